@@ -1,0 +1,97 @@
+"""Rules for code that is built on MLIR."""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
+_LLVM = "/usr/lib/llvm-22"
+
+# The compiler spends its time inside libLLVM, so a higher level only slows the build.
+_COPTS = ["-O1"]
+
+def _precompiled_header_impl(ctx):
+    toolchain = find_cpp_toolchain(ctx)
+    features = cc_common.configure_features(
+        ctx = ctx,
+        cc_toolchain = toolchain,
+        requested_features = ctx.features,
+        unsupported_features = ctx.disabled_features,
+    )
+    flags = cc_common.get_memory_inefficient_command_line(
+        feature_configuration = features,
+        action_name = "c++-compile",
+        variables = cc_common.create_compile_variables(
+            feature_configuration = features,
+            cc_toolchain = toolchain,
+            user_compile_flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _COPTS,
+            use_pic = True,
+        ),
+    )
+    output = ctx.actions.declare_file(ctx.label.name + ".pch")
+
+    # Read from standard input, the header leaves no path of the sandbox in the result.
+    ctx.actions.run_shell(
+        command = 'header=$1; shift; exec "$@" - < "$header"',
+        arguments = [ctx.file.src.path, toolchain.compiler_executable] + flags + [
+            "-fpch-instantiate-templates",
+            "-Xclang",
+            "-fno-pch-timestamp",
+            "-o",
+            output.path,
+            "-xc++-header",
+        ],
+        inputs = [ctx.file.src],
+        outputs = [output],
+        use_default_shell_env = True,
+        mnemonic = "PrecompileHeader",
+    )
+    return [DefaultInfo(files = depset([output]))]
+
+precompiled_header = rule(
+    implementation = _precompiled_header_impl,
+    attrs = {
+        "src": attr.label(allow_single_file = True),
+        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)
+
+def mlir_library(name, deps = [], copts = [], **kwargs):
+    """A cc_library that uses MLIR. It is linked whole, so that plugins find every symbol."""
+    header = Label("//bazel:precompiled")
+    native.cc_library(
+        name = name,
+        additional_compiler_inputs = [header],
+        alwayslink = True,
+        copts = _COPTS + ["-include-pch", "$(location %s)" % header] + copts,
+        deps = deps + [Label("//third_party:mlir")],
+        **kwargs
+    )
+
+def mlir_test(name, srcs, deps = [], **kwargs):
+    """A GoogleTest program that uses MLIR."""
+    gtest = Label("//third_party:gtest_main")
+    mlir_library(name = name + "_cases", testonly = True, srcs = srcs, deps = deps + [gtest])
+    native.cc_test(name = name, deps = [name + "_cases"], **kwargs)
+
+def tablegen(name, src, outs, includes = [], **kwargs):
+    """Runs mlir-tblgen.
+
+    Args:
+      name: A library of the generated files.
+      src: The .td file.
+      outs: Maps each generated file to the flags that produce it.
+      includes: The project's .td files that `src` includes.
+      **kwargs: Passed to the library.
+    """
+    for out, flags in outs.items():
+        native.genrule(
+            name = out.replace(".", "_").replace("/", "_"),
+            srcs = [src] + includes,
+            outs = [out],
+            cmd = "{0}/bin/mlir-tblgen -I . -I {0}/include {1} $(location {2}) -o $@".format(
+                _LLVM,
+                flags,
+                src,
+            ),
+        )
+    native.cc_library(name = name, textual_hdrs = outs.keys(), **kwargs)

@@ -1,0 +1,5 @@
+cc_library(
+    name = "abi",
+    hdrs = ["abi.h"],
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,131 @@
+// The contract between a compiled artifact and the runtime that loads it.
+//
+// An artifact exports one symbol, a TirDescriptor, and runs no code when it is loaded. Every field
+// is eight bytes wide, so the layout is the same on all 64-bit targets. Strings are UTF-8 and end
+// with a zero byte. Any change to this file needs a new TIR_ABI_VERSION.
+
+#ifndef TIR_RUNTIME_ABI_H_
+#define TIR_RUNTIME_ABI_H_
+
+#include <stdint.h>
+
+#define TIR_VERSION "0.1.0"
+#define TIR_ABI_VERSION 1
+#define TIR_ABI_MAGIC 0x0054524152495400 /* "\0TIRART\0" */
+
+/// The name of the descriptor in a shared library, and of the ELF section that holds it.
+#define TIR_DESCRIPTOR_SYMBOL "tir_descriptor"
+#define TIR_DESCRIPTOR_SECTION ".tir.descriptor"
+
+/// The alignment in bytes of the weights, the workspace and each thread's scratch memory.
+/// Arguments need only the alignment of their element type.
+#define TIR_ALIGNMENT 64
+
+/// A step of a stack machine that computes a size. The last six pop two values and push one.
+/// Division rounds down, and a divisor below 1 counts as 1.
+enum TirSizeOp {
+  TIR_SIZE_CONSTANT, ///< Pushes `value`.
+  TIR_SIZE_SYMBOL,   ///< Pushes the function's symbol number `value`.
+  TIR_SIZE_ADD,
+  TIR_SIZE_MUL,
+  TIR_SIZE_FLOORDIV,
+  TIR_SIZE_MOD,
+  TIR_SIZE_MIN,
+  TIR_SIZE_MAX,
+};
+
+typedef struct TirSizeStep {
+  int64_t op;
+  int64_t value;
+} TirSizeStep;
+
+/// A size as a function of symbols. As a dimension of an input, a lone symbol binds that symbol.
+typedef struct TirSize {
+  const char *text; ///< For people, such as "n * 128".
+  int64_t num_steps;
+  const TirSizeStep *steps;
+} TirSize;
+
+enum TirParamKind {
+  TIR_PARAM_TENSOR, ///< Dense, in row-major order.
+  TIR_PARAM_SCALAR,
+  TIR_PARAM_SIZE, ///< An int64 scalar that binds the symbol of the same name.
+};
+
+typedef struct TirParam {
+  const char *name;
+  int64_t kind;
+  int64_t type_code; ///< A DLDataTypeCode; 6 is bool.
+  int64_t type_bits;
+  int64_t rank;
+  const TirSize *shape;
+} TirParam;
+
+typedef struct TirCall TirCall;
+
+/// Runs iterations [begin, end) of a parallel loop with the running thread's scratch memory.
+typedef void (*TirTask)(void *closure, int64_t begin, int64_t end, void *scratch);
+
+/// What the runtime lends to generated code for one call.
+struct TirCall {
+  void *workspace;
+  void *scratch; ///< The calling thread's.
+  /// Runs `task` over [0, count) and returns when all of it is done. Never nested; count may be 0.
+  void (*parallel_for)(TirCall *call, TirTask task, void *closure, int64_t count);
+  /// Null, or called with a kernel call's index just before that kernel runs.
+  void (*on_kernel)(TirCall *call, int64_t index);
+  /// Null on entry. Code whose check fails stores "PLACE: CAUSE" here, atomically, and returns.
+  const char *failure;
+};
+
+/// `arguments` points to the data of each input and then of each output. `symbols` holds the value
+/// of each symbol. Outputs must not overlap each other or an input.
+typedef void (*TirEntry)(TirCall *call, void *const *arguments, const int64_t *symbols);
+
+typedef struct TirKernelCall {
+  const char *name;
+  const char *source; ///< Where the kernel came from: model nodes or source lines.
+} TirKernelCall;
+
+typedef struct TirFunction {
+  const char *name;
+  TirEntry entry;
+  int64_t num_symbols;
+  const char *const *symbols;
+  int64_t num_inputs;
+  const TirParam *inputs;
+  int64_t num_outputs;
+  const TirParam *outputs;
+  TirSize workspace_bytes;
+  TirSize scratch_bytes; ///< For each thread.
+  int64_t num_kernel_calls;
+  const TirKernelCall *kernel_calls;
+} TirFunction;
+
+/// Something beyond the CPU that an artifact needs, such as device code or an external function.
+/// A runtime refuses an artifact that has a kind which it does not know. This version knows none.
+typedef struct TirRequirement {
+  const char *kind;
+  const char *name;
+  int64_t size;
+  const void *data;
+} TirRequirement;
+
+typedef struct TirDescriptor {
+  int64_t magic;
+  int64_t abi_version;
+  const char *compiler_version;
+  const char *target; ///< As --target takes it.
+  const char *triple;
+  /// The instruction sets that the code may use beyond the triple's baseline, in LLVM's spelling
+  /// and separated by commas, such as "avx,avx2,fma".
+  const char *features;
+  int64_t num_functions;
+  const TirFunction *functions;
+  int64_t weights_bytes;
+  const void *weights;
+  int64_t num_requirements;
+  const TirRequirement *requirements;
+} TirDescriptor;
+
+#endif // TIR_RUNTIME_ABI_H_
