@@ -15,3 +15,10 @@ local_repository(
     name = "rules_python",
     path = "third_party/rules_python",
 )
+
+load("//third_party/python:environment.bzl", "python_environment")
+
+python_environment(
+    name = "python_env",
+    requirements = "//third_party/python:requirements.txt",
+)

@@ -5,3 +5,8 @@ precompiled_header(
     src = "precompiled.h",
     visibility = ["//visibility:public"],
 )
+
+exports_files([
+    "run_pytest.py",
+    "run_python.sh",
+])

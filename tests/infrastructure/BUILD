@@ -1,0 +1,6 @@
+load("//bazel:lit.bzl", "lit_tests")
+
+lit_tests(
+    name = "lit",
+    tools = [],
+)

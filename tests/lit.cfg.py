@@ -1,0 +1,24 @@
+"""Configures lit for the tests that bazel/lit.bzl declares.
+
+RUN lines may use the test's tools, FileCheck, not, count and split-file by name, and beside lit's
+own substitutions %python, which has NumPy, ONNX and ONNX Runtime, and %root, the root of the
+repository as the test sees it.
+"""
+
+import os
+import shlex
+import sys
+
+import lit.formats
+
+config.name = "tir"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.test_exec_root = os.environ["TEST_TMPDIR"]
+
+config.environment["PATH"] = "/usr/lib/llvm-22/bin:" + os.environ["PATH"]
+for name in ["PYTHONPATH", "TEST_SRCDIR", "TEST_TMPDIR"]:
+    config.environment[name] = os.environ[name]
+
+config.substitutions.append(("%python", shlex.quote(sys.executable)))
+config.substitutions.append(("%root", shlex.quote(os.getcwd())))
