@@ -2,13 +2,13 @@
 
 load(":python.bzl", "python_test")
 
-def lit_tests(name, srcs = None, tools = ["//tools:tir-opt"], data = [], size = "small", **kwargs):
+def lit_tests(name, srcs = None, tools = ["//tools/opt:tir-opt"], data = [], size = "small", **kwargs):
     """Makes the test FILE.test of each FILE. tests/lit.cfg.py lists what RUN lines may use.
 
     Args:
       name: A suite of all these tests.
       srcs: The files. By default, every *.mlir and *.test in the package's folder.
-      tools: Programs to put on PATH.
+      tools: Programs to put on PATH. Name only those that the RUN lines use.
       data: Other files that the tests read.
       size: Bazel's size of each test.
       **kwargs: Passed to each test.
