@@ -21,8 +21,8 @@ Site Site::argument(Operation *function, unsigned index) {
 
 Site Site::result(Operation *function, unsigned index) { return {function, Kind::Result, index}; }
 
-SmallVector<Site> Site::allOf(Operation *op) {
-  SmallVector<Site> sites = {op};
+SmallVector<Site, 1> Site::allOf(Operation *op) {
+  SmallVector<Site, 1> sites = {op};
   if (auto function = dyn_cast<FunctionOpInterface>(op)) {
     for (unsigned index : llvm::seq(function.getNumArguments()))
       sites.push_back(argument(op, index));

@@ -29,7 +29,7 @@ public:
   static Site result(mlir::Operation *function, unsigned index);
 
   /// The op itself, then its arguments and results if it is a function.
-  static llvm::SmallVector<Site> allOf(mlir::Operation *op);
+  static llvm::SmallVector<Site, 1> allOf(mlir::Operation *op);
 
   /// Whether this is one of the places that `carrier` names: an op name, `kFunctionArguments`,
   /// `kFunctionResults`, or "dialect.*" for the dialect's operators, which are its ops that have
