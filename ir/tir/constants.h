@@ -1,0 +1,32 @@
+// The values of constant tensors and buffers: small ones in the text, large ones in a side file.
+
+#ifndef TIR_IR_TIR_CONSTANTS_H_
+#define TIR_IR_TIR_CONSTANTS_H_
+
+#include "ir/tir/types.h"
+
+namespace tir {
+
+/// The value of a constant with these row-major bytes, which it copies: `dense<...>` if it is small,
+/// else `#tir.weights<...>`.
+mlir::Attribute makeConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
+                             llvm::ArrayRef<char> bytes);
+
+/// All the bytes of a verified constant, a splat's too. They live as long as the context.
+llvm::ArrayRef<char> getConstantBytes(mlir::Attribute value);
+
+/// Checks that the shape is static and the value fits it, and loads it from its side file.
+mlir::LogicalResult verifyConstant(mlir::Operation *op, mlir::Attribute value,
+                                   llvm::ArrayRef<Expr> shape, mlir::Type elementType);
+
+/// `dense<[1.0, 2.0]>` with no type after it, or `#tir.weights<...>`.
+mlir::ParseResult parseConstant(mlir::AsmParser &parser, llvm::ArrayRef<Expr> shape,
+                                mlir::Type elementType, mlir::Attribute &value);
+void printConstant(mlir::AsmPrinter &printer, mlir::Attribute value);
+
+/// Gives the dialect the place where it keeps the bytes of large constants.
+void addWeightStore(TirDialect &dialect);
+
+} // namespace tir
+
+#endif // TIR_IR_TIR_CONSTANTS_H_

@@ -1,0 +1,50 @@
+// The symbols that an op sees and what is known of them, and rewriting the expressions in ops.
+
+#ifndef TIR_IR_TIR_SCOPE_H_
+#define TIR_IR_TIR_SCOPE_H_
+
+#include "ir/tir/ops.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace tir {
+
+/// What holds where `op` stands: the ranges of enclosing loops and axes, outermost first, the
+/// conditions of enclosing branches, and earlier assertions.
+Analyzer getAnalyzerAt(mlir::Operation *op);
+/// What holds at the start of a region of a loop, block or branch.
+Analyzer getAnalyzerIn(mlir::Region &region);
+/// Adds what a region's own op tells to what holds at that op.
+void enterRegion(Analyzer &analyzer, mlir::Region &region);
+
+/// The loops around `op`, outermost first.
+llvm::SmallVector<ForOp> getEnclosingLoops(mlir::Operation *op);
+
+/// Adds the symbols that `op` and the ops in it use, in attributes and types, and do not bind.
+void collectFreeSymbols(mlir::Operation *op, llvm::SetVector<Expr> &symbols);
+/// Substitutes in the attributes and types of `op` and the ops in it. Binders are left as they are,
+/// so the values must not use a name that `op` binds; see renameVariables.
+void substituteIn(mlir::Operation *op, const Substitution &values);
+
+/// Simplifies the ranges, indices and conditions in a statement or function by what holds there,
+/// and resolves the branches inside it whose conditions are known.
+void simplifyExprs(mlir::Operation *op);
+
+/// Makes names that differ from each other and from those reserved.
+class NameScope {
+public:
+  void reserve(llvm::StringRef name) { taken.insert(name); }
+  /// Reserves the names of all symbols that `op` and the ops in it use or bind.
+  void reserveSymbolsOf(mlir::Operation *op);
+  /// `hint`, or failing that `hint_1`, `hint_2` and so on.
+  std::string claim(const llvm::Twine &hint);
+
+private:
+  llvm::StringSet<> taken;
+};
+
+/// Renames those loop variables and axes in `op` whose names are among `avoided`.
+void renameVariables(mlir::Operation *op, llvm::ArrayRef<Expr> avoided);
+
+} // namespace tir
+
+#endif // TIR_IR_TIR_SCOPE_H_

@@ -1,0 +1,52 @@
+// Pieces of assembly format that the ops of the tir and relax dialects share, for `custom<...>`.
+
+#ifndef TIR_IR_TIR_SYNTAX_H_
+#define TIR_IR_TIR_SYNTAX_H_
+
+#include "ir/symbolic/expr_text.h"
+#include "ir/tir/types.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace tir {
+
+/// `[i, j + 1]`
+mlir::ParseResult parseExprList(mlir::AsmParser &parser, ExprListAttr &list);
+void printExprList(mlir::AsmPrinter &printer, mlir::Operation *, ExprListAttr list);
+
+/// ` sizes(m, n * 2)`, or nothing for an empty list.
+mlir::ParseResult parseSizes(mlir::AsmParser &parser, ExprListAttr &sizes);
+void printSizes(mlir::AsmPrinter &printer, mlir::Operation *, ExprListAttr sizes);
+
+/// `1 <= i and i < n`
+mlir::ParseResult parseCondition(mlir::AsmParser &parser, ConditionAttr &condition);
+void printCondition(mlir::AsmPrinter &printer, mlir::Operation *, ConditionAttr condition);
+
+/// `i < n` or `4 <= i < n`
+mlir::ParseResult parseVariableRange(mlir::AsmParser &parser, Expr &variable, Range &range);
+void printVariableRange(mlir::AsmPrinter &printer, Expr variable, Range range);
+
+/// Any type, with `buffer<...>` for `!tir.buffer<...>`.
+mlir::ParseResult parseShortType(mlir::AsmParser &parser, mlir::Type &type);
+void printShortType(mlir::AsmPrinter &printer, mlir::Operation *, mlir::Type type);
+/// Types between commas, or `()`.
+mlir::ParseResult parseShortTypes(mlir::AsmParser &parser, llvm::SmallVectorImpl<mlir::Type> &types);
+void printShortTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types);
+
+/// The attribute of an argument or result that holds the name by which users know it.
+constexpr llvm::StringLiteral kNameAttribute = "tir.name";
+
+/// Empty if the argument has none.
+llvm::StringRef getArgumentName(mlir::FunctionOpInterface function, unsigned position);
+void setArgumentName(mlir::FunctionOpInterface function, unsigned position, llvm::StringRef name);
+/// Implements getAsmBlockArgumentNames for a function.
+void nameArguments(mlir::FunctionOpInterface function, mlir::OpAsmSetValueNameFn setName);
+
+/// `%x: TYPE {ATTRIBUTES}`, which names the argument `x`, or `%in_0 "in:0": TYPE {ATTRIBUTES}`.
+mlir::ParseResult parseNamedArgument(mlir::OpAsmParser &parser, mlir::OpAsmParser::Argument &argument,
+                                     llvm::function_ref<mlir::ParseResult(mlir::Type &)> parseType);
+void printNamedArgument(mlir::OpAsmPrinter &printer, mlir::FunctionOpInterface function,
+                        unsigned position, llvm::function_ref<void(mlir::Type)> printType);
+
+} // namespace tir
+
+#endif // TIR_IR_TIR_SYNTAX_H_

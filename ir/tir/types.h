@@ -1,0 +1,52 @@
+// The tir dialect with its attributes and types.
+
+#ifndef TIR_IR_TIR_TYPES_H_
+#define TIR_IR_TIR_TYPES_H_
+
+#include "ir/symbolic/analyzer.h"
+#include "ir/symbolic/expr.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+
+namespace tir {
+
+/// One dimension of a layout: a logical dimension, or a part of it.
+struct LayoutDim {
+  enum Part { Whole, Outer, Inner };
+
+  int64_t dim;
+  Part part = Whole;
+  int64_t block = 1;
+
+  Expr getIndex(Expr logicalIndex) const;
+  Expr getSize(Expr logicalSize) const;
+  bool operator==(const LayoutDim &) const = default;
+};
+
+inline llvm::hash_code hash_value(const LayoutDim &dim) {
+  return llvm::hash_combine(dim.dim, dim.part, dim.block);
+}
+
+constexpr int64_t kMaxRank = 16;
+
+/// Whether tensors and buffers may hold this type. Integers are signed.
+bool isElementType(mlir::Type type);
+int64_t getElementBytes(mlir::Type type);
+
+/// What holds for the shape and element type of every tensor and buffer.
+mlir::LogicalResult verifyShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
+                                llvm::ArrayRef<Expr> shape, mlir::Type elementType);
+
+} // namespace tir
+
+#include "ir/tir/dialect.h.inc"
+#include "ir/tir/enums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "ir/tir/attributes.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "ir/tir/types.h.inc"
+
+#endif // TIR_IR_TIR_TYPES_H_
