@@ -3,14 +3,16 @@
 #ifndef TIR_IR_TARGET_DESCRIPTION_H_
 #define TIR_IR_TARGET_DESCRIPTION_H_
 
-#include "mlir/IR/BuiltinOps.h"
-
 #include <string>
 #include <vector>
+
+#include "mlir/IR/BuiltinOps.h"
 
 namespace tir {
 
 struct TargetDescription {
+  static constexpr llvm::StringLiteral kAttributeName = "tir.target";
+
   /// As `--target` takes it, with every default spelled out.
   std::string spec;
   /// The names of the rules that schedule a block, in the order in which they are tried.
@@ -26,6 +28,8 @@ struct TargetDescription {
   /// That of the module that is or holds `op`. If it has none, the error names the pass to run.
   static mlir::FailureOr<TargetDescription> of(mlir::Operation *op);
   void attachTo(mlir::ModuleOp module) const;
+  /// Checks `value` as the `tir.target` of `op`.
+  static mlir::LogicalResult verify(mlir::Operation *op, mlir::Attribute value);
 };
 
 } // namespace tir
