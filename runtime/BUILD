@@ -3,3 +3,45 @@ cc_library(
     hdrs = ["abi.h"],
     visibility = ["//visibility:public"],
 )
+
+cc_library(
+    name = "runtime",
+    srcs = [
+        "arguments.cc",
+        "arguments.h",
+        "artifact_file.cc",
+        "artifact_file.h",
+        "context.cc",
+        "cores.cc",
+        "cpu_features.cc",
+        "descriptor.cc",
+        "descriptor.h",
+        "memory.cc",
+        "module.cc",
+        "signature.cc",
+        "symbols.cc",
+        "tensor.cc",
+        "thread_pool.cc",
+    ],
+    hdrs = [
+        "context.h",
+        "cores.h",
+        "cpu_features.h",
+        "memory.h",
+        "module.h",
+        "signature.h",
+        "status.h",
+        "symbols.h",
+        "tensor.h",
+        "text.h",
+        "thread_pool.h",
+        "watched_word.h",
+    ],
+    # Artifacts name no library, and find expf and its kin in the program that loads them.
+    linkopts = [
+        "-pthread",
+        "-Wl,--push-state,--no-as-needed,-lm,--pop-state",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":abi"],
+)

@@ -1,0 +1,25 @@
+// Checks the arguments of a call against the function's signature.
+
+#ifndef TIR_RUNTIME_ARGUMENTS_H_
+#define TIR_RUNTIME_ARGUMENTS_H_
+
+#include <span>
+
+#include "dlpack/dlpack.h"
+
+#include "runtime/abi.h"
+#include "runtime/status.h"
+#include "runtime/symbols.h"
+
+namespace tir::runtime {
+
+/// On success, every symbol is bound.
+Status checkInputs(const TirFunction &function, std::span<const DLTensor> inputs, Symbols &symbols);
+
+/// `inputs` and `symbols` have passed checkInputs.
+Status checkOutputs(const TirFunction &function, std::span<const DLTensor> inputs,
+                    std::span<const DLTensor> outputs, Symbols &symbols);
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_ARGUMENTS_H_

@@ -1,0 +1,154 @@
+// Checks that a file is an artifact for this architecture, without running any of it. dlopen alone
+// would run a foreign library's initialisers, and die of SIGBUS on a truncated one.
+
+#include "runtime/artifact_file.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <elf.h>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string_view>
+#include <sys/stat.h>
+#include <system_error>
+#include <vector>
+
+#include "runtime/abi.h"
+#include "runtime/descriptor.h"
+#include "runtime/text.h"
+
+namespace tir::runtime {
+namespace {
+
+#if defined(__x86_64__)
+constexpr int kHostMachine = EM_X86_64;
+#elif defined(__aarch64__)
+constexpr int kHostMachine = EM_AARCH64;
+#endif
+
+std::string machineName(int machine) {
+  switch (machine) {
+  case EM_X86_64:
+    return "x86-64";
+  case EM_AARCH64:
+    return "AArch64";
+  case EM_RISCV:
+    return "RISC-V";
+  default:
+    return concat("ELF machine ", machine);
+  }
+}
+
+struct File {
+  bool holds(uint64_t offset, uint64_t bytes) const {
+    return offset <= size && bytes <= size - offset;
+  }
+
+  /// Nothing if the file ends too soon.
+  template <typename T>
+  std::optional<std::vector<T>> read(uint64_t offset, uint64_t count) {
+    if (!holds(offset, count * sizeof(T)))
+      return std::nullopt;
+    std::vector<T> items(count);
+    if (!stream.seekg(offset).read(reinterpret_cast<char *>(items.data()), count * sizeof(T)))
+      return std::nullopt;
+    return items;
+  }
+
+  bool holdsText(uint64_t offset, std::string_view text) {
+    auto found = read<char>(offset, text.size());
+    return found && std::ranges::equal(*found, text);
+  }
+
+  Status truncated() const {
+    return error("the file is truncated: it ends after ", counted(size, "byte"),
+                 "; copy or compile it again");
+  }
+
+  std::ifstream stream;
+  uint64_t size;
+};
+
+Status foreign(std::string_view what) {
+  return error("not a tir artifact: ", what, "; make one with `tir-compile MODEL -o NAME.so`");
+}
+
+Result<Elf64_Ehdr> readHeader(File &file) {
+  if (file.size == 0)
+    return foreign("the file is empty");
+  if (!file.holdsText(0, std::string_view(ELFMAG).substr(0, file.size)))
+    return foreign("the file is not a shared library");
+  auto headers = file.read<Elf64_Ehdr>(0, 1);
+  if (!headers)
+    return file.truncated();
+  const Elf64_Ehdr &header = headers->front();
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+    return foreign("the file is not for a 64-bit little-endian machine");
+  if (header.e_type != ET_DYN)
+    return foreign("the file is an object file or a program, not a shared library");
+  return header;
+}
+
+Result<Elf64_Shdr> findDescriptor(File &file, const Elf64_Ehdr &header) {
+  auto segments = file.read<Elf64_Phdr>(header.e_phoff, header.e_phnum);
+  auto sections = file.read<Elf64_Shdr>(header.e_shoff, header.e_shnum);
+  auto isPresent = [&](const Elf64_Phdr &part) { return file.holds(part.p_offset, part.p_filesz); };
+  if (!segments || !sections || !std::ranges::all_of(*segments, isPresent))
+    return file.truncated();
+  std::string_view name(TIR_DESCRIPTOR_SECTION, sizeof TIR_DESCRIPTOR_SECTION);
+  if (header.e_shstrndx < sections->size())
+    for (const Elf64_Shdr &section : *sections)
+      if (file.holdsText((*sections)[header.e_shstrndx].sh_offset + section.sh_name, name))
+        return section;
+  return foreign("this shared library has no section " TIR_DESCRIPTOR_SECTION);
+}
+
+Status checkContents(File &file) {
+  Result<Elf64_Ehdr> header = readHeader(file);
+  TIR_RETURN_IF_ERROR(header.status());
+  Result<Elf64_Shdr> section = findDescriptor(file, *header);
+  TIR_RETURN_IF_ERROR(section.status());
+  auto fields = file.read<int64_t>(section->sh_offset, 2);
+  if (!fields)
+    return file.truncated();
+  TIR_RETURN_IF_ERROR(checkVersion((*fields)[0], (*fields)[1]));
+  if (header->e_machine != kHostMachine)
+    return error("the artifact is for ", machineName(header->e_machine), ", but this machine is ",
+                 machineName(kHostMachine), "; run it there, or compile it with --target=cpu");
+  return {};
+}
+
+/// dlopen answers a name that it has seen with the library of that time, although the file may
+/// have been replaced since. So the name spells out the inode, in steps that lead nowhere.
+std::string nameForInode(const std::filesystem::path &path, uint64_t inode) {
+  std::string name = path.parent_path();
+  for (; inode != 0; inode /= 2)
+    name += inode % 2 ? "/." : "/";
+  return name + "/" + path.filename().string();
+}
+
+} // namespace
+
+Result<std::string> checkArtifactFile(const std::string &path) {
+  auto unreadable = [](int code) { return error("cannot open the file: ", std::strerror(code)); };
+  struct stat info;
+  if (stat(path.c_str(), &info) != 0)
+    return unreadable(errno);
+  if (!S_ISREG(info.st_mode))
+    return foreign(S_ISDIR(info.st_mode) ? "this is a folder" : "this is not a regular file");
+  File file{std::ifstream(path, std::ios::binary), uint64_t(info.st_size)};
+  if (!file.stream)
+    return unreadable(errno);
+  TIR_RETURN_IF_ERROR(checkContents(file));
+
+  std::error_code code;
+  std::filesystem::path absolute = std::filesystem::absolute(path, code);
+  if (code)
+    return unreadable(code.value());
+  return nameForInode(absolute, info.st_ino);
+}
+
+} // namespace tir::runtime

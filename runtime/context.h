@@ -1,0 +1,57 @@
+// Calls the functions of a module.
+
+#ifndef TIR_RUNTIME_CONTEXT_H_
+#define TIR_RUNTIME_CONTEXT_H_
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "dlpack/dlpack.h"
+
+#include "runtime/abi.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+
+namespace tir::runtime {
+
+/// The workspace and the worker threads of one calling thread. It serves any function of any
+/// module, one call at a time. A scalar argument is a tensor of rank 0.
+class Context {
+public:
+  static constexpr int kMaxThreads = 1024;
+
+  /// `threads` counts the caller; 0 means the cores that this process may use. The workers start
+  /// with the first call.
+  explicit Context(int threads = 0);
+  Context(Context &&) noexcept;
+  Context &operator=(Context &&) noexcept;
+  ~Context();
+
+  int threads() const;
+
+  /// Checks the inputs and works out the shape of each output.
+  Result<std::vector<Shape>> outputShapes(const TirFunction &function,
+                                          std::span<const DLTensor> inputs);
+
+  /// Uninitialised tensors of those shapes.
+  Result<std::vector<Tensor>> allocateOutputs(const TirFunction &function,
+                                              std::span<const DLTensor> inputs);
+
+  /// Checks the arguments and fills the outputs. It allocates only when it needs more than every
+  /// earlier call did. After an error the outputs hold nothing useful, and the context still works.
+  Status call(const TirFunction &function, std::span<const DLTensor> inputs,
+              std::span<const DLTensor> outputs);
+
+  /// Like call, and returns the seconds spent in each of the function's kernel calls.
+  Result<std::vector<double>> profile(const TirFunction &function, std::span<const DLTensor> inputs,
+                                      std::span<const DLTensor> outputs);
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_CONTEXT_H_

@@ -1,0 +1,56 @@
+// Reads and prints the signature of a compiled function.
+
+#ifndef TIR_RUNTIME_SIGNATURE_H_
+#define TIR_RUNTIME_SIGNATURE_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "dlpack/dlpack.h"
+
+#include "runtime/abi.h"
+
+namespace tir::runtime {
+
+inline std::span<const TirParam> inputsOf(const TirFunction &function) {
+  return {function.inputs, function.inputs + function.num_inputs};
+}
+
+inline std::span<const TirParam> outputsOf(const TirFunction &function) {
+  return {function.outputs, function.outputs + function.num_outputs};
+}
+
+inline std::span<const char *const> symbolsOf(const TirFunction &function) {
+  return {function.symbols, function.symbols + function.num_symbols};
+}
+
+inline std::span<const TirKernelCall> kernelCallsOf(const TirFunction &function) {
+  return {function.kernel_calls, function.kernel_calls + function.num_kernel_calls};
+}
+
+inline std::span<const TirSize> shapeOf(const TirParam &param) {
+  return {param.shape, param.shape + param.rank};
+}
+
+inline DLDataType typeOf(const TirParam &param) {
+  return {uint8_t(param.type_code), uint8_t(param.type_bits), 1};
+}
+
+/// The number of the symbol with this name.
+std::optional<int64_t> findSymbol(const TirFunction &function, std::string_view name);
+
+/// Such as "f32[n, 784]".
+std::string typeText(const TirParam &param);
+
+/// Such as "(x: f32[n, 784], bias: f32)".
+std::string paramsText(std::span<const TirParam> params);
+
+/// Such as "main(x: f32[n, 784]) -> (y: f32[n, 10])".
+std::string signatureText(const TirFunction &function);
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_SIGNATURE_H_
