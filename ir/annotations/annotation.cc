@@ -26,6 +26,9 @@ static std::vector<const AnnotationKey *> &getRegistry() {
 AnnotationKey::AnnotationKey(StringRef name, std::vector<StringRef> carriers, Survival survival,
                              StringRef doc)
     : name(name), carriers(std::move(carriers)), survival(survival), doc(doc) {
+  // A plugin that hides its symbols has its own copy of each key whose header it includes.
+  if (const AnnotationKey *twin = find(name); twin && twin->doc == doc)
+    return;
   auto comesFirst = [&](const AnnotationKey *key) { return key->name <= name; };
   getRegistry().insert(llvm::partition_point(getRegistry(), comesFirst), this);
 }

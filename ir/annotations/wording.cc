@@ -40,7 +40,7 @@ static std::string describeValue(Attribute value) {
                        .Case([](StringAttr) { return "string"; })
                        .Case([](ArrayAttr) { return "list"; })
                        .Case([](DictionaryAttr) { return "record"; })
-                       .Default("attribute");
+                       .Default(StringRef("attribute"));
   return "the " + kind.str() + " " + spell(value);
 }
 
