@@ -1,0 +1,111 @@
+// Reads IR files, and refuses those on which MLIR's parser would crash or make no sense.
+
+#include "support/input.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/SourceMgr.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Parser/Parser.h"
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+namespace tir {
+
+/// The offset of the quote that ends the string which opens at `offset`.
+static size_t skipString(StringRef text, size_t offset) {
+  while (++offset < text.size() && text[offset] != '"' && text[offset] != '\n')
+    offset += text[offset] == '\\';
+  return offset;
+}
+
+std::optional<size_t> findExcessiveNesting(StringRef text) {
+  size_t brackets = 0, angles = 0;
+  for (size_t offset = 0; offset < text.size(); ++offset) {
+    switch (text[offset]) {
+    case '"':
+      offset = skipString(text, offset);
+      break;
+    case '/':
+      if (text.substr(offset).starts_with("//"))
+        offset = std::min(text.find('\n', offset), text.size());
+      break;
+    case '(':
+    case '[':
+    case '{':
+      ++brackets;
+      break;
+    case ')':
+    case ']':
+    case '}':
+      brackets -= brackets > 0;
+      break;
+    case '<':
+      ++angles;
+      break;
+    case '>':
+      angles -= angles > 0 && text[offset - 1] != '-';
+      break;
+    case '%':
+      // No type or attribute holds a value, so any '<' still open was a comparison, as in `i < n`.
+      angles = 0;
+      break;
+    default:
+      break;
+    }
+    if (brackets + angles > kMaxNesting)
+      return offset;
+  }
+  return std::nullopt;
+}
+
+static llvm::Error checkText(StringRef name, StringRef text) {
+  auto refuse = [&](const Twine &why) { return llvm::createStringError("'" + name + "' " + why); };
+  if (text.trim().empty())
+    return refuse("is empty; expected MLIR text or bytecode");
+  if (llvm::hasUTF16ByteOrderMark(ArrayRef(text.data(), text.size())))
+    return refuse("is UTF-16 text; save it as UTF-8");
+  if (llvm::any_of(text, [](unsigned char byte) { return byte < '\t'; }))
+    return refuse(
+        Twine("is a binary file, but not MLIR bytecode") +
+        (name.ends_with(".onnx") ? "; convert it with 'tir-translate --import-onnx'" : ""));
+  if (std::optional<size_t> offset = findExcessiveNesting(text))
+    return refuse("nests brackets more than " + Twine(kMaxNesting) + " deep, at line " +
+                  Twine(text.take_front(*offset).count('\n') + 1));
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<MemoryBuffer>> readInput(StringRef path) {
+  llvm::ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return llvm::createStringError("cannot read '" + path + "': " + file.getError().message());
+  if (isBytecode(**file))
+    return std::move(*file);
+
+  StringRef name = (*file)->getBufferIdentifier(), text = (*file)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  if (llvm::Error error = checkText(name, text))
+    return error;
+  return MemoryBuffer::getMemBufferCopy(llvm::join(llvm::split(text, "\r\n"), "\n"), name);
+}
+
+OwningOpRef<ModuleOp> readModule(StringRef path, MLIRContext *context) {
+  llvm::Expected<std::unique_ptr<MemoryBuffer>> input = readInput(path);
+  if (!input) {
+    emitError(UnknownLoc::get(context)) << toString(input.takeError());
+    return nullptr;
+  }
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(*input), llvm::SMLoc());
+  return parseSourceFile<ModuleOp>(sources, ParserConfig(context));
+}
+
+} // namespace tir
