@@ -42,6 +42,10 @@ public:
   /// The user's name for a block, loop, function, argument or result. Empty if there is none.
   llvm::StringRef getName() const;
 
+  /// The op, or the function of an argument or result.
+  mlir::Operation *getOp() const { return op; }
+  /// The position of an argument or result.
+  unsigned getIndex() const { return index; }
   mlir::Location getLoc() const;
   mlir::MLIRContext *getContext() const { return op->getContext(); }
 
