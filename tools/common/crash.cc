@@ -1,0 +1,125 @@
+// Reports crashes. MLIR's own recovery misses stack overflows and dies of crashes on worker
+// threads.
+
+#include "tools/common/crash.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <unistd.h>
+#include <vector>
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Signals.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+
+#include "tools/common/tool.h"
+
+using namespace mlir;
+
+namespace tir {
+namespace {
+
+/// The pipeline in progress, with a copy of its input.
+struct Run {
+  PassManager &manager;
+  OwningOpRef<Operation *> input;
+};
+std::atomic<const Run *> currentRun;
+
+/// What runs on this thread, innermost last, in words that are ready before any crash.
+thread_local std::vector<std::string> runningPasses;
+
+/// Lets the handler run on a thread whose own stack is used up. It has room to print deep IR.
+class SignalStack {
+public:
+  SignalStack() {
+    stack_t stack = {.ss_sp = memory.get(), .ss_size = kSize};
+    sigaltstack(&stack, &previous);
+  }
+  ~SignalStack() { sigaltstack(&previous, nullptr); }
+
+private:
+  static constexpr size_t kSize = 8 << 20;
+  std::unique_ptr<char[]> memory = std::make_unique_for_overwrite<char[]>(kSize);
+  stack_t previous = {};
+};
+
+void protectThisThread() { static thread_local SignalStack stack; }
+
+class PassTracker : public PassInstrumentation {
+  void runBeforePass(Pass *pass, Operation *op) override {
+    protectThisThread();
+    StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
+    auto symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+    runningPasses.push_back("pass '" + name.str() + "' crashed" +
+                            (symbol ? " on @" + symbol.str() : ""));
+  }
+  void runAfterPass(Pass *, Operation *) override { runningPasses.pop_back(); }
+  void runAfterPassFailed(Pass *, Operation *) override { runningPasses.pop_back(); }
+};
+
+void writeReproducer(const Run &run) {
+  SmallString<128> path;
+  if (llvm::sys::fs::createTemporaryFile("tir-crash", "mlir", path))
+    return;
+  makeReproducer(run.manager.getOpAnchorName(), run.manager.getPasses(), *run.input, path,
+                 /*disableThreads=*/true, /*verifyPasses=*/true);
+  llvm::errs() << getToolName() << ": note: to replay the crash, run: tir-opt" << getPluginFlags()
+               << " --run-reproducer " << path << '\n';
+}
+
+[[noreturn]] void reportCrash(StringRef cause) {
+  // The process is damaged, so all that follows may hang or crash again, and other threads may
+  // crash meanwhile. The first to get here reports, within a time limit.
+  static std::atomic_flag reporting;
+  static thread_local bool reportingHere = false;
+  if (reportingHere)
+    _exit(1);
+  while (reporting.test_and_set())
+    pause();
+  reportingHere = true;
+  std::signal(SIGALRM, [](int) { _exit(1); });
+  alarm(20);
+
+  llvm::errs() << getToolName() << ": error: "
+               << (runningPasses.empty() ? StringRef("crashed") : runningPasses.back()) << ": "
+               << cause << '\n';
+  if (const Run *run = currentRun)
+    writeReproducer(*run);
+  llvm::sys::RunInterruptHandlers(); // Removes unfinished output files.
+  _exit(1);
+}
+
+} // namespace
+
+void installCrashHandlers() {
+  protectThisThread();
+  struct sigaction action = {};
+  action.sa_handler = [](int signal) { reportCrash(strsignal(signal)); };
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP})
+    sigaction(signal, &action, nullptr);
+  llvm::install_fatal_error_handler([](void *, const char *why, bool) { reportCrash(why); });
+  // A closed pipe or a full quota is then a failed write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+LogicalResult runWithReproducer(PassManager &manager, Operation *op) {
+  manager.addInstrumentation(std::make_unique<PassTracker>());
+  Run run{manager, op->clone()};
+  currentRun = &run;
+  LogicalResult result = manager.run(op);
+  currentRun = nullptr;
+  return result;
+}
+
+} // namespace tir

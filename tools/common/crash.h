@@ -1,0 +1,21 @@
+// Turns a crash into an error with exit status 1 that names the pass, and a reproducer.
+
+#ifndef TIR_TOOLS_COMMON_CRASH_H_
+#define TIR_TOOLS_COMMON_CRASH_H_
+
+#include "llvm/Support/LogicalResult.h"
+#include "mlir/IR/Operation.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace tir {
+
+/// Handles fatal signals, stack overflow included, and LLVM's fatal errors.
+void installCrashHandlers();
+
+/// Runs `manager` on `op`. If a pass crashes, the process ends after writing a file that
+/// `tir-opt --run-reproducer` replays.
+llvm::LogicalResult runWithReproducer(mlir::PassManager &manager, mlir::Operation *op);
+
+} // namespace tir
+
+#endif // TIR_TOOLS_COMMON_CRASH_H_

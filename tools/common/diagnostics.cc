@@ -1,0 +1,53 @@
+// Filters diagnostics and gives those without a place the tool's name.
+
+#include "tools/common/diagnostics.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/WithColor.h"
+
+#include "tools/common/tool.h"
+
+using namespace mlir;
+
+namespace tir {
+
+static raw_ostream &printPrefix(DiagnosticSeverity severity) {
+  switch (severity) {
+  case DiagnosticSeverity::Error:
+    return llvm::WithColor::error(llvm::errs(), getToolName());
+  case DiagnosticSeverity::Warning:
+    return llvm::WithColor::warning(llvm::errs(), getToolName());
+  case DiagnosticSeverity::Remark:
+    return llvm::WithColor::remark(llvm::errs(), getToolName());
+  default:
+    return llvm::WithColor::note(llvm::errs(), getToolName());
+  }
+}
+
+DiagnosticPrinter::DiagnosticPrinter(llvm::SourceMgr &sources, MLIRContext *context)
+    : SourceMgrDiagnosticHandler(sources, context) {
+  llvm::cl::Option *asked = llvm::cl::getRegisteredOptions().lookup("mlir-print-op-on-diagnostic");
+  if (!asked || asked->getNumOccurrences() == 0)
+    context->printOpOnDiagnostic(false);
+  setHandler([this](Diagnostic &diagnostic) { print(diagnostic); });
+}
+
+void DiagnosticPrinter::print(Diagnostic &diagnostic) {
+  DiagnosticSeverity severity = diagnostic.getSeverity();
+  errorSeen |= severity == DiagnosticSeverity::Error;
+  if ((severity == DiagnosticSeverity::Warning && !showWarnings) ||
+      (severity == DiagnosticSeverity::Remark && !showRemarks))
+    return;
+
+  if (!isa<UnknownLoc>(diagnostic.getLocation())) {
+    if (showNotes)
+      return emitDiagnostic(diagnostic);
+    return emitDiagnostic(diagnostic.getLocation(), diagnostic.str(), severity);
+  }
+  printPrefix(severity) << diagnostic << '\n';
+  if (showNotes)
+    for (Diagnostic &note : diagnostic.getNotes())
+      print(note);
+}
+
+} // namespace tir

@@ -1,0 +1,87 @@
+// Applies the debugging flags to a pass manager and runs it.
+
+#include "tools/common/pass_runner.h"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Support/Timing.h"
+
+#include "support/interpose.h"
+#include "support/remarks.h"
+#include "support/statistics.h"
+#include "tools/common/crash.h"
+#include "tools/common/tool.h"
+
+using namespace mlir;
+
+namespace tir {
+namespace {
+
+/// Remembers the innermost pass that failed, which is the first to say so.
+class FailureTracker : public PassInstrumentation {
+public:
+  void runAfterPassFailed(Pass *pass, Operation *) override {
+    if (name.empty())
+      name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
+  }
+  std::string name;
+};
+
+} // namespace
+
+PassRunner::PassRunner() {
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  registerPassManagerCLOptions();
+  registerDefaultTimingManagerCLOptions();
+}
+
+LogicalResult PassRunner::applyFlags(PassManager &manager) const {
+  MLIRContext &context = *manager.getContext();
+  if (traceRewrites) {
+    context.disableMultithreading();
+    traceRewritesTo(&llvm::errs());
+  }
+  if (remarks.getNumOccurrences() > 0 &&
+      failed(enableRemarks(context, remarks.empty() ? StringRef(".*") : remarks)))
+    return failure();
+
+  // The flag is cleared so that MLIR does not print its own report, which would be empty.
+  auto &statistics = getUpstreamOption<bool>("mlir-pass-statistics");
+  static const bool wantsStatistics = statistics;
+  statistics = false;
+  if (wantsStatistics)
+    enableStatistics(manager, getUpstreamOption<PassDisplayMode>("mlir-pass-statistics-display"),
+                     llvm::errs());
+  return applyPassManagerCLOptions(manager);
+}
+
+LogicalResult PassRunner::run(PassManager &manager, Operation *op) const {
+  if (failed(applyFlags(manager)))
+    return failure();
+  // A pass that builds an op of a dialect that it did not declare would otherwise abort.
+  manager.getContext()->loadAllAvailableDialects();
+
+  auto tracker = std::make_unique<FailureTracker>();
+  const std::string &failedPass = tracker->name;
+  manager.addInstrumentation(std::move(tracker));
+  bool explained = false;
+  ScopedDiagnosticHandler observer(manager.getContext(), [&](Diagnostic &diagnostic) {
+    explained |= diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    return failure(); // Passes it on.
+  });
+  if (succeeded(runWithReproducer(manager, op)))
+    return success();
+  if (!explained)
+    emitError(UnknownLoc::get(manager.getContext()))
+        << "pass '" << failedPass << "' failed without saying why";
+  return failure();
+}
+
+} // namespace tir

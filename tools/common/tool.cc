@@ -1,0 +1,113 @@
+// Sets up help, version and plugins, and parses the command line.
+
+#include "tools/common/tool.h"
+
+#include <cstdlib>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/WithColor.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+
+#include "driver/plugins.h"
+#include "runtime/abi.h"
+#include "tools/common/crash.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
+
+namespace tir {
+
+static StringRef toolName;
+static std::string pluginFlags;
+
+StringRef getToolName() { return toolName; }
+
+StringRef getPluginFlags() { return pluginFlags; }
+
+LogicalResult reportError(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), toolName) << message << '\n';
+  return failure();
+}
+
+LogicalResult reportError(llvm::Error error) {
+  return error ? reportError(toString(std::move(error))) : success();
+}
+
+Tool::Tool(llvm::StringLiteral name, int argc, char **argv) : arguments(argv, argv + argc) {
+  toolName = name;
+  installCrashHandlers();
+  for (auto &[flag, option] : cl::getRegisteredOptions())
+    if (flag != "help" && flag != "version")
+      option->setHiddenFlag(cl::ReallyHidden);
+  cl::SetVersionPrinter([](raw_ostream &stream) {
+    stream << toolName << " " TIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+  });
+}
+
+/// MLIR's own kinds of plugin are loaded here too, since its flags ignore one that is missing.
+static llvm::Error loadPluginOfKind(StringRef flag, const std::string &path) {
+  if (flag == "plugin")
+    return loadPlugin(path);
+  if (flag == "load-pass-plugin") {
+    llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
+    if (plugin)
+      plugin->registerPassRegistryCallbacks();
+    return plugin.takeError();
+  }
+  llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
+  if (plugin)
+    plugin->registerDialectRegistryCallbacks(Plugin().getDialects());
+  return plugin.takeError();
+}
+
+LogicalResult Tool::loadPlugins() {
+  static cl::list<std::string> forHelp("plugin", cl::value_desc("file"),
+                                       cl::desc("Load passes, dialects and annotations"));
+  std::vector<const char *> others;
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    StringRef argument = arguments[index];
+    auto [flag, path] = argument.ltrim('-').split('=');
+    if (!argument.starts_with('-') ||
+        !llvm::is_contained({"plugin", "load-pass-plugin", "load-dialect-plugin"}, flag)) {
+      others.push_back(arguments[index]);
+      continue;
+    }
+    if (!argument.contains('=') && index + 1 < arguments.size())
+      path = arguments[++index];
+    if (path.empty())
+      return reportError("--" + flag + " needs a file, as in --" + flag + "=libmine.so");
+    if (failed(reportError(loadPluginOfKind(flag, path.str()))))
+      return failure();
+    pluginFlags += (" --" + flag + "=" + path).str();
+  }
+  arguments = std::move(others);
+  // Only a response file can still bring one to the parser.
+  forHelp.setCallback([](const std::string &) {
+    (void)reportError("--plugin must be on the command line itself, not in a response file");
+    std::exit(1);
+  });
+  return success();
+}
+
+LogicalResult Tool::parseCommandLine(StringRef overview, StringRef examples) {
+  std::string header = (overview + "\n\nEXAMPLES:\n" + examples.rtrim() + "\n").str();
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  arguments[0] = toolName.data();
+  if (cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data(), header,
+                                  &stream))
+    return success();
+  // LLVM has printed what is wrong with a value itself, but without the word "error".
+  if (problems.empty())
+    return reportError("invalid command line; see '" + toolName + " --help'");
+  StringRef message = StringRef(problems).rtrim();
+  message.consume_front((toolName + ": ").str());
+  return reportError(message);
+}
+
+} // namespace tir

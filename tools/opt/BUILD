@@ -1,0 +1,24 @@
+load("//bazel:mlir.bzl", "mlir_library")
+
+mlir_library(
+    name = "main",
+    srcs = [
+        "main.cc",
+        "optimize.cc",
+        "optimize.h",
+        "upstream_flags.cc",
+        "upstream_flags.h",
+    ],
+    deps = [
+        "//driver:registry",
+        "//ir/annotations",
+        "//support:input",
+        "//tools/common",
+    ],
+)
+
+cc_binary(
+    name = "tir-opt",
+    visibility = ["//visibility:public"],
+    deps = [":main"],
+)

@@ -1,0 +1,62 @@
+// tir-opt: reads IR, runs passes on it and prints it.
+
+#include <string>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "mlir/Debug/Counter.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+
+#include "driver/registry.h"
+#include "ir/annotations/annotation.h"
+#include "tools/common/pass_runner.h"
+#include "tools/common/tool.h"
+#include "tools/opt/optimize.h"
+
+using namespace mlir;
+using namespace tir;
+namespace cl = llvm::cl;
+
+constexpr StringLiteral kOverview = "Runs passes on tir and relax IR, given as text or bytecode.";
+constexpr StringLiteral kExamples = R"(  tir-opt model.mlir --canonicalize --cse -o smaller.mlir
+  tir-opt kernel.mlir --tir-annotate='key=tir.write_cache_levels value=[1,2] block=C'
+  tir-opt model.mlir --plugin=libmine.so --my-pass --trace-rewrites
+)";
+
+static void printAnnotations() {
+  for (const AnnotationKey *key : AnnotationKey::getAll())
+    llvm::outs() << key->getName() << "\n  " << key->getDoc()
+                 << "\n  value:    " << key->getType().describe()
+                 << "\n  on:       " << key->describeCarriers() << "\n  survival: "
+                 << (key->getSurvival() == Survival::Spreads ? "spreads" : "follows") << '\n';
+}
+
+int main(int argc, char **argv) {
+  Tool tool("tir-opt", argc, argv);
+  registerPasses();
+  if (failed(tool.loadPlugins()))
+    return 1;
+  DialectRegistry dialects;
+  registerDialects(dialects);
+
+  cl::opt<std::string> input(cl::Positional, cl::desc("<input file>"), cl::init("-"));
+  cl::opt<std::string> output("o", cl::desc("Output file"), cl::value_desc("file"), cl::init("-"));
+  cl::opt<bool> listAnnotations("list-annotations", cl::desc("Print the declared annotations"));
+  PassRunner runner;
+  MlirOptMainConfig::registerCLOptions(dialects);
+  tracing::DebugCounter::registerCLOptions();
+  if (failed(tool.parseCommandLine(kOverview, kExamples)))
+    return 1;
+
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (listAnnotations)
+    printAnnotations();
+  else if (config.shouldListPasses())
+    printRegisteredPasses();
+  else if (config.shouldShowDialects())
+    llvm::outs() << "Available Dialects: " << llvm::join(dialects.getDialectNames(), ",") << '\n';
+  else
+    return asMainReturnCode(optimize({input, output, dialects, config, runner}));
+  return 0;
+}

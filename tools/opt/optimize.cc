@@ -1,0 +1,169 @@
+// Takes each part of tir-opt's input through parsing, the passes and printing.
+
+#include "tools/opt/optimize.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Support/Timing.h"
+#include "mlir/Support/ToolUtilities.h"
+#include "mlir/Tools/ParseUtilities.h"
+
+#include "support/input.h"
+#include "tools/common/diagnostics.h"
+#include "tools/common/output.h"
+#include "tools/common/tool.h"
+#include "tools/opt/upstream_flags.h"
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+using llvm::SourceMgr;
+
+namespace tir {
+namespace {
+
+/// One input, or one part of it under `--split-input-file`, in a context of its own.
+class Part {
+public:
+  Part(const OptJob &job, std::shared_ptr<SourceMgr> sources)
+      : job(job), config(job.config), sources(std::move(sources)), context(job.dialects) {
+    context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects());
+    applyDefaultTimingManagerCLOptions(timer);
+    timing = timer.getRootScope();
+  }
+
+  LogicalResult process(raw_ostream &stream) {
+    DiagnosticPrinter printer(*sources, &context);
+    printer.showWarnings =
+        config.getDiagnosticVerbosityLevel() >= VerbosityLevel::ErrorsAndWarnings;
+    printer.showRemarks =
+        config.getDiagnosticVerbosityLevel() >= VerbosityLevel::ErrorsWarningsAndRemarks;
+    printer.showNotes = config.shouldShowNotes();
+    OwningOpRef<Operation *> op = parseAndRun();
+    return op && !printer.sawError() ? print(*op, stream) : failure();
+  }
+
+  /// Errors are what `--verify-diagnostics` expects, so only `verifier` decides the outcome.
+  void process(raw_ostream &stream, SourceMgrDiagnosticVerifierHandler &verifier) {
+    context.printOpOnDiagnostic(false);
+    verifier.registerInContext(&context);
+    if (OwningOpRef<Operation *> op = parseAndRun())
+      (void)print(*op, stream);
+  }
+
+private:
+  OwningOpRef<Operation *> parseAndRun() {
+    tracing::InstallDebugHandler debugHandler(context, config.getDebugConfig());
+    if (failed(applyContextFlags(context, config)))
+      return nullptr;
+    OwningOpRef<Operation *> op = parse();
+    if (!op || (config.shouldVerifyRoundtrip() && failed(verifyRoundTrip(*op, config))) ||
+        failed(runPasses(*op)))
+      return nullptr;
+    return op;
+  }
+
+  OwningOpRef<Operation *> parse() {
+    TimingScope scope = timing.nest("Parser");
+    ParserConfig parserConfig(&context, config.shouldVerifyOnParsing(), &unknownResources);
+    if (config.shouldRunReproducer())
+      reproducer.attachResourceParser(parserConfig);
+    return parseSourceFileForTool(sources, parserConfig, !config.shouldUseExplicitModule());
+  }
+
+  LogicalResult runPasses(Operation *op) {
+    PassManager manager(op->getName(), PassManager::Nesting::Implicit);
+    manager.enableVerifier(config.shouldVerifyPasses());
+    manager.enableTiming(timing);
+    if ((config.shouldRunReproducer() && failed(reproducer.apply(manager))) ||
+        failed(config.setupPassPipeline(manager)))
+      return failure();
+    if (StringRef path = config.getReproducerFilename(); !path.empty())
+      makeReproducer(manager.getOpAnchorName(), manager.getPasses(), op, path);
+    LogicalResult result = job.runner.run(manager, op);
+    finishRemarks(context);
+    return result;
+  }
+
+  LogicalResult print(Operation *op, raw_ostream &stream) {
+    TimingScope scope = timing.nest("Output");
+    std::optional<int64_t> version = config.bytecodeVersionToEmit();
+    if (config.shouldEmitBytecode()) {
+      BytecodeWriterConfig writerConfig(unknownResources);
+      if (version)
+        writerConfig.setDesiredBytecodeVersion(*version);
+      writerConfig.setElideResourceDataFlag(config.shouldElideResourceDataFromBytecode());
+      return writeBytecodeToFile(op, stream, writerConfig);
+    }
+    if (version)
+      return emitError(UnknownLoc::get(&context))
+             << "--emit-bytecode-version needs --emit-bytecode";
+    AsmState state(op, OpPrintingFlags(), /*locationMap=*/nullptr, &unknownResources);
+    op->print(stream, state);
+    stream << '\n';
+    return success();
+  }
+
+  const OptJob &job;
+  const MlirOptMainConfig &config;
+  std::shared_ptr<SourceMgr> sources;
+  MLIRContext context;
+  DefaultTimingManager timer;
+  TimingScope timing;
+  FallbackAsmResourceMap unknownResources;
+  PassReproducerOptions reproducer;
+};
+
+std::unique_ptr<MemoryBuffer> borrow(llvm::MemoryBufferRef buffer) {
+  return MemoryBuffer::getMemBuffer(buffer, /*RequiresNullTerminator=*/false);
+}
+
+LogicalResult processParts(const OptJob &job, llvm::MemoryBufferRef input, raw_ostream &output) {
+  SourceMgr wholeInput;
+  wholeInput.AddNewSourceBuffer(borrow(input), SMLoc());
+  MLIRContext verifierContext(MLIRContext::Threading::DISABLED);
+  std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
+  if (job.config.shouldVerifyDiagnostics())
+    verifier.emplace(wholeInput, &verifierContext, job.config.verifyDiagnosticsLevel());
+
+  auto processPart = [&](std::unique_ptr<MemoryBuffer> text, raw_ostream &stream) {
+    // The parser reads the last buffer, and counts lines in the first.
+    auto sources = std::make_shared<SourceMgr>();
+    sources->AddNewSourceBuffer(borrow(input), SMLoc());
+    sources->AddNewSourceBuffer(std::move(text), SMLoc());
+    Part part(job, sources);
+    if (!verifier)
+      return part.process(stream);
+    part.process(stream, *verifier);
+    return success();
+  };
+  LogicalResult result =
+      splitAndProcessBuffer(borrow(input), processPart, output, job.config.inputSplitMarker(),
+                            job.config.outputSplitMarker());
+  return verifier ? verifier->verify() : result;
+}
+
+} // namespace
+
+LogicalResult optimize(const OptJob &job) {
+  llvm::Expected<std::unique_ptr<MemoryBuffer>> input = readInput(job.inputPath);
+  if (!input)
+    return reportError(input.takeError());
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  LogicalResult result = processParts(job, **input, stream);
+  // As with mlir-opt, standard output shows the parts that succeeded even if others did not.
+  if ((succeeded(result) || job.outputPath == "-") &&
+      failed(reportError(writeOutput(job.outputPath, output))))
+    return failure();
+  return result;
+}
+
+} // namespace tir
