@@ -1,0 +1,55 @@
+load("//bazel:python.bzl", "pytest_test")
+
+filegroup(
+    name = "support",
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ),
+)
+
+TOOLS = [
+    "//tools/compile:tir-compile",
+    "//tools/run:tir-run",
+]
+
+[
+    pytest_test(
+        name = name,
+        src = name + ".py",
+        data = [":support"],
+        tools = TOOLS,
+    )
+    for name in [
+        "edge_cases_test",
+        "graphs_test",
+        "networks_test",
+        "products_test",
+        "tensors_test",
+        "windows_test",
+    ]
+]
+
+pytest_test(
+    name = "stages_test",
+    src = "stages_test.py",
+    data = [":support"],
+    tools = TOOLS + [
+        "//tools/opt:tir-opt",
+        "//tools/translate:tir-translate",
+    ],
+)
+
+# `./dev test --models` exports the models. Bazel cannot see them change, hence "external".
+pytest_test(
+    name = "trained_test",
+    src = "trained_test.py",
+    data = [":support"],
+    env_inherit = ["HOME"],
+    tags = [
+        "external",
+        "manual",
+        "models",
+    ],
+    tools = TOOLS,
+)
