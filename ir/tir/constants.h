@@ -5,12 +5,21 @@
 
 #include "ir/tir/types.h"
 
+#include <memory>
+#include <vector>
+
 namespace tir {
 
 /// The value of a constant with these row-major bytes, which it copies: `dense<...>` if it is small,
 /// else `#tir.weights<...>`.
 mlir::Attribute makeConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
                              llvm::ArrayRef<char> bytes);
+
+/// The same without a copy: of bytes that it takes over, or that stay valid while `owner` lives.
+mlir::Attribute adoptConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
+                              std::vector<char> bytes);
+mlir::Attribute adoptConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
+                              llvm::ArrayRef<char> bytes, std::shared_ptr<const void> owner);
 
 /// All the bytes of a verified constant, a splat's too. They live as long as the context.
 llvm::ArrayRef<char> getConstantBytes(mlir::Attribute value);

@@ -1,0 +1,132 @@
+// Holds the bytes of the large constants of a context, and maps them from their side files.
+
+#include "ir/tir/weight_store.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+
+namespace tir {
+namespace {
+
+constexpr StringLiteral kHowToRestore =
+    "keep an IR file together with the side file that was written with it, or import the model "
+    "again";
+
+uint64_t hashOf(ArrayRef<char> bytes) {
+  return llvm::xxh3_64bits(StringRef(bytes.data(), bytes.size()));
+}
+
+} // namespace
+
+WeightStore &WeightStore::get(MLIRContext *context) {
+  return *context->getOrLoadDialect<TirDialect>()->getRegisteredInterface<WeightStore>();
+}
+
+void WeightStore::setBaseFolder(StringRef folder) {
+  std::scoped_lock lock(mutex);
+  baseFolder = folder.str();
+}
+
+WeightsAttr WeightStore::add(ArrayRef<char> bytes, std::shared_ptr<const void> owner) {
+  auto weights = WeightsAttr::get(getContext(), "", 0, bytes.size(), hashOf(bytes));
+  std::scoped_lock lock(mutex);
+  entries.try_emplace(keyOf(weights), Entry{bytes, std::move(owner), {}});
+  return weights;
+}
+
+FailureOr<StringRef> WeightStore::map(StringRef path,
+                                      function_ref<InFlightDiagnostic()> emitError) {
+  if (auto known = files.find(path); known != files.end())
+    return known->second->getBuffer();
+
+  if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
+    return emitError() << "takes its weights from '" << path << "', which is not a regular file";
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
+                                          /*IsVolatile=*/false, llvm::Align(kWeightsAlignment));
+  if (!file)
+    return emitError() << "cannot open the weights file '" << path
+                       << "': " << file.getError().message() << "; " << kHowToRestore;
+
+  StringRef contents = (*file)->getBuffer();
+  if (!kWeightsMagic.starts_with(contents.take_front(kWeightsMagic.size())))
+    return emitError() << "takes its weights from '" << path << "', which is not a weights file; "
+                       << kHowToRestore;
+  if (contents.size() < kWeightsAlignment)
+    return emitError() << "finds the weights file '" << path << "' truncated: it has only "
+                       << contents.size() << " bytes; copy it again";
+  uint32_t version = llvm::support::endian::read32le(contents.data() + kWeightsMagic.size());
+  if (version != kWeightsVersion)
+    return emitError() << "finds that the weights file '" << path << "' has version " << version
+                       << ", but this release reads version " << kWeightsVersion
+                       << "; use the release of tir that wrote it, or import the model again";
+  files[path] = std::move(*file);
+  return contents;
+}
+
+LogicalResult WeightStore::load(WeightsAttr weights, function_ref<InFlightDiagnostic()> emitError) {
+  std::scoped_lock lock(mutex);
+  if (entries.contains(keyOf(weights)))
+    return success();
+  if (weights.getFile().empty())
+    return emitError() << "has weights that were never saved, as in a dump taken between passes; "
+                          "write the IR with 'tir-opt -o', which saves them";
+  int64_t offset = weights.getOffset();
+  if (offset < kWeightsAlignment || offset % kWeightsAlignment != 0 || weights.getBytes() < 0)
+    return emitError() << "has weights at offset " << offset
+                       << ", which is not a positive multiple of " << kWeightsAlignment;
+
+  SmallString<256> path;
+  if (llvm::sys::path::is_relative(weights.getFile()))
+    path = baseFolder;
+  llvm::sys::path::append(path, weights.getFile());
+  if (std::error_code error = llvm::sys::fs::make_absolute(path))
+    return emitError() << "cannot locate the weights file '" << path << "': " << error.message();
+  llvm::sys::path::remove_dots(path);
+
+  FailureOr<StringRef> contents = map(path, emitError);
+  if (failed(contents))
+    return failure();
+  uint64_t end = static_cast<uint64_t>(offset) + static_cast<uint64_t>(weights.getBytes());
+  if (end > contents->size())
+    return emitError() << "finds the weights file '" << path << "' truncated: it has "
+                       << contents->size() << " bytes, and this constant ends at byte " << end
+                       << "; copy it again";
+  ArrayRef<char> bytes(contents->data() + offset, weights.getBytes());
+  if (hashOf(bytes) != weights.getHash())
+    return emitError() << "finds that the weights file '" << path
+                       << "' has changed since this IR was written: the bytes at offset " << offset
+                       << " have another hash; " << kHowToRestore;
+
+  auto source = WeightsAttr::get(getContext(), path, offset, weights.getBytes(), weights.getHash());
+  entries.try_emplace(keyOf(weights), Entry{bytes, nullptr, source});
+  return success();
+}
+
+ArrayRef<char> WeightStore::getBytes(WeightsAttr weights) {
+  std::scoped_lock lock(mutex);
+  return entries.at(keyOf(weights)).bytes;
+}
+
+WeightsAttr WeightStore::getSource(WeightsAttr weights) {
+  std::scoped_lock lock(mutex);
+  return entries.at(keyOf(weights)).source;
+}
+
+ArrayRef<char> WeightStore::expand(DenseElementsAttr splat) {
+  std::scoped_lock lock(mutex);
+  auto [entry, isNew] = splats.try_emplace(splat);
+  if (isNew) {
+    ArrayRef<char> element = splat.getRawData();
+    entry->second.resize(splat.getNumElements() * element.size());
+    for (size_t at = 0; at < entry->second.size(); at += element.size())
+      llvm::copy(element, entry->second.data() + at);
+  }
+  return entry->second;
+}
+
+} // namespace tir

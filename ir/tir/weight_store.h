@@ -1,0 +1,68 @@
+// Holds the bytes of the large constants of a context, and maps them from their side files.
+
+#ifndef TIR_IR_TIR_WEIGHT_STORE_H_
+#define TIR_IR_TIR_WEIGHT_STORE_H_
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "mlir/IR/DialectInterface.h"
+
+#include "ir/tir/types.h"
+
+namespace tir {
+
+/// A side file starts with the magic and a little-endian 32-bit version. Constants follow at
+/// multiples of the alignment, which is also the size of the header.
+constexpr llvm::StringLiteral kWeightsMagic = "TIRWGHTS";
+constexpr uint32_t kWeightsVersion = 1;
+constexpr int64_t kWeightsAlignment = 64;
+
+/// Equal bytes are held once, whichever file they came from. Any thread may use the store.
+class WeightStore : public mlir::DialectInterface::Base<WeightStore> {
+public:
+  explicit WeightStore(mlir::Dialect *dialect) : Base(dialect) {}
+  static WeightStore &get(mlir::MLIRContext *context);
+
+  /// The folder that relative file names start from; at first the working directory.
+  void setBaseFolder(llvm::StringRef folder);
+
+  /// Names `bytes`, which stay valid while `owner` lives.
+  WeightsAttr add(llvm::ArrayRef<char> bytes, std::shared_ptr<const void> owner);
+  /// Makes sure that the bytes are here, mapping and checking them if they are not.
+  mlir::LogicalResult load(WeightsAttr weights,
+                           llvm::function_ref<mlir::InFlightDiagnostic()> emitError);
+
+  /// Of weights that were added or loaded.
+  llvm::ArrayRef<char> getBytes(WeightsAttr weights);
+  /// The same bytes, named by the absolute path of their file; null if they came from no file.
+  WeightsAttr getSource(WeightsAttr weights);
+  /// A splat with every element written out.
+  llvm::ArrayRef<char> expand(mlir::DenseElementsAttr splat);
+
+private:
+  struct Entry {
+    llvm::ArrayRef<char> bytes;
+    std::shared_ptr<const void> owner;
+    WeightsAttr source;
+  };
+  using Key = std::pair<uint64_t, int64_t>;
+  static Key keyOf(WeightsAttr weights) { return {weights.getHash(), weights.getBytes()}; }
+
+  mlir::FailureOr<llvm::StringRef> map(llvm::StringRef path,
+                                       llvm::function_ref<mlir::InFlightDiagnostic()> emitError);
+
+  std::mutex mutex;
+  std::string baseFolder;
+  std::map<Key, Entry> entries;
+  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
+  llvm::DenseMap<mlir::Attribute, std::vector<char>> splats;
+};
+
+} // namespace tir
+
+#endif // TIR_IR_TIR_WEIGHT_STORE_H_

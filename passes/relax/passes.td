@@ -1,0 +1,83 @@
+// The passes over graphs, in the order in which the pipeline first runs them.
+
+include "mlir/Pass/PassBase.td"
+
+class RelaxPass<string name> : Pass<"relax-" # name, "::mlir::ModuleOp"> {
+  let dependentDialects = ["::tir::TirDialect"];
+}
+
+def RelaxFoldBatchNorm : RelaxPass<"fold-batch-norm"> {
+  let summary = "Folds batch norms into the convolutions before them";
+  let description = [{
+    An inference batch norm scales and shifts each channel. Where it alone reads a convolution with
+    constant weights, the scale moves into the weights and the shift becomes a bias. The pass leaves
+    the arithmetic on constants to `relax-fold-constants`.
+  }];
+}
+
+def RelaxFoldConstants : RelaxPass<"fold-constants"> {
+  let summary = "Evaluates what depends on constants alone";
+  let description = [{
+    Replaces each operator and `relax.call_tir` whose operands are constant and whose shapes are
+    fixed with its value. All of them are compiled by the reference path and run in one batch, so a
+    folded result is the one that the program would compute. A reshape needs no evaluation.
+    Constants and private kernels that are no longer used are erased.
+  }];
+  let options = [
+    Option<"maxGrowth", "max-growth", "int64_t", "1 << 20",
+           "A result of more than this many bytes is folded only if it is at most 32 times the size "
+           "of the constants that it comes from, and is not a broadcast">,
+  ];
+}
+
+def RelaxLegalize : RelaxPass<"legalize"> {
+  let summary = "Turns each operator into a kernel and a call of it";
+  let description = [{
+    Each operator becomes a private `tir.func` of unscheduled blocks, and a `relax.call_tir`. What
+    the types leave open, such as whether two symbolic sizes agree, becomes a `tir.assert`.
+  }];
+}
+
+def RelaxFuseOps : RelaxPass<"fuse-ops"> {
+  let summary = "Merges kernels whose intermediate results need not reach memory";
+  let description = [{
+    Legalises whatever is still an operator, and classifies each kernel by its blocks as
+    element-wise, injective, a reduction, a contraction or opaque. A group has one result and at
+    most one reduction or contraction, its anchor.
+
+    - An anchor takes the element-wise kernels after it that have its shape.
+    - Injective kernels join their injective readers, and reductions that read each element once.
+    - A matrix product takes the transposes of its non-constant operands.
+    - A result with several readers joins them if they are all in one group.
+
+    A reshape that can be a view stays apart unless fusing it is free, and work on constants stays
+    apart from other work. `tir.no_fuse` and differing `tir.placement` prevent fusion. A remark
+    gives the reason wherever two kernels stay apart.
+
+    The merged kernel holds its members' blocks in order; `tir-inline-blocks` then removes the
+    buffers between them.
+  }];
+  let options = [
+    Option<"maxBlocks", "max-blocks", "unsigned", "64", "The most blocks in a merged kernel">,
+  ];
+}
+
+def RelaxDeduplicateKernels : RelaxPass<"deduplicate-kernels"> {
+  let summary = "Keeps one of each set of equal private kernels";
+  let description = [{
+    Kernels are equal if they differ only in their locations and in the names of the kernels, their
+    blocks and their arguments. Annotations count. Calls are redirected to the first of each set.
+  }];
+}
+
+def RelaxBufferize : RelaxPass<"bufferize"> {
+  let summary = "Turns graphs of kernel calls into functions on buffers";
+  let description = [{
+    Each `relax.func` becomes a `tir.func` whose results are `out` arguments, named `output` or
+    `output_0`, `output_1` and so on unless they have names. Kernels write straight into them; a
+    result that is an argument, a constant or returned twice is copied. Inputs are never written.
+
+    A kernel that only copies contiguous memory becomes a `tir.view`, and keeps its assertions. A
+    size that may be negative is checked before its first use.
+  }];
+}
