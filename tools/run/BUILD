@@ -1,0 +1,40 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "npy",
+    srcs = [
+        "npy.cc",
+        "npy_header.cc",
+        "npy_header.h",
+    ],
+    hdrs = ["npy.h"],
+    deps = ["//runtime"],
+)
+
+cc_binary(
+    name = "tir-run",
+    srcs = [
+        "describe.cc",
+        "describe.h",
+        "elements.cc",
+        "elements.h",
+        "inputs.cc",
+        "inputs.h",
+        "json.cc",
+        "json.h",
+        "main.cc",
+        "measure.cc",
+        "measure.h",
+        "options.cc",
+        "options.h",
+        "outputs.cc",
+        "outputs.h",
+        "signals.cc",
+        "signals.h",
+    ],
+    deps = [
+        ":npy",
+        "//runtime",
+        "//third_party/absl:strings",
+    ],
+)

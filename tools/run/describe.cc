@@ -1,0 +1,142 @@
+// The report of --describe. A size is a number where it is constant or --dim settles it, and a
+// formula otherwise.
+
+#include "tools/run/describe.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+
+#include "runtime/cpu_features.h"
+#include "runtime/signature.h"
+#include "runtime/symbols.h"
+#include "runtime/text.h"
+#include "tools/run/json.h"
+
+namespace tir::run {
+namespace {
+
+using runtime::Symbols;
+
+Symbols bindDims(const TirFunction &function, const Options &options) {
+  Symbols symbols;
+  symbols.reset(function);
+  for (const auto &[name, size] : options.dims)
+    if (std::optional<int64_t> symbol = runtime::findSymbol(function, name))
+      symbols.bind(*symbol, size);
+  return symbols;
+}
+
+std::span<const TirRequirement> requirementsOf(const TirDescriptor &descriptor) {
+  return {descriptor.requirements, descriptor.requirements + descriptor.num_requirements};
+}
+
+Json sizeJson(const TirSize &size, Symbols &symbols) {
+  std::optional<int64_t> value = symbols.evaluate(size);
+  return value ? Json(*value) : Json(size.text);
+}
+
+Json functionJson(const TirFunction &function, const Options &options) {
+  Symbols symbols = bindDims(function, options);
+  auto size = [&](const TirSize &size) { return sizeJson(size, symbols); };
+  auto param = [&](const TirParam &param) {
+    constexpr const char *kKinds[] = {"tensor", "scalar", "size"};
+    return Json::object({{"name", param.name},
+                         {"kind", kKinds[param.kind]},
+                         {"dtype", runtime::typeName(runtime::typeOf(param))},
+                         {"shape", Json::array(runtime::shapeOf(param), size)}});
+  };
+  auto kernel = [](const TirKernelCall &call) {
+    return Json::object({{"name", call.name}, {"source", call.source}});
+  };
+  return Json::object({{"name", function.name},
+                       {"signature", runtime::signatureText(function)},
+                       {"symbols", Json::array(runtime::symbolsOf(function), std::identity())},
+                       {"inputs", Json::array(runtime::inputsOf(function), param)},
+                       {"outputs", Json::array(runtime::outputsOf(function), param)},
+                       {"kernel_calls", function.num_kernel_calls},
+                       {"workspace_bytes", size(function.workspace_bytes)},
+                       {"scratch_bytes", size(function.scratch_bytes)},
+                       {"kernels", Json::array(runtime::kernelCallsOf(function), kernel)}});
+}
+
+std::vector<std::string> missingFeatures(const TirDescriptor &descriptor) {
+  std::vector<std::string> missing = runtime::splitFeatures(descriptor.features);
+  std::erase_if(missing, runtime::hasCpuFeature);
+  return missing;
+}
+
+std::string jsonReport(const TirDescriptor &descriptor, std::span<const TirFunction> functions,
+                       const Options &options) {
+  auto function = [&](const TirFunction &function) { return functionJson(function, options); };
+  auto requirement = [](const TirRequirement &need) {
+    return Json::object({{"kind", need.kind}, {"name", need.name}});
+  };
+  Json report = Json::object(
+      {{"compiler_version", descriptor.compiler_version},
+       {"abi_version", descriptor.abi_version},
+       {"target", descriptor.target},
+       {"triple", descriptor.triple},
+       {"features", Json::array(runtime::splitFeatures(descriptor.features), std::identity())},
+       {"missing_features", Json::array(missingFeatures(descriptor), std::identity())},
+       {"requirements", Json::array(requirementsOf(descriptor), requirement)},
+       {"weights_bytes", descriptor.weights_bytes},
+       {"functions", Json::array(functions, function)}});
+  return report.text() + "\n";
+}
+
+std::string textReport(const TirDescriptor &descriptor, std::span<const TirFunction> functions,
+                       const Options &options) {
+  std::string text;
+  auto row = [&](const char *label, const auto &...parts) {
+    absl::StrAppendFormat(&text, "%-16s%s\n", label, runtime::concat(parts...));
+  };
+  std::string features = runtime::join(runtime::splitFeatures(descriptor.features));
+  row("compiler", "tir ", descriptor.compiler_version, ", ABI version ", descriptor.abi_version);
+  row("target", descriptor.target);
+  row("triple", descriptor.triple);
+  row("CPU features", features.empty() ? "baseline" : features);
+  if (std::vector<std::string> missing = missingFeatures(descriptor); !missing.empty())
+    row("missing here", runtime::join(missing));
+  for (const TirRequirement &need : requirementsOf(descriptor))
+    row("needs", need.kind, " '", need.name, "'");
+  row("weights", descriptor.weights_bytes, " bytes");
+
+  for (const TirFunction &function : functions) {
+    Symbols symbols = bindDims(function, options);
+    auto bytes = [&](const TirSize &size) {
+      std::optional<int64_t> value = symbols.evaluate(size);
+      return value ? runtime::concat(*value, " bytes") : runtime::concat(size.text, " bytes");
+    };
+    text += "\n" + runtime::signatureText(function) + symbols.whereText() + "\n";
+    row("  kernel calls", function.num_kernel_calls);
+    row("  workspace", bytes(function.workspace_bytes));
+    row("  scratch", bytes(function.scratch_bytes), " a thread");
+  }
+  return text;
+}
+
+} // namespace
+
+runtime::Result<std::string> describe(const runtime::Module &module, const Options &options) {
+  std::span<const TirFunction> functions = module.functions();
+  if (options.function) {
+    runtime::Result<const TirFunction *> chosen = module.function(*options.function);
+    TIR_RETURN_IF_ERROR(chosen.status());
+    functions = {*chosen, 1};
+  }
+  for (const auto &[name, size] : options.dims)
+    if (std::ranges::none_of(functions, [&](const TirFunction &function) {
+          return runtime::findSymbol(function, name).has_value();
+        }))
+      return runtime::error("--dim names '", name, "', which is no symbolic size of ",
+                            runtime::join(functions, runtime::signatureText));
+  return (options.json ? jsonReport : textReport)(module.descriptor(), functions, options);
+}
+
+} // namespace tir::run

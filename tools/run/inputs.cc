@@ -1,0 +1,169 @@
+// Turns --input and --dim into the arguments of a function.
+
+#include "tools/run/inputs.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <unistd.h>
+#include <utility>
+
+#include "runtime/signature.h"
+#include "runtime/symbols.h"
+#include "runtime/text.h"
+#include "tools/run/elements.h"
+#include "tools/run/npy.h"
+
+namespace tir::run {
+namespace {
+
+using runtime::error;
+using runtime::Result;
+using runtime::Status;
+using runtime::Tensor;
+
+/// For each input, the file name or literal that was given.
+using Values = std::vector<std::optional<std::string>>;
+
+template <typename... Parts>
+Status mismatch(const TirFunction &function, const Parts &...parts) {
+  return error("'", function.name, "' takes ", runtime::paramsText(runtime::inputsOf(function)),
+               ", but ", parts...);
+}
+
+/// The input that `text` names. Names may hold `=`, so the longest that fits wins.
+const TirParam *namedInput(const TirFunction &function, const std::string &text) {
+  const TirParam *best = nullptr;
+  for (const TirParam &input : runtime::inputsOf(function))
+    if (text.starts_with(input.name + std::string("=")) &&
+        (!best || std::strlen(input.name) > std::strlen(best->name)))
+      best = &input;
+  return best;
+}
+
+/// Named values go to their inputs, and the others fill the gaps in order.
+Result<Values> assignValues(const TirFunction &function, const std::vector<std::string> &texts) {
+  Values values(function.num_inputs);
+  std::vector<std::string> unnamed;
+  for (const std::string &text : texts) {
+    if (const TirParam *input = namedInput(function, text)) {
+      std::optional<std::string> &value = values[input - function.inputs];
+      if (value)
+        return mismatch(function, "'", input->name, "' is given twice; drop one");
+      value = text.substr(std::strlen(input->name) + 1);
+    } else if (size_t equals = text.rfind('=');
+               equals != std::string::npos && access(text.c_str(), F_OK) != 0) {
+      return mismatch(function, "there is no input named '", text.substr(0, equals),
+                      "' and no file '", text, "'; check the spelling");
+    } else {
+      unnamed.push_back(text);
+    }
+  }
+  if (texts.size() > values.size())
+    return mismatch(function, "was given ", runtime::counted(texts.size(), "input"), " (",
+                    runtime::join(texts), "); pass ", values.size());
+  for (const std::string &text : unnamed)
+    *std::ranges::find_if(values, [](const auto &value) { return !value; }) = text;
+  return values;
+}
+
+Status checkComplete(const TirFunction &function, const Values &values) {
+  std::vector<std::string> missing;
+  for (size_t index = 0; index < values.size(); ++index)
+    if (!values[index])
+      missing.push_back(runtime::concat("'", function.inputs[index].name, "'"));
+  if (missing.empty())
+    return {};
+  return mismatch(function, "was given ", runtime::counted(values.size() - missing.size(), "input"),
+                  ": ", runtime::join(missing), missing.size() == 1 ? " is" : " are",
+                  " missing; pass each with --input");
+}
+
+Result<Tensor> readInput(const TirFunction &function, const TirParam &input,
+                         const std::string &value) {
+  DLDataType type = runtime::typeOf(input);
+  if (isLiteral(value) && input.rank == 0) {
+    Result<Tensor> scalar = parseLiteral(value, type);
+    if (!scalar.ok())
+      return mismatch(function, "for '", input.name, "', ", scalar.status().message());
+    return scalar;
+  }
+  if (isLiteral(value) && access(value.c_str(), F_OK) != 0)
+    return mismatch(function, "'", input.name, "' is the scalar ", value, "; pass a .npy file");
+  Result<Tensor> tensor = readNpyFile(value);
+  if (!tensor.ok())
+    return error("input '", input.name, "' from '", value, "': ", tensor.status().message());
+  if (type.code != kDLBfloat)
+    return tensor;
+  if (tensor->type() != DLDataType{kDLFloat, 32, 1})
+    return mismatch(function, "'", input.name, "' is ", runtime::typeText(tensor->view()),
+                    "; convert it to float32, which is then rounded to bfloat16");
+  return narrowToBfloat16(*tensor);
+}
+
+Status applyDims(const TirFunction &function, const Options &options, runtime::Symbols &symbols) {
+  for (const auto &[name, size] : options.dims) {
+    std::optional<int64_t> symbol = runtime::findSymbol(function, name);
+    if (!symbol)
+      return mismatch(function, "--dim names '", name, "'; its symbolic sizes are: ",
+                      function.num_symbols ? runtime::join(runtime::symbolsOf(function)) : "none");
+    symbols.bind(*symbol, size);
+    if (symbols.value(*symbol) != size)
+      return mismatch(function, "--dim makes ", name, " = ", size, " and the inputs make it ",
+                      *symbols.value(*symbol), "; drop the --dim");
+  }
+  return {};
+}
+
+Result<Tensor> generateInput(const TirFunction &function, const TirParam &input,
+                             runtime::Symbols &symbols) {
+  if (input.kind == TIR_PARAM_SIZE)
+    if (std::optional<int64_t> symbol = runtime::findSymbol(function, input.name))
+      return parseLiteral(std::to_string(*symbols.value(*symbol)), runtime::typeOf(input));
+  Result<runtime::Shape> shape = symbols.evaluateShape(input);
+  TIR_RETURN_IF_ERROR(shape.status());
+  Result<Tensor> tensor = Tensor::allocate(runtime::typeOf(input), *shape);
+  if (!tensor.ok())
+    return error("cannot generate the input '", input.name, "': ", tensor.status().message());
+  fillForTiming(*tensor, &input - function.inputs);
+  return tensor;
+}
+
+} // namespace
+
+Result<std::vector<Tensor>> gatherInputs(const TirFunction &function, const Options &options) {
+  Result<Values> values = assignValues(function, options.inputs);
+  TIR_RETURN_IF_ERROR(values.status());
+  if (!options.measures())
+    TIR_RETURN_IF_ERROR(checkComplete(function, *values));
+
+  std::span<const TirParam> params = runtime::inputsOf(function);
+  runtime::Symbols symbols;
+  symbols.reset(function);
+  std::vector<std::optional<Tensor>> given(params.size());
+  for (size_t index = 0; index < params.size(); ++index) {
+    if (!(*values)[index])
+      continue;
+    Result<Tensor> tensor = readInput(function, params[index], *(*values)[index]);
+    TIR_RETURN_IF_ERROR(tensor.status());
+    symbols.bind(params[index], tensor->view());
+    given[index] = std::move(*tensor);
+  }
+  TIR_RETURN_IF_ERROR(applyDims(function, options, symbols));
+  for (int64_t symbol = 0; symbol < function.num_symbols; ++symbol)
+    symbols.bind(symbol, 1);
+
+  std::vector<Tensor> inputs;
+  for (size_t index = 0; index < params.size(); ++index) {
+    Result<Tensor> tensor =
+        given[index] ? std::move(*given[index]) : generateInput(function, params[index], symbols);
+    TIR_RETURN_IF_ERROR(tensor.status());
+    inputs.push_back(std::move(*tensor));
+  }
+  return inputs;
+}
+
+} // namespace tir::run

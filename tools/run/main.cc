@@ -1,0 +1,102 @@
+// tir-run: calls, times or describes the functions of an artifact.
+
+#include <cerrno>
+#include <cstring>
+#include <iostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/abi.h"
+#include "runtime/context.h"
+#include "runtime/module.h"
+#include "runtime/signature.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+#include "runtime/text.h"
+#include "tools/run/describe.h"
+#include "tools/run/inputs.h"
+#include "tools/run/measure.h"
+#include "tools/run/options.h"
+#include "tools/run/outputs.h"
+#include "tools/run/signals.h"
+
+namespace tir::run {
+namespace {
+
+using runtime::Module;
+using runtime::Result;
+using runtime::Status;
+using runtime::Tensor;
+
+Status print(const Result<std::string> &text) {
+  TIR_RETURN_IF_ERROR(text.status());
+  if (!(std::cout << *text << std::flush))
+    return runtime::error("cannot write to standard output: ", std::strerror(errno));
+  return {};
+}
+
+Result<const TirFunction *> chooseFunction(const Module &module, const Options &options) {
+  if (options.function)
+    return module.function(*options.function);
+  if (module.functions().size() == 1)
+    return module.functions().data();
+  if (module.functions().empty())
+    return runtime::error("the artifact has no function to call");
+  return runtime::error("the artifact has several functions; choose one with --function: ",
+                        runtime::join(module.functions(), runtime::signatureText));
+}
+
+Status callFunction(const TirFunction &function, const Options &options) {
+  TIR_RETURN_IF_ERROR(checkOutputPaths(function, options.outputs));
+  Result<std::vector<Tensor>> inputs = gatherInputs(function, options);
+  TIR_RETURN_IF_ERROR(inputs.status());
+  std::vector<DLTensor> inputViews = runtime::views(*inputs);
+
+  runtime::Context context(options.threads.value_or(0));
+  Result<std::vector<Tensor>> outputs = context.allocateOutputs(function, inputViews);
+  TIR_RETURN_IF_ERROR(outputs.status());
+  std::vector<DLTensor> outputViews = runtime::views(*outputs);
+
+  if (options.measures()) {
+    TIR_RETURN_IF_ERROR(print(measure(context, function, inputViews, outputViews, options)));
+  } else {
+    TIR_RETURN_IF_ERROR(context.call(function, inputViews, outputViews));
+    if (options.outputs.empty())
+      return print(summariseOutputs(function, *outputs));
+  }
+  return saveOutputs(*outputs, options.outputs);
+}
+
+Status execute(const Options &options) {
+  if (options.help)
+    return print(helpText());
+  if (options.version)
+    return print(runtime::concat("tir-run " TIR_VERSION " (ABI version ", TIR_ABI_VERSION, ")\n"));
+  Result<Module> module = (options.describe ? Module::inspect : Module::load)(options.artifact);
+  TIR_RETURN_IF_ERROR(module.status());
+  if (options.describe)
+    return print(describe(*module, options));
+  Result<const TirFunction *> function = chooseFunction(*module, options);
+  TIR_RETURN_IF_ERROR(function.status());
+  return callFunction(**function, options);
+}
+
+int exitCode(std::string_view place, const Status &status) {
+  if (!status.ok())
+    std::cerr << (place.empty() ? "tir-run" : place) << ": error: " << status.message() << "\n";
+  return status.ok() ? 0 : 1;
+}
+
+} // namespace
+} // namespace tir::run
+
+int main(int argc, char **argv) {
+  using namespace tir::run;
+  turnSignalsIntoErrors();
+  tir::runtime::Result<Options> options =
+      parseOptions(std::vector<std::string_view>(argv + 1, argv + argc));
+  if (!options.ok())
+    return exitCode("", options.status());
+  return exitCode(options->artifact, execute(*options));
+}

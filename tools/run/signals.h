@@ -1,0 +1,14 @@
+// Turns the signals that would kill tir-run into errors.
+
+#ifndef TIR_TOOLS_RUN_SIGNALS_H_
+#define TIR_TOOLS_RUN_SIGNALS_H_
+
+namespace tir::run {
+
+/// A closed pipe or a file size limit makes the write fail. A fault, which a hand-written kernel or
+/// a damaged artifact can cause, prints an error and exits with 1.
+void turnSignalsIntoErrors();
+
+} // namespace tir::run
+
+#endif // TIR_TOOLS_RUN_SIGNALS_H_
