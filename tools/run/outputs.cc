@@ -25,17 +25,18 @@ using runtime::error;
 using runtime::Status;
 using runtime::Tensor;
 
-/// A device or a pipe cannot be replaced, only written to.
-bool isReplaceable(const std::string &path) {
-  std::error_code ignored;
-  return !fs::exists(path, ignored) || fs::is_regular_file(path, ignored);
-}
-
 /// Where a write to `path` lands, once links are followed.
 fs::path resolve(const std::string &path) {
   std::error_code code;
   fs::path resolved = fs::weakly_canonical(fs::absolute(path, code), code);
   return code ? fs::path(path) : resolved;
+}
+
+/// A device, a pipe or a link that leads to no named file is written to, and never replaced.
+bool isReplaceable(const std::string &path) {
+  std::error_code ignored;
+  fs::file_status status = fs::symlink_status(resolve(path), ignored);
+  return !fs::exists(status) || fs::is_regular_file(status);
 }
 
 /// A file that is written beside its destination, and removed unless it is committed.
