@@ -4,12 +4,14 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "mlir/Debug/Counter.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 #include "driver/registry.h"
 #include "ir/annotations/annotation.h"
+#include "tools/common/output.h"
 #include "tools/common/pass_runner.h"
 #include "tools/common/tool.h"
 #include "tools/opt/optimize.h"
@@ -24,12 +26,14 @@ constexpr StringLiteral kExamples = R"(  tir-opt model.mlir --canonicalize --cse
   tir-opt model.mlir --plugin=libmine.so --my-pass --trace-rewrites
 )";
 
-static void printAnnotations() {
+static std::string describeAnnotations() {
+  std::string text;
   for (const AnnotationKey *key : AnnotationKey::getAll())
-    llvm::outs() << key->getName() << "\n  " << key->getDoc()
-                 << "\n  value:    " << key->getType().describe()
-                 << "\n  on:       " << key->describeCarriers() << "\n  survival: "
-                 << (key->getSurvival() == Survival::Spreads ? "spreads" : "follows") << '\n';
+    text += llvm::formatv("{0}\n  {1}\n  value:    {2}\n  on:       {3}\n  survival: {4}\n",
+                          key->getName(), key->getDoc(), key->getType().describe(),
+                          key->describeCarriers(),
+                          key->getSurvival() == Survival::Spreads ? "spreads" : "follows");
+  return text;
 }
 
 int main(int argc, char **argv) {
@@ -51,8 +55,8 @@ int main(int argc, char **argv) {
 
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (listAnnotations)
-    printAnnotations();
-  else if (config.shouldListPasses())
+    return asMainReturnCode(reportError(writeOutput(output, describeAnnotations())));
+  if (config.shouldListPasses())
     printRegisteredPasses();
   else if (config.shouldShowDialects())
     llvm::outs() << "Available Dialects: " << llvm::join(dialects.getDialectNames(), ",") << '\n';

@@ -1,0 +1,28 @@
+load("//driver:plugins.bzl", "tir_plugin")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+tir_plugin(
+    name = "libtest.so",
+    testonly = True,
+    srcs = ["test_plugin.cc"],
+    deps = [
+        "//ir/annotations",
+        "//support:remarks",
+        "//support:rewrite",
+        "//support:statistics",
+    ],
+)
+
+tir_plugin(
+    name = "libold.so",
+    testonly = True,
+    srcs = ["old_plugin.cc"],
+)
+
+tir_plugin(
+    name = "libclashing.so",
+    testonly = True,
+    srcs = ["clashing_plugin.cc"],
+    deps = ["//ir/annotations"],
+)

@@ -1,0 +1,10 @@
+load("//bazel:lit.bzl", "lit_tests")
+
+lit_tests(
+    name = "opt",
+    data = [
+        "//tests/plugins:libclashing.so",
+        "//tests/plugins:libold.so",
+        "//tests/plugins:libtest.so",
+    ],
+)
