@@ -5,8 +5,11 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <pthread.h>
 #include <string>
 #include <unistd.h>
 #include <vector>
@@ -34,8 +37,11 @@ struct Run {
 };
 std::atomic<const Run *> currentRun;
 
-/// What runs on this thread, innermost last, in words that are ready before any crash.
-thread_local std::vector<std::string> runningPasses;
+/// What to say of a crash on this thread, innermost last.
+thread_local std::vector<std::string> crashMessages;
+
+/// The lowest address of this thread's stack, if it is protected.
+thread_local void *stackLimit = nullptr;
 
 /// Lets the handler run on a thread whose own stack is used up. It has room to print deep IR.
 class SignalStack {
@@ -43,6 +49,11 @@ public:
   SignalStack() {
     stack_t stack = {.ss_sp = memory.get(), .ss_size = kSize};
     sigaltstack(&stack, &previous);
+    pthread_attr_t attributes;
+    if (size_t size = 0; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &stackLimit, &size);
+      pthread_attr_destroy(&attributes);
+    }
   }
   ~SignalStack() { sigaltstack(&previous, nullptr); }
 
@@ -59,11 +70,11 @@ class PassTracker : public PassInstrumentation {
     protectThisThread();
     StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
     auto symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
-    runningPasses.push_back("pass '" + name.str() + "' crashed" +
+    crashMessages.push_back("pass '" + name.str() + "' crashed" +
                             (symbol ? " on @" + symbol.str() : ""));
   }
-  void runAfterPass(Pass *, Operation *) override { runningPasses.pop_back(); }
-  void runAfterPassFailed(Pass *, Operation *) override { runningPasses.pop_back(); }
+  void runAfterPass(Pass *, Operation *) override { crashMessages.pop_back(); }
+  void runAfterPassFailed(Pass *, Operation *) override { crashMessages.pop_back(); }
 };
 
 void writeReproducer(const Run &run) {
@@ -90,7 +101,7 @@ void writeReproducer(const Run &run) {
   alarm(20);
 
   llvm::errs() << getToolName() << ": error: "
-               << (runningPasses.empty() ? StringRef("crashed") : runningPasses.back()) << ": "
+               << (crashMessages.empty() ? StringRef("crashed") : crashMessages.back()) << ": "
                << cause << '\n';
   if (const Run *run = currentRun)
     writeReproducer(*run);
@@ -98,13 +109,26 @@ void writeReproducer(const Run &run) {
   _exit(1);
 }
 
+void handleSignal(int signal, siginfo_t *info, void *) {
+  constexpr intptr_t kLargestFrame = 1 << 20;
+  intptr_t distance =
+      reinterpret_cast<intptr_t>(info->si_addr) - reinterpret_cast<intptr_t>(stackLimit);
+  if (signal == SIGSEGV && stackLimit && std::abs(distance) < kLargestFrame)
+    reportCrash("stack overflow, from endless recursion or very deeply nested input");
+  reportCrash(strsignal(signal));
+}
+
 } // namespace
+
+CrashMessage::CrashMessage(const Twine &message) { crashMessages.push_back(message.str()); }
+
+CrashMessage::~CrashMessage() { crashMessages.pop_back(); }
 
 void installCrashHandlers() {
   protectThisThread();
   struct sigaction action = {};
-  action.sa_handler = [](int signal) { reportCrash(strsignal(signal)); };
-  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  action.sa_sigaction = handleSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP})
     sigaction(signal, &action, nullptr);
   llvm::install_fatal_error_handler([](void *, const char *why, bool) { reportCrash(why); });

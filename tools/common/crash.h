@@ -3,6 +3,7 @@
 #ifndef TIR_TOOLS_COMMON_CRASH_H_
 #define TIR_TOOLS_COMMON_CRASH_H_
 
+#include "llvm/ADT/Twine.h"
 #include "llvm/Support/LogicalResult.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/Pass/PassManager.h"
@@ -11,6 +12,14 @@ namespace tir {
 
 /// Handles fatal signals, stack overflow included, and LLVM's fatal errors.
 void installCrashHandlers();
+
+/// While it lives, a crash on this thread is reported as "error: MESSAGE: CAUSE".
+class CrashMessage {
+public:
+  explicit CrashMessage(const llvm::Twine &message);
+  CrashMessage(const CrashMessage &) = delete;
+  ~CrashMessage();
+};
 
 /// Runs `manager` on `op`. If a pass crashes, the process ends after writing a file that
 /// `tir-opt --run-reproducer` replays.

@@ -51,6 +51,8 @@ Tool::Tool(llvm::StringLiteral name, int argc, char **argv) : arguments(argv, ar
 
 /// MLIR's own kinds of plugin are loaded here too, since its flags ignore one that is missing.
 static llvm::Error loadPluginOfKind(StringRef flag, const std::string &path) {
+  // MLIR treats a pass whose name is taken as a fatal error.
+  CrashMessage message("cannot load plugin '" + path + "'");
   if (flag == "plugin")
     return loadPlugin(path);
   if (flag == "load-pass-plugin") {

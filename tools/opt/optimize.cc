@@ -17,6 +17,7 @@
 #include "mlir/Tools/ParseUtilities.h"
 
 #include "support/input.h"
+#include "tools/common/crash.h"
 #include "tools/common/diagnostics.h"
 #include "tools/common/output.h"
 #include "tools/common/tool.h"
@@ -156,6 +157,7 @@ LogicalResult optimize(const OptJob &job) {
   llvm::Expected<std::unique_ptr<MemoryBuffer>> input = readInput(job.inputPath);
   if (!input)
     return reportError(input.takeError());
+  CrashMessage message("cannot process '" + (*input)->getBufferIdentifier() + "'");
   std::string output;
   llvm::raw_string_ostream stream(output);
   LogicalResult result = processParts(job, **input, stream);
