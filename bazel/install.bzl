@@ -1,28 +1,4 @@
-"""Rules that gather the files of an installation."""
-
-def _static_archive_impl(ctx):
-    linking = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps])
-    objects = [
-        file
-        for linker_input in linking.linking_context.linker_inputs.to_list()
-        for library in linker_input.libraries
-        for file in library.pic_objects
-    ]
-    archive = ctx.actions.declare_file("lib%s.a" % ctx.label.name)
-    ctx.actions.run(
-        executable = "/usr/lib/llvm-22/bin/llvm-ar",
-        arguments = [ctx.actions.args().add("qcsD").add(archive).add_all(objects)],
-        inputs = objects,
-        outputs = [archive],
-        mnemonic = "StaticArchive",
-    )
-    return [DefaultInfo(files = depset([archive]))]
-
-static_archive = rule(
-    implementation = _static_archive_impl,
-    attrs = {"deps": attr.label_list(providers = [CcInfo])},
-    doc = "Makes libNAME.a of some libraries and all that they depend on in this project.",
-)
+"""The rule that gathers the files of an installation."""
 
 def _install_tree_impl(ctx):
     tree = ctx.actions.declare_directory(ctx.label.name)

@@ -1,5 +1,9 @@
 """Runs clang-tidy as an action for each source file, so that Bazel caches the verdicts."""
 
+# Nearly all of the time goes to parsing MLIR's headers, and a third of that to templates that
+# nothing instantiates. Warnings are left to the compiler.
+_FLAGS = ["-fdelayed-template-parsing", "-w", "-fno-caret-diagnostics"]
+
 def _without_precompiled_header(arguments):
     """clang-tidy must see the includes that a source has itself, to report the missing ones."""
     if "-include-pch" not in arguments:
@@ -13,7 +17,7 @@ def _check(ctx, target, source, arguments):
     ctx.actions.run_shell(
         command = 'verdict=$1; shift; clang-tidy-22 --quiet "$@" && touch "$verdict"',
         arguments = [verdict.path, "--config-file=" + ctx.file._config.path, source.path, "--"] +
-                    arguments + ["-fno-caret-diagnostics"],
+                    arguments + _FLAGS,
         inputs = depset(
             [source, ctx.file._config],
             transitive = [library[CcInfo].compilation_context.headers for library in libraries],

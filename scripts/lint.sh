@@ -12,8 +12,14 @@ clang_format() {
   sources -name '*.c' -o -name '*.cc' -o -name '*.h' | xargs -0r clang-format-22 "$@"
 }
 
+# Bazel 7 has these rules built in. buildifier would load them from files that Debian lacks.
+NATIVE_RULES=(cc-{binary,common,import,info,library,proto,shared-library,test} proto sh-{binary,test})
+
 run_buildifier() {
-  sources -name BUILD -o -name WORKSPACE -o -name '*.bzl' | xargs -0r "$BUILDIFIER" "$@"
+  local warnings
+  printf -v warnings -- '-native-%s,' "${NATIVE_RULES[@]}"
+  sources -name BUILD -o -name WORKSPACE -o -name '*.bzl' |
+    xargs -0r "$BUILDIFIER" -warnings="${warnings%,}" "$@"
 }
 
 lint_clang_format() { clang_format --dry-run --Werror; }

@@ -3,46 +3,51 @@
 
 source scripts/setup.sh
 
-# run_tests TARGET... sets PASSED and FAILED from Bazel's record of the run, a JSON event a line.
+ORDINARY_TESTS='tests(//...) except attr(tags, "\bmanual\b", //...)'
+MODEL_TESTS='attr(tags, "\bmodels\b", tests(//...))'
+
+# find_tests QUERY sets TESTS. What cannot be loaded here fails the run that follows.
+find_tests() { mapfile -t TESTS < <("$BAZEL" query --keep_going --noshow_progress "$1"); }
+
+# run_tests [TARGET...] runs TESTS and builds the targets. It sets PASSED from Bazel's record of the
+# run, a JSON event a line, and FAILED to the rest, which includes the tests that did not build.
 run_tests() {
-  local events total status=0
+  local events status=0
   events=$(mktemp)
-  "$BAZEL" test --keep_going --test_summary=terse --build_event_json_file="$events" "$@" ||
-    status=$?
-  total=$(grep -c '^{"id":{"testSummary"' "$events" || true)
+  "$BAZEL" test --keep_going --test_summary=terse --build_event_json_file="$events" \
+    "$@" "${TESTS[@]}" || status=$?
   PASSED=$(grep -c '^{"id":{"testSummary".*"overallStatus":"PASSED"' "$events" || true)
-  FAILED=$((total - PASSED))
+  FAILED=$((${#TESTS[@]} - PASSED))
   rm "$events"
   # A target that no test needs may be the one that is broken.
   ((status == 0 || FAILED > 0)) || FAILED=1
 }
 
 test_file() {
-  local file tests
+  local file
   file=$(caller_path "$1")
   [[ -f $file ]] || die "no such file: $1"
   file=$(realpath --relative-to="$ROOT" "$file")
   need_build_tools
-  # A GoogleTest source on MLIR reaches its test through a library, hence the depth.
-  tests=$("$BAZEL" query --noshow_progress "kind(_test, rdeps(siblings('$file'), '$file', 2))") &&
-    [[ -n $tests ]] || die "no test runs $1; declare one in the BUILD file of its folder"
-  # shellcheck disable=SC2086
-  run_tests $tests
+  # A GoogleTest source on MLIR reaches its test through a library, hence the second step.
+  find_tests "let users = same_pkg_direct_rdeps('$file')
+    in kind(_test, \$users + same_pkg_direct_rdeps(\$users))"
+  ((${#TESTS[@]})) || die "no test runs $1; declare one in the BUILD file of its folder"
+  run_tests
 }
 
 test_all() {
   need_build_tools
+  find_tests "$ORDINARY_TESTS"
   run_tests //...
 }
 
 test_with_models() {
-  local trained
   need_build_tools
   # shellcheck disable=SC2119
   need_resnet18
-  trained=$("$BAZEL" query --noshow_progress 'attr(tags, models, tests(//...))')
-  # shellcheck disable=SC2086
-  run_tests //... $trained
+  find_tests "($ORDINARY_TESTS) + $MODEL_TESTS"
+  run_tests //...
 }
 
 report_tests() {

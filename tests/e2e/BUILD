@@ -33,7 +33,10 @@ TOOLS = [
 pytest_test(
     name = "stages_test",
     src = "stages_test.py",
-    data = [":support"],
+    data = [
+        ":support",
+        "//examples/mlp:mlp.mlir",
+    ],
     tools = TOOLS + [
         "//tools/opt:tir-opt",
         "//tools/translate:tir-translate",

@@ -49,19 +49,23 @@ class Compiled:
         self.path = folder / f"{Path(source).stem}.so"
         tool("tir-compile", source, *flags, "-o", self.path)
 
-    def check(self, feed, expected):
-        """Asserts that the named inputs give the expected results on each number of threads."""
+    def run(self, feed, results=1, threads=1):
         inputs = [self.folder / f"input{i}.npy" for i in range(len(feed))]
-        outputs = [self.folder / f"output{i}.npy" for i in range(len(expected))]
+        outputs = [self.folder / f"output{i}.npy" for i in range(results)]
         for path, value in zip(inputs, feed.values(), strict=True):
             np.save(path, value)
+        for path in outputs:
+            path.unlink(missing_ok=True)
         flags = [f"--input={path}" for path in inputs] + [f"--output={path}" for path in outputs]
+        tool("tir-run", self.path, f"--threads={threads}", *flags)
+        return [np.load(path) for path in outputs]
+
+    def check(self, feed, expected):
+        """Asserts that the named inputs give the expected results on each number of threads."""
         shapes = {name: value.shape for name, value in feed.items()}
         for threads in THREADS:
-            tool("tir-run", self.path, f"--threads={threads}", *flags)
-            for path, value in zip(outputs, expected, strict=True):
-                assert_close(np.load(path), value, f"{path.stem} of {shapes}, {threads} threads")
-                path.unlink()
+            for i, actual in enumerate(self.run(feed, len(expected), threads)):
+                assert_close(actual, expected[i], f"result {i} of {shapes} on {threads} threads")
 
 
 def check_file(model, folder, flags, feeds):

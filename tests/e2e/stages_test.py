@@ -1,5 +1,6 @@
 """The text of every stage parses again, and compiles to the same numbers."""
 
+import numpy as np
 import pytest
 
 from tests.e2e import networks
@@ -50,6 +51,15 @@ def test_stages_that_tir_compile_dumps(tmp_path):
     for stage in stages:
         print(stage.name)  # Shown if the test fails.
         check_stage(g, model, stage)
+
+
+def test_example_of_the_demo(tmp_path):
+    example, kernels = "examples/mlp/mlp.mlir", tmp_path / "kernels.mlir"
+    feed = {"x": np.random.default_rng(0).random((4, 784), np.float32)}
+    tool("tir-opt", example, "--relax-to-tir", "-o", kernels)
+    expected = Compiled(example, tmp_path, "--reference").run(feed)
+    assert np.isfinite(expected).all()
+    Compiled(kernels, tmp_path).check(feed, expected)
 
 
 def test_text_of_resnet18_leaves_out_the_weights(tmp_path):
