@@ -102,7 +102,7 @@ void ThreadPool::work(int thread) {
       finished += units.end - units.begin;
     }
   }
-  if (finished != 0 && (unfinished.value -= finished) == 0)
+  if (finished != 0 && unfinished.value.fetch_sub(finished) == finished)
     unfinished.wake();
 }
 

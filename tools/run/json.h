@@ -28,6 +28,7 @@ public:
   template <typename Range, typename Show>
   static Json array(const Range &items, Show show) {
     std::vector<Json> values;
+    values.reserve(items.size());
     for (const auto &item : items)
       values.emplace_back(show(item));
     return array(values);

@@ -119,6 +119,7 @@ Result<std::vector<KernelTime>> timeKernels(const TirFunction &function,
 
 std::vector<std::string> inputTexts(const Report &report) {
   std::vector<std::string> texts;
+  texts.reserve(report.inputs.size());
   for (size_t index = 0; index < report.inputs.size(); ++index)
     texts.push_back(runtime::concat(report.function.inputs[index].name, ": ",
                                     runtime::typeText(report.inputs[index])));
