@@ -1,0 +1,89 @@
+// The relax dialect, its types, and what all its operators have in common.
+
+#ifndef TIR_IR_RELAX_BASE_TD_
+#define TIR_IR_RELAX_BASE_TD_
+
+include "ir/tir/base.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Relax_Dialect : Dialect {
+  let name = "relax";
+  let cppNamespace = "::tir::relax";
+  let summary = "Graphs of operators on tensors with symbolic shapes";
+  let description = [{
+    An operator is written with the types of its operands, and its result's type is inferred. Sizes
+    that must agree are an error if they provably differ, and are checked at run time if that cannot
+    be decided. An axis may be negative, and then counts from the last.
+  }];
+  let dependentDialects = ["::tir::TirDialect"];
+  let useDefaultTypePrinterParser = 1;
+  let extraClassDeclaration = [{
+  private:
+    void registerTypes();
+
+  public:
+  }];
+}
+
+def Relax_Tensor : TypeDef<Relax_Dialect, "Tensor"> {
+  let mnemonic = "tensor";
+  let summary = "tensor with a symbolic shape";
+  let description = [{ Ops write `!relax.tensor<[n, 784], f32>` as `tensor<[n, 784], f32>`. }];
+  let parameters = (ins ArrayRefParameter<"::tir::Expr">:$shape, "::mlir::Type":$elementType);
+  let builders = [TypeBuilderWithInferredContext<
+    (ins "::llvm::ArrayRef<::tir::Expr>":$shape, "::mlir::Type":$elementType), [{
+      return $_get(elementType.getContext(), shape, elementType);
+    }]>];
+  let extraClassDeclaration = [{
+    static TensorType getStatic(::llvm::ArrayRef<int64_t> shape, ::mlir::Type elementType);
+    int64_t getRank() const { return getShape().size(); }
+    Expr getSize(int64_t dim) const { return getShape()[dim]; }
+    Expr getNumElements() const { return product(getContext(), getShape()); }
+    /// The sizes, if all are constants.
+    std::optional<::llvm::SmallVector<int64_t>> getStaticShape() const;
+    /// The row-major buffer that holds such a tensor.
+    BufferType getBufferType() const { return BufferType::get(getShape(), getElementType()); }
+    /// As ops spell it, such as `tensor<[n, 784], f32>`.
+    std::string str() const;
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Relax_Int : TypedSignlessIntegerAttrBase<I64, "int64_t", "64-bit integer attribute"> {
+  let convertFromStorage = "$_self.getInt()";
+}
+
+def Relax_Float : FloatAttrBase<F64, "64-bit float attribute"> {
+  let returnType = "double";
+  let convertFromStorage = "$_self.getValueAsDouble()";
+}
+
+def Relax_OperatorTrait : NativeOpTrait<"Operator"> {
+  let cppNamespace = "::tir::relax";
+}
+
+class Relax_Op<string mnemonic, list<Trait> traits = []> : Op<Relax_Dialect, mnemonic, traits>;
+
+// A pure function of tensors. Its `inferType` is written by hand, or is that of its family.
+class Relax_Operator<string mnemonic, string familyRule = "">
+    : Relax_Op<mnemonic, [Pure, Relax_OperatorTrait, InferTypeOpAdaptor]> {
+  let results = (outs Relax_Tensor:$result);
+  let extraClassDeclaration = [{
+    static ::mlir::FailureOr<TensorType> inferType(ShapeRule &rule, Adaptor op);
+  }];
+  let extraClassDefinition = [{
+    ::llvm::LogicalResult $cppClass::inferReturnTypes(
+        ::mlir::MLIRContext *, std::optional<::mlir::Location> location, Adaptor op,
+        ::llvm::SmallVectorImpl<::mlir::Type> &types) {
+      return inferResultType<$cppClass>(location, op, types);
+    }
+  }] # !if(!empty(familyRule), "", [{
+    ::mlir::FailureOr<TensorType> $cppClass::inferType(ShapeRule &rule, Adaptor op) {
+      return }] # familyRule # [{;
+    }
+  }]);
+}
+
+#endif // TIR_IR_RELAX_BASE_TD_

@@ -1,0 +1,174 @@
+// The shape rules and folds of the operators that move elements.
+
+#include "ir/relax/ops.h"
+#include "ir/relax/shape_rule.h"
+
+using namespace mlir;
+using llvm::formatv;
+
+namespace tir::relax {
+
+static Type getElementType(Value tensor) { return getTensorType(tensor).getElementType(); }
+
+static bool areAllZero(ArrayRef<Expr> exprs) {
+  return llvm::all_of(exprs, [](Expr expr) { return expr.is(0); });
+}
+
+static void requireSizes(ShapeRule &rule, ArrayRef<Expr> shape) {
+  for (Expr size : shape)
+    rule.requireNonNegative(size, formatv("the size {0} is negative", size));
+}
+
+FailureOr<TensorType> ReshapeOp::inferType(ShapeRule &rule, Adaptor op) {
+  TensorType input = getTensorType(op.getInput());
+  rule.setSubject(formatv("cannot reshape {0} to {1}", str(input.getShape()), str(op.getShape())));
+  requireSizes(rule, op.getShape());
+  Expr before = input.getNumElements(), after = product(input.getContext(), op.getShape());
+  rule.requireEqual(before, after, formatv("they have {0} and {1} elements", before, after));
+  return rule.getResult(op.getShape(), input.getElementType());
+}
+
+OpFoldResult ReshapeOp::fold(FoldAdaptor) {
+  if (getInput().getType() == getType())
+    return getInput();
+  // An earlier reshape stays if it checks something at run time.
+  auto earlier = getInput().getDefiningOp<ReshapeOp>();
+  if (!earlier ||
+      earlier.getInput().getType().getNumElements() != earlier.getType().getNumElements())
+    return {};
+  getInputMutable().assign(earlier.getInput());
+  return getResult();
+}
+
+FailureOr<TensorType> TransposeOp::inferType(ShapeRule &rule, Adaptor op) {
+  ArrayRef<Expr> input = getShapeOf(op.getInput());
+  if (op.getAxes().size() != input.size())
+    return rule.fail(formatv("needs each of the {0} axes of {1} once, but is given {2}",
+                             input.size(), str(input), spell(op.getAxes())));
+  if (failed(rule.requireAxes(op.getAxes(), op.getInput())))
+    return failure();
+  SmallVector<Expr> shape;
+  for (int64_t dim : getDimensions(op.getAxes(), input.size()))
+    shape.push_back(input[dim]);
+  return rule.getResult(shape, getElementType(op.getInput()));
+}
+
+OpFoldResult TransposeOp::fold(FoldAdaptor) {
+  SmallVector<int64_t> dims = getDimensions(getAxes(), getType().getRank());
+  if (llvm::is_sorted(dims))
+    return getInput();
+  auto earlier = getInput().getDefiningOp<TransposeOp>();
+  if (!earlier)
+    return {};
+  for (int64_t &dim : dims)
+    dim = earlier.getAxes()[dim];
+  setAxes(dims);
+  getInputMutable().assign(earlier.getInput());
+  return getResult();
+}
+
+FailureOr<TensorType> BroadcastToOp::inferType(ShapeRule &rule, Adaptor op) {
+  ArrayRef<Expr> input = getShapeOf(op.getInput()), shape = op.getShape();
+  rule.setSubject(formatv("cannot broadcast {0} to {1}", str(input), str(shape)));
+  if (input.size() > shape.size())
+    return rule.fail("the result has fewer dimensions; use relax.reshape to drop some");
+  requireSizes(rule, shape);
+  for (auto [from, to] : llvm::zip(input, shape.take_back(input.size())))
+    rule.requireBroadcastsTo(from, to, formatv("the size {0} is neither {1} nor 1", from, to));
+  return rule.getResult(shape, getElementType(op.getInput()));
+}
+
+OpFoldResult BroadcastToOp::fold(FoldAdaptor) {
+  return getInput().getType() == getType() ? getInput() : OpFoldResult();
+}
+
+FailureOr<TensorType> ConcatOp::inferType(ShapeRule &rule, Adaptor op) {
+  if (op.getInputs().empty())
+    return rule.fail("needs at least one operand");
+  Value first = op.getInputs().front();
+  rule.requireSameElementType(op.getInputs());
+  if (failed(rule.requireAxes(op.getAxis(), first)))
+    return failure();
+
+  SmallVector<Expr> shape(getShapeOf(first));
+  size_t axis = getDimension(op.getAxis(), shape.size());
+  for (Value input : op.getInputs().drop_front()) {
+    ArrayRef<Expr> next = getShapeOf(input);
+    rule.setSubject(formatv("cannot join {0} and {1} along axis {2}", str(getShapeOf(first)),
+                            str(next), op.getAxis()));
+    if (next.size() != shape.size())
+      return rule.fail("their ranks differ");
+    for (auto [dim, size, other] : llvm::enumerate(shape, next))
+      size = dim == axis
+                 ? size + other
+                 : rule.requireEqual(
+                       size, other,
+                       formatv("the sizes {0} and {1} of dimension {2} differ", size, other, dim));
+  }
+  return rule.getResult(shape, getElementType(first));
+}
+
+OpFoldResult ConcatOp::fold(FoldAdaptor) {
+  return getInputs().size() == 1 ? getInputs().front() : OpFoldResult();
+}
+
+FailureOr<TensorType> SliceOp::inferType(ShapeRule &rule, Adaptor op) {
+  ArrayRef<Expr> input = getShapeOf(op.getInput());
+  rule.setSubject("cannot slice " + str(input));
+  if (!llvm::all_equal(
+          {input.size(), op.getBegins().size(), op.getSizes().size(), op.getSteps().size()}))
+    return rule.fail(
+        formatv("'begins', 'sizes' and 'steps' must each be a list of {0}", input.size()));
+  if (llvm::is_contained(op.getSteps(), 0))
+    return rule.fail("a step is 0");
+
+  requireSizes(rule, op.getSizes());
+  for (auto [dim, size, first, count, step] :
+       llvm::enumerate(input, op.getBegins(), op.getSizes(), op.getSteps())) {
+    Expr last = first + (count - 1) * step;
+    std::string reason =
+        formatv("it takes the indices {0} to {1} of dimension {2}, whose size is {3}", first, last,
+                dim, size);
+    rule.requireNonNegativeUnlessEmpty(count, step > 0 ? first : last, reason);
+    rule.requireNonNegativeUnlessEmpty(count, size - 1 - (step > 0 ? last : first), reason);
+  }
+  return rule.getResult(op.getSizes(), getElementType(op.getInput()));
+}
+
+OpFoldResult SliceOp::fold(FoldAdaptor) {
+  bool takesAll = getInput().getType() == getType() && areAllZero(getBegins()) &&
+                  llvm::all_of(getSteps(), [](int64_t step) { return step == 1; });
+  return takesAll ? getInput() : OpFoldResult();
+}
+
+static bool canHold(Type elementType, TypedAttr value) {
+  if (isa<FloatAttr>(value))
+    return isa<FloatType>(elementType);
+  auto integer = dyn_cast<IntegerAttr>(value);
+  return integer && isElementType(integer.getType()) &&
+         (isa<FloatType>(elementType) ||
+          integer.getValue().isSignedIntN(elementType.getIntOrFloatBitWidth()));
+}
+
+FailureOr<TensorType> PadOp::inferType(ShapeRule &rule, Adaptor op) {
+  TensorType input = getTensorType(op.getInput());
+  size_t rank = input.getRank();
+  rule.setSubject("cannot pad " + str(input.getShape()));
+  if (op.getBefore().size() != rank || op.getAfter().size() != rank)
+    return rule.fail(formatv("'before' and 'after' must each be a list of {0}", rank));
+  if (!canHold(input.getElementType(), op.getValue()))
+    return rule.fail(
+        formatv("the value is not a number that {0} can hold", spell(input.getElementType())));
+
+  SmallVector<Expr> shape;
+  for (auto [size, before, after] : llvm::zip(input.getShape(), op.getBefore(), op.getAfter()))
+    shape.push_back(before + size + after);
+  requireSizes(rule, shape);
+  return rule.getResult(shape, input.getElementType());
+}
+
+OpFoldResult PadOp::fold(FoldAdaptor) {
+  return areAllZero(getBefore()) && areAllZero(getAfter()) ? getInput() : OpFoldResult();
+}
+
+} // namespace tir::relax

@@ -1,0 +1,54 @@
+// The ops of the relax dialect.
+
+#ifndef TIR_IR_RELAX_OPS_H_
+#define TIR_IR_RELAX_OPS_H_
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "ir/relax/types.h"
+
+namespace tir::relax {
+
+class ShapeRule;
+
+namespace detail {
+mlir::LogicalResult verifyOperator(mlir::Operation *op);
+mlir::FailureOr<mlir::Value> createInferred(mlir::OpBuilder &builder, mlir::OperationState &state);
+} // namespace detail
+
+/// The trait of a pure function of tensors that legalisation turns into a kernel. An op of another
+/// dialect needs it to stand in a graph.
+template <typename Op>
+class Operator : public mlir::OpTrait::TraitBase<Op, Operator> {
+public:
+  static mlir::LogicalResult verifyTrait(mlir::Operation *op) { return detail::verifyOperator(op); }
+};
+
+inline bool isOperator(mlir::Operation *op) { return op->hasTrait<Operator>(); }
+
+} // namespace tir::relax
+
+#define GET_OP_CLASSES
+#include "ir/relax/ops.h.inc"
+
+namespace tir::relax {
+
+/// Creates an operator from its operands and then all its attributes, in the order of its
+/// definition. If they do not fit together it reports that at `loc` and creates nothing, where
+/// `Op::create` would abort.
+template <typename Op, typename... Args>
+mlir::FailureOr<mlir::Value> tryCreate(mlir::OpBuilder &builder, mlir::Location loc,
+                                       Args &&...args) {
+  mlir::OperationState state(loc, Op::getOperationName());
+  Op::build(builder, state, mlir::Type(), std::forward<Args>(args)...);
+  return detail::createInferred(builder, state);
+}
+
+} // namespace tir::relax
+
+#endif // TIR_IR_RELAX_OPS_H_

@@ -1,0 +1,33 @@
+load("//bazel:mlir.bzl", "mlir_library")
+
+mlir_library(
+    name = "operators",
+    srcs = [
+        "elementwise.cc",
+        "kernel_builder.cc",
+        "legalize.cc",
+        "matmul.cc",
+        "movement.cc",
+        "normalization.cc",
+        "reduction.cc",
+        "window.cc",
+    ],
+    hdrs = [
+        "kernel_builder.h",
+        "legalize.h",
+        "lowerings.h",
+    ],
+    visibility = [
+        "//codegen:__subpackages__",
+        "//driver:__subpackages__",
+        "//examples:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//ir/annotations",
+        "//ir/relax",
+        "//ir/tir",
+    ],
+)

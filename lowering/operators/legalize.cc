@@ -1,0 +1,100 @@
+// Gives each operator a kernel, which its lowering fills, and replaces it with a call.
+
+#include "lowering/operators/legalize.h"
+
+#include <string>
+#include <utility>
+
+#include "llvm/ADT/STLExtras.h"
+
+#include "ir/annotations/survival.h"
+#include "ir/tir/syntax.h"
+#include "lowering/operators/lowerings.h"
+
+using namespace mlir;
+
+namespace tir {
+
+Lowerings &getLowerings() {
+  static Lowerings lowerings = [] {
+    Lowerings builtIn;
+    detail::addElementwiseLowerings(builtIn);
+    detail::addMatmulLowerings(builtIn);
+    detail::addMovementLowerings(builtIn);
+    detail::addNormalizationLowerings(builtIn);
+    detail::addReductionLowerings(builtIn);
+    detail::addWindowLowerings(builtIn);
+    return builtIn;
+  }();
+  return lowerings;
+}
+
+/// The next of `conv`, `conv_1`, `conv_2` and so on. Bisection finds it without trying each.
+static std::string getFreeName(StringRef stem, SymbolTable &symbols) {
+  auto nameOf = [&](int64_t suffix) { return (suffix ? stem + "_" + Twine(suffix) : stem).str(); };
+  int64_t taken = -1, free = 0;
+  while (symbols.lookup(nameOf(free)))
+    taken = std::exchange(free, 2 * free + 1);
+  while (free - taken > 1) {
+    int64_t middle = (taken + free) / 2;
+    (symbols.lookup(nameOf(middle)) ? taken : free) = middle;
+  }
+  return nameOf(free);
+}
+
+static FuncOp createKernel(Operation *op, StringRef name) {
+  OpBuilder builder(op->getContext());
+  auto kernel = FuncOp::create(builder, op->getLoc(), name,
+                               llvm::map_to_vector(op->getOperandTypes(), relax::getKernelType),
+                               llvm::map_to_vector(op->getResultTypes(), relax::getKernelType));
+  kernel.setPrivate();
+  auto nameAll = [&](ArrayRef<BlockArgument> arguments, StringRef stem) {
+    for (auto [position, argument] : llvm::enumerate(arguments))
+      setArgumentName(kernel, argument.getArgNumber(),
+                      stem.str() + (arguments.size() > 1 ? std::to_string(position) : ""));
+  };
+  nameAll(kernel.getInputs(), "x");
+  nameAll(kernel.getOutputs(), "y");
+  return kernel;
+}
+
+FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols) {
+  Lowerings::Lowering lower = getLowerings().find(op);
+  if (!lower)
+    return op->emitOpError("has no lowering to blocks; its plugin must add one to getLowerings()");
+
+  auto graph = op->getParentOfType<relax::FuncOp>();
+  StringRef name = op->getName().stripDialect();
+  FuncOp kernel = createKernel(op, getFreeName(name, symbols));
+  symbols.insert(kernel, graph->getIterator());
+  KernelBuilder kernelBuilder(kernel, name, graph.getSymbols());
+  lower(kernelBuilder, op);
+  kernel.inferSizes();
+
+  OpBuilder builder(op);
+  auto call = relax::CallTirOp::create(builder, op->getLoc(), op->getResultTypes(),
+                                       kernel.getSymName(), op->getOperands(), kernel.getSizes());
+  for (BlockOp block : kernel.getRegion().getOps<BlockOp>())
+    if (block.getName() == name && failed(carryAnnotations(op, block)))
+      return failure();
+  if (failed(carryAnnotations(op, call)))
+    return failure();
+  warnUnusedAnnotations(op);
+  op->replaceAllUsesWith(call);
+  op->erase();
+  return call;
+}
+
+LogicalResult legalizeOperators(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (relax::FuncOp graph : module.getOps<relax::FuncOp>()) {
+    WalkResult walk = graph.walk([&](Operation *op) -> WalkResult {
+      return success(!relax::isOperator(op) || succeeded(legalizeOperator(op, symbols)));
+    });
+    if (walk.wasInterrupted())
+      return failure();
+  }
+  return success();
+}
+
+} // namespace tir

@@ -1,0 +1,125 @@
+// Lowers the operators that move elements: one block that loads each from where it comes from.
+
+#include <utility>
+
+#include "lowering/operators/lowerings.h"
+
+using namespace mlir;
+
+namespace tir {
+
+/// `output[i] = input[getSource(i)]`
+static void copy(KernelBuilder &kernel, function_ref<Indices(ArrayRef<Expr>)> getSource) {
+  Indices i = kernel.getVariables(kernel.getOutput());
+  kernel.compute(kernel.getName(), kernel.getOutput(), i,
+                 [&] { return kernel.load(kernel.getInputs().front(), getSource(i)); });
+}
+
+/// The lengths of the shortest prefixes of two shapes that have as many elements, else of both.
+static std::pair<size_t, size_t> findGroup(MLIRContext *context, ArrayRef<Expr> from,
+                                           ArrayRef<Expr> to) {
+  for (size_t a = 0; a <= from.size(); ++a)
+    for (size_t b = a == 0 ? 1 : 0; b <= to.size(); ++b)
+      if (product(context, from.take_front(a)) == product(context, to.take_front(b)))
+        return {a, b};
+  return {from.size(), to.size()};
+}
+
+/// Dimensions mix only within a group, so most indices need no division.
+static void lowerReshape(KernelBuilder &kernel, relax::ReshapeOp::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    ArrayRef<Expr> from = kernel.getShape(op.getInput()), to = op.getShape();
+    if (product(kernel.getContext(), from).is(0) || product(kernel.getContext(), to).is(0))
+      return Indices(from.size(), kernel.getExpr(0));
+    Indices source;
+    while (!from.empty()) {
+      auto [fromCount, toCount] = findGroup(kernel.getContext(), from, to);
+      Expr offset = kernel.getExpr(0);
+      for (size_t dim : llvm::seq(toCount))
+        offset = offset * to[dim] + i[dim];
+      for (size_t dim : llvm::seq(fromCount)) {
+        Expr stride = product(kernel.getContext(), from.slice(dim + 1, fromCount - dim - 1));
+        Expr index = floorDiv(offset, stride);
+        source.push_back(kernel.simplify(dim == 0 ? index : mod(index, from[dim])));
+      }
+      from = from.drop_front(fromCount);
+      to = to.drop_front(toCount);
+      i = i.drop_front(toCount);
+    }
+    return source;
+  });
+}
+
+static void lowerTranspose(KernelBuilder &kernel, relax::TransposeOp::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    Indices source(i.size());
+    for (auto [axis, variable] : llvm::zip(op.getAxes(), i))
+      source[relax::getDimension(axis, i.size())] = variable;
+    return source;
+  });
+}
+
+static void lowerBroadcastTo(KernelBuilder &kernel, relax::BroadcastToOp::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    return getBroadcastIndices(kernel.getShape(op.getInput()), op.getShape(), i);
+  });
+}
+
+static void lowerSlice(KernelBuilder &kernel, relax::SliceOp::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    Indices source;
+    for (auto [begin, variable, step] : llvm::zip(op.getBegins(), i, op.getSteps()))
+      source.push_back(begin + variable * step);
+    return source;
+  });
+}
+
+/// Element `i` of the inputs joined along `axis`, found by halving them.
+static Value loadJoined(KernelBuilder &kernel, ValueRange inputs, size_t axis, Indices i) {
+  if (inputs.size() == 1)
+    return kernel.load(inputs.front(), i);
+  ValueRange front = inputs.take_front(inputs.size() / 2), back = inputs.drop_front(front.size());
+  Indices inBack = i;
+  for (Value input : front)
+    inBack[axis] = inBack[axis] - kernel.getShape(input)[axis];
+  return kernel.choose(
+      -inBack[axis] - 1, kernel.getElementType(inputs.front()),
+      [&] { return loadJoined(kernel, front, axis, i); },
+      [&] { return loadJoined(kernel, back, axis, inBack); });
+}
+
+static void lowerConcat(KernelBuilder &kernel, relax::ConcatOp::Adaptor op) {
+  Indices i = kernel.getVariables(kernel.getOutput());
+  size_t axis = relax::getDimension(op.getAxis(), i.size());
+  SmallVector<Value> inputs = llvm::filter_to_vector(
+      op.getInputs(), [&](Value input) { return !kernel.getShape(input)[axis].is(0); });
+  if (inputs.empty())
+    inputs.push_back(op.getInputs().front());
+  kernel.compute("concat", kernel.getOutput(), i,
+                 [&] { return loadJoined(kernel, inputs, axis, i); });
+}
+
+static TypedAttr convertNumber(TypedAttr number, Type type) {
+  if (auto real = dyn_cast<FloatAttr>(number))
+    return FloatAttr::get(type, real.getValueAsDouble());
+  int64_t integer = cast<IntegerAttr>(number).getInt();
+  if (isa<FloatType>(type))
+    return FloatAttr::get(type, static_cast<double>(integer));
+  return IntegerAttr::get(type, integer);
+}
+
+static void lowerPad(KernelBuilder &kernel, relax::PadOp::Adaptor op) {
+  computePadded(kernel, op.getInput(), kernel.getOutput(), kernel.getVariables(op.getInput()),
+                op.getBefore(), convertNumber(op.getValue(), kernel.getElementType(op.getInput())));
+}
+
+void detail::addMovementLowerings(Lowerings &lowerings) {
+  lowerings.add<relax::ReshapeOp>(lowerReshape);
+  lowerings.add<relax::TransposeOp>(lowerTranspose);
+  lowerings.add<relax::BroadcastToOp>(lowerBroadcastTo);
+  lowerings.add<relax::SliceOp>(lowerSlice);
+  lowerings.add<relax::ConcatOp>(lowerConcat);
+  lowerings.add<relax::PadOp>(lowerPad);
+}
+
+} // namespace tir
