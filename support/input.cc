@@ -97,7 +97,7 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> readInput(StringRef path) {
   return MemoryBuffer::getMemBufferCopy(llvm::join(llvm::split(text, "\r\n"), "\n"), name);
 }
 
-OwningOpRef<ModuleOp> readModule(StringRef path, MLIRContext *context) {
+OwningOpRef<ModuleOp> parseInput(StringRef path, MLIRContext *context) {
   llvm::Expected<std::unique_ptr<MemoryBuffer>> input = readInput(path);
   if (!input) {
     emitError(UnknownLoc::get(context)) << toString(input.takeError());

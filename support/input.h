@@ -26,7 +26,7 @@ std::optional<size_t> findExcessiveNesting(llvm::StringRef text);
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readInput(llvm::StringRef path);
 
 /// Reads, parses and verifies `path`. Returns null after an error diagnostic.
-mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::StringRef path, mlir::MLIRContext *context);
+mlir::OwningOpRef<mlir::ModuleOp> parseInput(llvm::StringRef path, mlir::MLIRContext *context);
 
 } // namespace tir
 

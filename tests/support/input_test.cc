@@ -38,11 +38,11 @@ TEST(ReadModule, ParsesOrReportsThroughDiagnostics) {
   mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &d) { message = d.str(); });
   std::string path = testing::TempDir() + "/input.mlir";
 
-  EXPECT_FALSE(readModule(path, &context));
+  EXPECT_FALSE(parseInput(path, &context));
   EXPECT_THAT(message, testing::HasSubstr("No such file"));
 
   std::ofstream(path) << "\xEF\xBB\xBFmodule @named {\r\n}\r\n";
-  mlir::OwningOpRef<mlir::ModuleOp> module = readModule(path, &context);
+  mlir::OwningOpRef<mlir::ModuleOp> module = parseInput(path, &context);
   ASSERT_TRUE(module);
   EXPECT_EQ(module->getName(), "named");
 }

@@ -22,7 +22,7 @@ namespace tir {
 
 static LogicalResult loadIrdlDialects(MLIRContext &context, StringRef path) {
   context.loadDialect<irdl::IRDLDialect>();
-  OwningOpRef<ModuleOp> definitions = readModule(path, &context);
+  OwningOpRef<ModuleOp> definitions = parseInput(path, &context);
   return definitions ? irdl::loadDialects(*definitions) : failure();
 }
 
