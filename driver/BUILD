@@ -3,6 +3,16 @@ load("//bazel:mlir.bzl", "mlir_library")
 package(default_visibility = ["//visibility:public"])
 
 mlir_library(
+    name = "ir_files",
+    srcs = ["ir_files.cc"],
+    hdrs = ["ir_files.h"],
+    deps = [
+        "//ir/tir",
+        "//support:input",
+    ],
+)
+
+mlir_library(
     name = "plugins",
     srcs = ["plugins.cc"],
     hdrs = ["plugins.h"],
@@ -20,6 +30,9 @@ mlir_library(
     hdrs = ["registry.h"],
     deps = [
         ":plugins",
+        "//ir/relax",
         "//passes/annotate",
+        "//passes/memory",
+        "//passes/relax",
     ],
 )

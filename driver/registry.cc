@@ -19,7 +19,10 @@
 #include "mlir/Transforms/Passes.h"
 
 #include "driver/plugins.h"
+#include "ir/relax/types.h"
 #include "passes/annotate/passes.h"
+#include "passes/memory/passes.h"
+#include "passes/relax/passes.h"
 
 using namespace mlir;
 
@@ -30,6 +33,7 @@ void registerDialects(DialectRegistry &registry) {
       .insert<affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
               LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
               transform::TransformDialect, ub::UBDialect, vector::VectorDialect>();
+  registry.insert<relax::RelaxDialect, TirDialect>();
   func::registerInlinerExtension(registry);
   LLVM::registerInlinerInterface(registry);
   getPluginDialects().appendTo(registry);
@@ -39,6 +43,8 @@ void registerPasses() {
   mlir::registerTransformsPasses();
   transform::registerTransformPasses();
   registerAnnotatePasses();
+  registerMemoryPasses();
+  registerRelaxPasses();
 }
 
 } // namespace tir

@@ -23,12 +23,36 @@ mlir_library(
 
 mlir_library(
     name = "relax",
-    srcs = [],
-    hdrs = ["passes.h"],
+    srcs = [
+        "assertions.cc",
+        "assertions.h",
+        "bufferize.cc",
+        "deduplicate_kernels.cc",
+        "fold_batch_norm.cc",
+        "fold_constants.cc",
+        "fuse_ops.cc",
+        "fusion_groups.cc",
+        "fusion_groups.h",
+        "graph.cc",
+        "kernel_traits.cc",
+        "kernels.cc",
+        "legalize.cc",
+    ],
+    hdrs = [
+        "graph.h",
+        "kernel_traits.h",
+        "kernels.h",
+        "passes.h",
+    ],
     deps = [
         ":evaluator",
         ":passes_inc",
         "//ir/annotations",
+        "//ir/relax",
         "//ir/tir",
+        "//lowering/operators",
+        "//support:remarks",
+        "//support:rewrite",
+        "//support:statistics",
     ],
 )

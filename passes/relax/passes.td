@@ -25,8 +25,8 @@ def RelaxFoldConstants : RelaxPass<"fold-constants"> {
   }];
   let options = [
     Option<"maxGrowth", "max-growth", "int64_t", "1 << 20",
-           "A result of more than this many bytes is folded only if it is at most 32 times the size "
-           "of the constants that it comes from, and is not a broadcast">,
+           "A result of more than this many bytes is folded only if it is at most 16 times the size "
+           "of the constants that it comes from">,
   ];
 }
 
@@ -42,8 +42,8 @@ def RelaxFuseOps : RelaxPass<"fuse-ops"> {
   let summary = "Merges kernels whose intermediate results need not reach memory";
   let description = [{
     Legalises whatever is still an operator, and classifies each kernel by its blocks as
-    element-wise, injective, a reduction, a contraction or opaque. A group has one result and at
-    most one reduction or contraction, its anchor.
+    element-wise, injective, an anchor (a reduction, pooling or contraction) or opaque. A group has
+    one result and at most one anchor.
 
     - An anchor takes the element-wise kernels after it that have its shape.
     - Injective kernels join their injective readers, and reductions that read each element once.

@@ -10,6 +10,7 @@ mlir_library(
         "upstream_flags.h",
     ],
     deps = [
+        "//driver:ir_files",
         "//driver:registry",
         "//ir/annotations",
         "//support:input",

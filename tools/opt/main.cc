@@ -46,6 +46,9 @@ int main(int argc, char **argv) {
 
   cl::opt<std::string> input(cl::Positional, cl::desc("<input file>"), cl::init("-"));
   cl::opt<std::string> output("o", cl::desc("Output file"), cl::value_desc("file"), cl::init("-"));
+  cl::opt<std::string> weightsDir("weights-dir", cl::value_desc("folder"),
+                                  cl::desc("Where new large constants go when the output is not a "
+                                           "file (default: ~/.cache/tir/weights)"));
   cl::opt<bool> listAnnotations("list-annotations", cl::desc("Print the declared annotations"));
   PassRunner runner;
   MlirOptMainConfig::registerCLOptions(dialects);
@@ -61,6 +64,6 @@ int main(int argc, char **argv) {
   else if (config.shouldShowDialects())
     llvm::outs() << "Available Dialects: " << llvm::join(dialects.getDialectNames(), ",") << '\n';
   else
-    return asMainReturnCode(optimize({input, output, dialects, config, runner}));
+    return asMainReturnCode(optimize({input, output, dialects, config, runner, weightsDir}));
   return 0;
 }

@@ -16,6 +16,7 @@
 #include "mlir/Support/ToolUtilities.h"
 #include "mlir/Tools/ParseUtilities.h"
 
+#include "driver/ir_files.h"
 #include "support/input.h"
 #include "tools/common/crash.h"
 #include "tools/common/diagnostics.h"
@@ -73,6 +74,9 @@ private:
 
   OwningOpRef<Operation *> parse() {
     TimingScope scope = timing.nest("Parser");
+    StringRef input = sources->getMemoryBuffer(sources->getNumBuffers())->getBuffer();
+    if (failed(prepareToParse(&context, job.inputPath, input)))
+      return nullptr;
     ParserConfig parserConfig(&context, config.shouldVerifyOnParsing(), &unknownResources);
     if (config.shouldRunReproducer())
       reproducer.attachResourceParser(parserConfig);
@@ -95,6 +99,10 @@ private:
 
   LogicalResult print(Operation *op, raw_ostream &stream) {
     TimingScope scope = timing.nest("Output");
+    // The parts of a split input cannot share one side file.
+    StringRef path = config.inputSplitMarker().empty() ? job.outputPath : "-";
+    if (failed(prepareToPrint(op, path, job.weightsDir)))
+      return failure();
     std::optional<int64_t> version = config.bytecodeVersionToEmit();
     if (config.shouldEmitBytecode()) {
       BytecodeWriterConfig writerConfig(unknownResources);

@@ -17,6 +17,8 @@ struct OptJob {
   const mlir::DialectRegistry &dialects;
   const mlir::MlirOptMainConfig &config;
   const PassRunner &runner;
+  /// Where new large constants go if the output is not a file of its own.
+  llvm::StringRef weightsDir;
 };
 
 /// Like `MlirOptMain`, which has no room for steps between parsing, the passes and printing.

@@ -1,0 +1,33 @@
+load("//bazel:mlir.bzl", "mlir_library", "tablegen")
+
+package(default_visibility = [
+    "//codegen:__subpackages__",
+    "//driver:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+exports_files(["passes.td"])
+
+tablegen(
+    name = "passes_inc",
+    src = "passes.td",
+    outs = {"passes.h.inc": "-gen-pass-decls -name Memory"},
+)
+
+mlir_library(
+    name = "memory",
+    srcs = [
+        "arena.cc",
+        "arena.h",
+        "liveness.cc",
+        "liveness.h",
+        "plan_memory.cc",
+    ],
+    hdrs = ["passes.h"],
+    deps = [
+        ":passes_inc",
+        "//ir/symbolic",
+        "//ir/tir",
+    ],
+)

@@ -1,0 +1,42 @@
+// Collects the assertions of a function that is put together from calls.
+
+#include "passes/relax/assertions.h"
+
+using namespace mlir;
+
+namespace tir {
+
+void Assertions::add(Location loc, ConditionAttr condition, const Twine &message) {
+  bool isNew = false;
+  for (Expr part : condition.getNonNegative())
+    isNew |= asserted.insert(part).second && !Analyzer().proveNonNegative(part);
+  if (!isNew)
+    return;
+  OpBuilder builder = OpBuilder::atBlockBegin(body);
+  if (last)
+    builder.setInsertionPointAfter(last);
+  last = AssertOp::create(builder, loc, condition, builder.getStringAttr(message));
+}
+
+void Assertions::addFrom(FuncOp callee, const Substitution &values) {
+  for (AssertOp assertion : callee.getOps<AssertOp>()) {
+    SmallVector<Expr> parts = substitute(assertion.getCondition().getNonNegative(), values);
+    add(assertion.getLoc(), ConditionAttr::get(callee.getContext(), parts), assertion.getMessage());
+  }
+}
+
+void Assertions::addSizesOf(relax::CallTirOp call) {
+  auto addSize = [&](Expr size, const Twine &whose) {
+    if (!asserted.contains(size))
+      add(call.getLoc(), ConditionAttr::get(call.getContext(), size),
+          "the size " + size.str() + " " + whose + " '" + call.getCallee() +
+              "' is negative; the inputs are too small");
+  };
+  for (Expr size : call.getSizes())
+    addSize(size, "that is passed to");
+  for (Value result : call.getResults())
+    for (Expr size : relax::getShapeOf(result))
+      addSize(size, "of the result of");
+}
+
+} // namespace tir

@@ -1,0 +1,171 @@
+// Replaces what depends on constants alone with its value, evaluating a whole module's in one
+// batch.
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include "ir/annotations/survival.h"
+#include "ir/tir/constants.h"
+#include "lowering/operators/legalize.h"
+#include "passes/relax/evaluator.h"
+#include "passes/relax/graph.h"
+#include "passes/relax/kernel_traits.h"
+#include "passes/relax/kernels.h"
+#include "passes/relax/passes.h"
+#include "support/statistics.h"
+
+using namespace mlir;
+
+namespace tir {
+
+#define GEN_PASS_DEF_RELAXFOLDCONSTANTS
+#include "passes/relax/passes.h.inc"
+
+namespace {
+
+relax::ConstantOp getConstant(Value value) {
+  return lookThroughDataflow(value).getDefiningOp<relax::ConstantOp>();
+}
+
+void replaceWithConstant(Value result, Attribute value) {
+  OpBuilder builder(result.getDefiningOp());
+  result.replaceAllUsesWith(
+      relax::ConstantOp::create(builder, result.getLoc(), result.getType(), value));
+}
+
+bool isReshape(Operation *op, const KernelTable &kernels) {
+  auto call = dyn_cast<relax::CallTirOp>(op);
+  if (!call)
+    return isa<relax::ReshapeOp>(op);
+  FuncOp kernel = kernels.getCallee(call);
+  return kernel.getOps<AssertOp>().empty() && isContiguousCopy(kernel);
+}
+
+/// Weights have no shape of their own, so the result shares them.
+bool tryToFoldReshape(Operation *op, const KernelTable &kernels) {
+  relax::ConstantOp input = op->getNumOperands() == 1 ? getConstant(op->getOperand(0)) : nullptr;
+  if (!input || !isReshape(op, kernels))
+    return false;
+  Attribute value = input.getValue();
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    value = dense.reshape(
+        dense.getType().clone(*relax::getTensorType(op->getResult(0)).getStaticShape()));
+  replaceWithConstant(op->getResult(0), value);
+  return true;
+}
+
+/// A module of its own with one function, which computes `results` from the constants before them.
+class Batch {
+public:
+  Batch(ModuleOp source, const SetVector<Operation *> &ops, ArrayRef<Value> results)
+      : module(ModuleOp::create(source.getLoc())), symbols(*module) {
+    OpBuilder builder(source.getContext());
+    function = relax::FuncOp::create(builder, source.getLoc(), "fold", TypeRange(), TypeRange());
+    builder.setInsertionPointToEnd(function.getBody());
+
+    IRMapping values;
+    for (Operation *op : ops) {
+      for (Value operand : op->getOperands()) {
+        Value origin = lookThroughDataflow(operand);
+        if (!values.contains(origin))
+          values.map(origin, addInput(getConstant(origin)));
+        values.map(operand, values.lookup(origin));
+      }
+      builder.clone(*op, values)->setDiscardableAttrs(builder.getDictionaryAttr({}));
+    }
+    relax::ReturnOp::create(builder, source.getLoc(), llvm::map_to_vector(results, [&](Value x) {
+                              return values.lookup(x);
+                            }));
+    function.updateType();
+    copyKernels(KernelTable(source));
+    symbols.insert(function);
+  }
+
+  FailureOr<SmallVector<std::vector<char>>> evaluate(const Evaluator &evaluator) {
+    if (failed(legalizeOperators(*module)))
+      return failure();
+    deduplicateKernels(*module);
+    return evaluator.evaluate(*module, function.getName(), inputs);
+  }
+
+private:
+  Value addInput(relax::ConstantOp constant) {
+    inputs.push_back(getConstantBytes(constant.getValue()));
+    return function.getBody()->addArgument(constant.getType(), constant.getLoc());
+  }
+
+  void copyKernels(const KernelTable &kernels) {
+    SmallVector<StringRef> wanted;
+    function.walk([&](relax::CallTirOp call) { wanted.push_back(call.getCallee()); });
+    for (size_t next = 0; next < wanted.size(); ++next) {
+      if (symbols.lookup(wanted[next]))
+        continue;
+      FuncOp kernel = kernels.lookup(wanted[next]).clone();
+      kernel.setPrivate();
+      symbols.insert(kernel);
+      kernel.walk([&](CallOp call) { wanted.push_back(call.getCallee()); });
+    }
+  }
+
+  OwningOpRef<ModuleOp> module;
+  SymbolTable symbols;
+  relax::FuncOp function;
+  SmallVector<ArrayRef<char>> inputs;
+};
+
+LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &ops) {
+  SmallVector<Value> results;
+  for (Operation *op : ops)
+    for (Value result : op->getResults())
+      if (!llvm::all_of(result.getUsers(), [&](Operation *user) { return ops.contains(user); }))
+        results.push_back(result);
+  if (results.empty())
+    return success();
+
+  auto *dialect = module.getContext()->getLoadedDialect<relax::RelaxDialect>();
+  auto *evaluator = dialect->getRegisteredInterface<Evaluator>();
+  if (!evaluator)
+    return module.emitError("constants cannot be folded, since this program has attached no "
+                            "tir::Evaluator to the relax dialect; call tir::registerDialects");
+  FailureOr<SmallVector<std::vector<char>>> values =
+      Batch(module, ops, results).evaluate(*evaluator);
+  if (failed(values))
+    return failure();
+  for (auto [result, bytes] : llvm::zip_equal(results, *values)) {
+    relax::TensorType type = relax::getTensorType(result);
+    replaceWithConstant(
+        result, adoptConstant(*type.getStaticShape(), type.getElementType(), std::move(bytes)));
+  }
+  return success();
+}
+
+struct FoldConstants : impl::RelaxFoldConstantsBase<FoldConstants> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    auto graphs = llvm::to_vector(module.getOps<relax::FuncOp>());
+    if (graphs.empty())
+      return markAllAnalysesPreserved();
+
+    KernelTable kernels(module);
+    SetVector<Operation *> ops;
+    for (relax::FuncOp graph : graphs) {
+      eraseDeadOps(graph);
+      for (Operation *op : findConstantOps(graph, maxGrowth)) {
+        countStatistic("ops folded");
+        warnUnusedAnnotations(op);
+        if (!tryToFoldReshape(op, kernels))
+          ops.insert(op);
+      }
+    }
+    if (failed(evaluateAndReplace(module, ops)))
+      return signalPassFailure();
+    llvm::for_each(graphs, eraseDeadOps);
+    eraseDeadKernels(module);
+  }
+};
+
+} // namespace
+} // namespace tir

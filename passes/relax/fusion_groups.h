@@ -1,0 +1,19 @@
+// Decides which calls of a graph are fused.
+
+#ifndef TIR_PASSES_RELAX_FUSION_GROUPS_H_
+#define TIR_PASSES_RELAX_FUSION_GROUPS_H_
+
+#include "passes/relax/kernels.h"
+
+namespace tir {
+
+/// Calls of one region, in order. Only the result of the last is used outside the group.
+using FusionGroup = llvm::SmallVector<relax::CallTirOp>;
+
+/// The groups of two or more calls. Remarks say why the others stay apart.
+llvm::SmallVector<FusionGroup> findFusionGroups(relax::FuncOp graph, const KernelTable &kernels,
+                                                unsigned maxBlocks);
+
+} // namespace tir
+
+#endif // TIR_PASSES_RELAX_FUSION_GROUPS_H_
