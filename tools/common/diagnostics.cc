@@ -11,16 +11,16 @@ using namespace mlir;
 
 namespace tir {
 
-static raw_ostream &printPrefix(DiagnosticSeverity severity) {
+static raw_ostream &printPrefix(DiagnosticSeverity severity, StringRef place) {
   switch (severity) {
   case DiagnosticSeverity::Error:
-    return llvm::WithColor::error(llvm::errs(), getToolName());
+    return llvm::WithColor::error(llvm::errs(), place);
   case DiagnosticSeverity::Warning:
-    return llvm::WithColor::warning(llvm::errs(), getToolName());
+    return llvm::WithColor::warning(llvm::errs(), place);
   case DiagnosticSeverity::Remark:
-    return llvm::WithColor::remark(llvm::errs(), getToolName());
+    return llvm::WithColor::remark(llvm::errs(), place);
   default:
-    return llvm::WithColor::note(llvm::errs(), getToolName());
+    return llvm::WithColor::note(llvm::errs(), place);
   }
 }
 
@@ -39,12 +39,19 @@ void DiagnosticPrinter::print(Diagnostic &diagnostic) {
       (severity == DiagnosticSeverity::Remark && !showRemarks))
     return;
 
-  if (!isa<UnknownLoc>(diagnostic.getLocation())) {
+  // Line 0 stands for a whole file, such as an imported model, whose ops carry their nodes' names.
+  auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
+  bool isWholeFile = file && file.getLine() == 0;
+  if (!isWholeFile && !isa<UnknownLoc>(diagnostic.getLocation())) {
     if (showNotes)
       return emitDiagnostic(diagnostic);
     return emitDiagnostic(diagnostic.getLocation(), diagnostic.str(), severity);
   }
-  printPrefix(severity) << diagnostic << '\n';
+  raw_ostream &stream =
+      printPrefix(severity, isWholeFile ? file.getFilename().getValue() : getToolName());
+  if (auto node = diagnostic.getLocation()->findInstanceOf<NameLoc>())
+    stream << "at '" << node.getName().getValue() << "': ";
+  stream << diagnostic << '\n';
   if (showNotes)
     for (Diagnostic &note : diagnostic.getNotes())
       print(note);
