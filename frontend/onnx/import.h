@@ -13,8 +13,7 @@ namespace tir {
 /// Returns a verified module whose one function, @main, is the model at `path`.
 /// On failure, returns null after reporting the cause to the context's
 /// diagnostic handlers. Loads the dialects that it needs.
-mlir::OwningOpRef<mlir::ModuleOp> importOnnx(llvm::StringRef path,
-                                             mlir::MLIRContext &context);
+mlir::OwningOpRef<mlir::ModuleOp> importOnnx(llvm::StringRef path, mlir::MLIRContext &context);
 
 } // namespace tir
 

@@ -1,0 +1,199 @@
+// Parses an ONNX file, and checks that it is one of a version that the importer knows.
+
+#include "frontend/onnx/model.h"
+
+#include <climits>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include "third_party/onnx/onnx.pb.h"
+
+using llvm::ArrayRef;
+using llvm::StringRef;
+
+namespace tir::onnx {
+namespace {
+
+using ::onnx::AttributeProto;
+using ::onnx::TensorProto;
+
+template <typename T>
+ArrayRef<T> view(const google::protobuf::RepeatedField<T> &field) {
+  return field.empty() ? ArrayRef<T>() : ArrayRef<T>(field.data(), field.size());
+}
+
+template <typename T>
+void setItems(StoredTensor &tensor, const google::protobuf::RepeatedField<T> &field) {
+  tensor.bytes = {reinterpret_cast<const char *>(view(field).data()), field.size() * sizeof(T)};
+  tensor.itemBytes = sizeof(T);
+}
+
+StoredTensor view(const TensorProto &proto) {
+  StoredTensor tensor{proto.name(), DataType{proto.data_type()}, view(proto.dims())};
+  if (proto.data_location() == TensorProto::EXTERNAL) {
+    tensor.external.emplace();
+    for (const auto &entry : proto.external_data())
+      tensor.external->emplace_back(entry.key(), entry.value());
+  } else if (!proto.raw_data().empty()) {
+    tensor.bytes = {proto.raw_data().data(), proto.raw_data().size()};
+  } else if (tensor.type == DataType::Float) {
+    setItems(tensor, proto.float_data());
+  } else if (tensor.type == DataType::Double) {
+    setItems(tensor, proto.double_data());
+  } else if (tensor.type == DataType::Int64) {
+    setItems(tensor, proto.int64_data());
+  } else {
+    setItems(tensor, proto.int32_data());
+  }
+  return tensor;
+}
+
+decltype(Attribute::value) viewValue(const AttributeProto &proto) {
+  switch (proto.type()) {
+  case AttributeProto::INT:
+    return proto.i();
+  case AttributeProto::FLOAT:
+    return proto.f();
+  case AttributeProto::STRING:
+    return StringRef(proto.s());
+  case AttributeProto::INTS:
+    return view(proto.ints());
+  case AttributeProto::FLOATS:
+    return view(proto.floats());
+  case AttributeProto::TENSOR:
+    return view(proto.t());
+  default:
+    return std::monostate();
+  }
+}
+
+bool isDefaultDomain(StringRef domain) { return domain.empty() || domain == "ai.onnx"; }
+
+Node view(const ::onnx::NodeProto &proto, size_t position) {
+  Node node;
+  node.name =
+      proto.name().empty() ? proto.op_type() + "_" + std::to_string(position) : proto.name();
+  if (!isDefaultDomain(proto.domain()))
+    node.domain = proto.domain();
+  node.opType = proto.op_type();
+  node.inputs.assign(proto.input().begin(), proto.input().end());
+  node.outputs.assign(proto.output().begin(), proto.output().end());
+  for (const AttributeProto &attribute : proto.attribute()) {
+    StringRef kind = AttributeProto::AttributeType_Name(attribute.type());
+    node.attributes.push_back({attribute.name(), kind.lower(), viewValue(attribute)});
+  }
+  return node;
+}
+
+ValueInfo view(const ::onnx::ValueInfoProto &proto) {
+  const ::onnx::TypeProto &type = proto.type();
+  bool isTensor = type.has_tensor_type() || type.value_case() == ::onnx::TypeProto::VALUE_NOT_SET;
+  ValueInfo info{proto.name(), isTensor, DataType{type.tensor_type().elem_type()}};
+  if (!type.tensor_type().has_shape())
+    return info;
+  info.shape.emplace();
+  for (const auto &dim : type.tensor_type().shape().dim()) {
+    Dimension &dimension = info.shape->emplace_back();
+    if (dim.has_dim_value() && dim.dim_value() != -1)
+      dimension.size = dim.dim_value();
+    // Converters write these for any size, so two of them need not be equal.
+    else if (!llvm::is_contained({"?", "-1", "None"}, dim.dim_param()))
+      dimension.name = dim.dim_param();
+  }
+  return info;
+}
+
+llvm::Error parse(StringRef path, ::onnx::ModelProto &proto) {
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return makeError("cannot read the file: {0}", file.getError().message());
+  StringRef bytes = (*file)->getBuffer();
+  if (bytes.empty())
+    return makeError("the file is empty; export or copy the model again");
+  if (bytes.size() > INT_MAX)
+    return makeError("the file is larger than 2 GiB, which is ONNX's limit; save the model with "
+                     "external data");
+  if (bytes.starts_with("PK\3\4"))
+    return makeError("the file is a zip archive, such as a PyTorch checkpoint, and not an ONNX "
+                     "model; unpack it or export it to ONNX");
+  if (bytes.starts_with("version https://git-lfs"))
+    return makeError("the file is a Git LFS pointer and not an ONNX model; run 'git lfs pull'");
+  if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return makeError("the file is truncated, damaged or not an ONNX model; export or copy the "
+                     "model again");
+  if (!proto.has_graph())
+    return makeError("the file holds no graph, so it is truncated or not an ONNX model");
+  return llvm::Error::success();
+}
+
+llvm::Expected<int64_t> getOpset(const ::onnx::ModelProto &proto) {
+  std::optional<int64_t> opset;
+  for (const auto &import : proto.opset_import())
+    if (isDefaultDomain(import.domain()))
+      opset = std::max(opset.value_or(import.version()), import.version());
+  if (!opset)
+    return makeError("the model names no opset for ONNX's operators, so it is truncated or "
+                     "'opset_import' was left out");
+  if (*opset < Model::kOldestOpset || *opset > Model::kNewestOpset)
+    return makeError("the model has opset {0}, but only opsets {1} to {2} are supported; export "
+                     "it for one of those, or use onnx.version_converter",
+                     *opset, Model::kOldestOpset, Model::kNewestOpset);
+  return *opset;
+}
+
+} // namespace
+
+std::string getName(DataType type) {
+  auto code = static_cast<int64_t>(type);
+  if (code < 0 || code > TensorProto::DataType_MAX)
+    return "number " + std::to_string(code);
+  return StringRef(TensorProto::DataType_Name(static_cast<TensorProto::DataType>(code))).lower();
+}
+
+std::string escape(StringRef name) {
+  const llvm::UTF8 *begin = name.bytes_begin();
+  bool isText = llvm::isLegalUTF8String(&begin, name.bytes_end());
+  std::string text;
+  for (char c : name) {
+    if (llvm::isPrint(c) || (isText && !llvm::isASCII(c)))
+      text += c;
+    else
+      text += "\\" + llvm::toHex(StringRef(&c, 1));
+  }
+  return text;
+}
+
+std::string quote(StringRef name) { return "'" + escape(name) + "'"; }
+
+std::string describe(const Node &node) {
+  return "node " + quote(node.name) + " (" + escape(node.opType) + ")";
+}
+
+llvm::Expected<Model> readModel(StringRef path) {
+  auto proto = std::make_shared<::onnx::ModelProto>();
+  if (llvm::Error error = parse(path, *proto))
+    return error;
+  Model model;
+  if (llvm::Error error = getOpset(*proto).moveInto(model.opset))
+    return error;
+
+  const ::onnx::GraphProto &graph = proto->graph();
+  if (!graph.sparse_initializer().empty())
+    return makeError("the initializer {0} is sparse, which is not supported; store it densely",
+                     quote(graph.sparse_initializer(0).values().name()));
+  for (const auto &input : graph.input())
+    model.inputs.push_back(view(input));
+  for (const auto &output : graph.output())
+    model.outputs.push_back(view(output));
+  for (const auto &initializer : graph.initializer())
+    model.initializers.push_back(view(initializer));
+  for (const auto &node : graph.node())
+    model.nodes.push_back(view(node, model.nodes.size()));
+  model.hasFunctions = !proto->functions().empty();
+  model.storage = std::move(proto);
+  return model;
+}
+
+} // namespace tir::onnx

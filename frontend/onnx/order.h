@@ -1,0 +1,20 @@
+// Checks how a model's nodes are wired, and puts definitions before uses.
+
+#ifndef TIR_FRONTEND_ONNX_ORDER_H_
+#define TIR_FRONTEND_ONNX_ORDER_H_
+
+#include <vector>
+
+#include "llvm/Support/Error.h"
+
+#include "frontend/onnx/model.h"
+
+namespace tir::onnx {
+
+/// The nodes, each after those that it reads. Sorted nodes keep their order. Fails on a cycle, and
+/// unless every value that is used has exactly one definition.
+llvm::Expected<std::vector<const Node *>> sortNodes(const Model &model);
+
+} // namespace tir::onnx
+
+#endif // TIR_FRONTEND_ONNX_ORDER_H_

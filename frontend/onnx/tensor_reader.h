@@ -1,0 +1,37 @@
+// Finds and checks the bytes of stored tensors, in the model's file or beside it.
+
+#ifndef TIR_FRONTEND_ONNX_TENSOR_READER_H_
+#define TIR_FRONTEND_ONNX_TENSOR_READER_H_
+
+#include <memory>
+#include <string>
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include "frontend/onnx/model.h"
+
+namespace tir::onnx {
+
+class TensorReader {
+public:
+  explicit TensorReader(llvm::StringRef modelPath) : modelPath(modelPath) {}
+
+  /// The elements in row-major order, perhaps unaligned. They live as long as the reader and the
+  /// model. An error's message reads on from the tensor's name: "has 3 bytes, but ...".
+  llvm::Expected<llvm::ArrayRef<char>> read(const StoredTensor &tensor, size_t elementBytes);
+
+private:
+  llvm::Expected<llvm::ArrayRef<char>> readExternal(const StoredTensor &tensor, uint64_t bytes);
+  llvm::Expected<llvm::StringRef> mapFile(llvm::StringRef location);
+  llvm::ArrayRef<char> narrow(llvm::ArrayRef<char> items, size_t itemBytes, size_t elementBytes);
+
+  std::string modelPath;
+  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
+  llvm::BumpPtrAllocator narrowed;
+};
+
+} // namespace tir::onnx
+
+#endif // TIR_FRONTEND_ONNX_TENSOR_READER_H_
