@@ -1,4 +1,4 @@
-load("//bazel:mlir.bzl", "mlir_library")
+load("//bazel:mlir.bzl", "mlir_library", "tablegen")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -9,6 +9,88 @@ mlir_library(
     deps = [
         "//ir/tir",
         "//support:input",
+    ],
+)
+
+exports_files(["passes.td"])
+
+tablegen(
+    name = "passes_inc",
+    src = "passes.td",
+    outs = {"passes.h.inc": "-gen-pass-decls -name Driver"},
+)
+
+mlir_library(
+    name = "passes",
+    srcs = [
+        "bind_inputs.cc",
+        "fix_dims.cc",
+        "set_target.cc",
+        "specialize.cc",
+        "specialize.h",
+    ],
+    hdrs = ["passes.h"],
+    deps = [
+        ":passes_inc",
+        "//codegen:target",
+        "//ir/annotations",
+        "//ir/relax",
+        "//ir/symbolic",
+        "//ir/target",
+        "//ir/tir",
+        "//lowering/upstream:manifest",
+        "//runtime",
+        "//tools/run:npy",
+    ],
+)
+
+mlir_library(
+    name = "pipelines",
+    srcs = ["pipelines.cc"],
+    hdrs = ["pipelines.h"],
+    deps = [
+        ":passes",
+        ":plugins",
+    ],
+)
+
+mlir_library(
+    name = "evaluator",
+    srcs = [
+        "evaluator.cc",
+        "host_program.cc",
+    ],
+    hdrs = [
+        "evaluator.h",
+        "host_program.h",
+    ],
+    deps = [
+        ":pipelines",
+        "//codegen/cpu",
+        "//ir/relax",
+        "//ir/tir",
+        "//lowering/upstream:manifest",
+        "//passes/relax:evaluator",
+        "//runtime",
+    ],
+)
+
+mlir_library(
+    name = "compile",
+    srcs = [
+        "compile.cc",
+        "dump_stages.cc",
+        "dump_stages.h",
+    ],
+    hdrs = ["compile.h"],
+    deps = [
+        ":ir_files",
+        ":passes",
+        ":pipelines",
+        "//codegen:target",
+        "//frontend/onnx",
+        "//ir/target",
+        "//lowering/upstream:manifest",
     ],
 )
 
@@ -29,8 +111,13 @@ mlir_library(
     srcs = ["registry.cc"],
     hdrs = ["registry.h"],
     deps = [
+        ":evaluator",
+        ":passes",
+        ":pipelines",
         ":plugins",
+        "//codegen/cpu",
         "//ir/relax",
+        "//lowering/upstream",
         "//passes/annotate",
         "//passes/memory",
         "//passes/relax",

@@ -18,8 +18,13 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/Passes.h"
 
+#include "codegen/cpu/cpu_target.h"
+#include "driver/evaluator.h"
+#include "driver/passes.h"
+#include "driver/pipelines.h"
 #include "driver/plugins.h"
 #include "ir/relax/types.h"
+#include "lowering/upstream/passes.h"
 #include "passes/annotate/passes.h"
 #include "passes/memory/passes.h"
 #include "passes/relax/passes.h"
@@ -36,6 +41,7 @@ void registerDialects(DialectRegistry &registry) {
   registry.insert<relax::RelaxDialect, TirDialect>();
   func::registerInlinerExtension(registry);
   LLVM::registerInlinerInterface(registry);
+  registerEvaluator(registry);
   getPluginDialects().appendTo(registry);
 }
 
@@ -43,8 +49,12 @@ void registerPasses() {
   mlir::registerTransformsPasses();
   transform::registerTransformPasses();
   registerAnnotatePasses();
+  registerDriverPasses();
   registerMemoryPasses();
   registerRelaxPasses();
+  registerUpstreamPasses();
+  registerPipelines();
+  registerCpuTarget();
 }
 
 } // namespace tir

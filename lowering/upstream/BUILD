@@ -1,0 +1,63 @@
+load("//bazel:mlir.bzl", "mlir_library", "tablegen")
+
+package(default_visibility = [
+    "//codegen:__subpackages__",
+    "//driver:__subpackages__",
+    "//passes:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+exports_files(["passes.td"])
+
+tablegen(
+    name = "passes_inc",
+    src = "passes.td",
+    outs = {"passes.h.inc": "-gen-pass-decls -name Upstream"},
+)
+
+mlir_library(
+    name = "manifest",
+    srcs = ["manifest.cc"],
+    hdrs = ["manifest.h"],
+    deps = [
+        "//ir/symbolic",
+        "//ir/tir",
+    ],
+)
+
+mlir_library(
+    name = "upstream",
+    srcs = [
+        "access.cc",
+        "access.h",
+        "arithmetic.cc",
+        "arithmetic.h",
+        "blocks.h",
+        "function.cc",
+        "function.h",
+        "lanes.cc",
+        "lanes.h",
+        "places.cc",
+        "places.h",
+        "point.cc",
+        "point.h",
+        "scalar_block.cc",
+        "scope.cc",
+        "scope.h",
+        "specialize_tails.cc",
+        "to_upstream.cc",
+        "vector_axis.cc",
+        "vector_axis.h",
+        "vector_block.cc",
+        "vector_match.cc",
+    ],
+    hdrs = ["passes.h"],
+    deps = [
+        ":manifest",
+        ":passes_inc",
+        "//ir/symbolic",
+        "//ir/target",
+        "//ir/tir",
+    ],
+)

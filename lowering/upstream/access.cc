@@ -1,0 +1,236 @@
+// Emits loads and stores, each in the cheapest form that its offsets across the lanes allow.
+
+#include "lowering/upstream/access.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include "ir/tir/syntax.h"
+#include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/places.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+SmallVector<Expr> subtractOrigin(Value buffer, ArrayRef<Expr> indices) {
+  SmallVector<Expr> relative;
+  for (auto [index, origin] : llvm::zip(indices, getOrigin(buffer)))
+    relative.push_back(index - origin);
+  return relative;
+}
+
+/// Expressions that are all at least 0 if the indices lie in the buffer.
+SmallVector<Expr> getBoundsCondition(Value buffer, ArrayRef<Expr> indices) {
+  ArrayRef<Expr> shape = cast<BufferType>(buffer.getType()).getShape();
+  SmallVector<Expr> parts;
+  for (auto [index, size] : llvm::zip(subtractOrigin(buffer, indices), shape))
+    parts.append({index, size - index - 1});
+  return parts;
+}
+
+std::string describeBuffer(TypedValue<BufferType> buffer) {
+  std::string type = buffer.getType().str();
+  if (auto argument = dyn_cast<BlockArgument>(getUnderlyingBuffer(buffer))) {
+    auto function = cast<FuncOp>(argument.getOwner()->getParentOp());
+    if (StringRef name = getArgumentName(function, argument.getArgNumber()); !name.empty())
+      return llvm::formatv("'{0}', a {1}", name, type);
+  }
+  auto alloc = buffer.getDefiningOp<AllocOp>();
+  if (alloc && alloc.getOrigin())
+    return llvm::formatv("a {0} with the origin {1}", type, str(*alloc.getOrigin()));
+  return "a " + type;
+}
+
+} // namespace
+
+Elements::Elements(Scope &scope, Value source, ArrayRef<Expr> indices, const Lanes &lanes)
+    : scope(scope), emitter(scope.getEmitter()), buffer(emitter.buffers.lookup(source)),
+      lanes(lanes),
+      offset(scope.resolve(buffer.type.getOffsetOf(subtractOrigin(source, indices)), lanes.count)) {
+}
+
+VectorType Elements::getVectorType(int64_t width) const {
+  return VectorType::get(width, buffer.type.getElementType());
+}
+
+bool Elements::proveInside(int64_t elements, Expr size) const {
+  Expr first = getInLane(scope, offset, 0);
+  return scope.getAnalyzer().proveContains(Range::upTo(size), {first, first + elements});
+}
+
+/// Constants never change and no other thread sees this one's stack, so inactive lanes may be read
+/// there, and written back. On the stack that lets LLVM keep the buffer in registers, provided that
+/// no two vectors overlap.
+bool Elements::mayUseWholeVector() const {
+  if (buffer.capacity == 0 || !proveInside(lanes.width, offset.withValue(buffer.capacity)))
+    return false;
+  return !buffer.frame || (buffer.frame == emitter.frame &&
+                           scope.resolve(mod(getInLane(scope, offset, 0), lanes.width)).is(0));
+}
+
+/// Machines with 64-byte vectors have mask registers. Those with 32-byte vectors mask only wide
+/// elements, and are slow to store them.
+bool Elements::hasFastMasks(bool forStores) const {
+  int64_t vectorBytes = emitter.target.vectorBytes;
+  return vectorBytes >= 64 ||
+         (vectorBytes >= 32 && !forStores && getElementBytes(buffer.type.getElementType()) >= 4);
+}
+
+Value Elements::loadOnce() {
+  Scope::Key unmasked{offset, buffer.memory, 0, 0, {}};
+  Scope::Key masked{offset, buffer.memory, lanes.width, lanes.count, lanes.mask};
+  for (const Scope::Key &key : {unmasked, masked})
+    if (Value value = scope.lookup(key))
+      return value;
+  return scope.remember(isUniform() && !lanes.mayAllBeInactive ? unmasked : masked, load());
+}
+
+Value Elements::load() {
+  if (isUniform())
+    return loadUniform();
+  int64_t stride = getLaneStride(scope, offset).value_or(0);
+  if (stride == 1)
+    return loadContiguous();
+  if (lanes.areAllActive() && (stride == -1 || stride == 2 || stride == -2))
+    return loadInterleaved(stride);
+  if (!lanes.mask)
+    return loadEachLane();
+  VectorType type = getVectorType(lanes.width);
+  auto [base, offsets] = emitScatteredOffsets();
+  return vector::GatherOp::create(emitter, type, buffer.memory, base, offsets, lanes.mask,
+                                  emitZero(emitter, type));
+}
+
+Value Elements::loadUniform() {
+  Value index = scope.emit(offset);
+  auto read = [&]() -> Value { return memref::LoadOp::create(emitter, buffer.memory, index); };
+  if (!lanes.mayAllBeInactive || proveInside(1, scope.resolve(buffer.type.getNumElements())))
+    return read();
+  Value isNeeded = vector::ReductionOp::create(emitter, vector::CombiningKind::OR, lanes.mask);
+  Value zero = emitZero(emitter, buffer.type.getElementType());
+  return scf::IfOp::create(
+             emitter, isNeeded,
+             [&](OpBuilder &, Location) { scf::YieldOp::create(emitter, read()); },
+             [&](OpBuilder &, Location) { scf::YieldOp::create(emitter, zero); })
+      .getResult(0);
+}
+
+Value Elements::loadContiguous() {
+  VectorType type = getVectorType(lanes.width);
+  Value first = emitOffset(0);
+  if (lanes.areAllActive() || mayUseWholeVector()) {
+    Value whole = vector::LoadOp::create(emitter, type, buffer.memory, first);
+    if (lanes.areAllActive() || !buffer.frame)
+      return whole;
+    // What is left on the stack may be subnormal, which would slow all arithmetic on it.
+    Value mask = emitMask(scope, lanes);
+    return arith::SelectOp::create(emitter, mask, whole, emitZero(emitter, type));
+  }
+  if (lanes.mask || hasFastMasks(/*forStores=*/false)) {
+    Value mask = emitMask(scope, lanes);
+    return vector::MaskedLoadOp::create(emitter, type, buffer.memory, first, mask,
+                                        emitZero(emitter, type));
+  }
+  // LLVM splits a vector of any length into pieces that the machine has.
+  Value part = vector::LoadOp::create(emitter, getVectorType(lanes.count), buffer.memory, first);
+  SmallVector<int64_t> positions = llvm::to_vector(llvm::seq(lanes.count));
+  positions.resize(lanes.width, lanes.count);
+  return vector::ShuffleOp::create(emitter, part, emitZero(emitter, part.getType()), positions);
+}
+
+/// Two vectors cover the lanes, one from the lowest element up and one from the highest down.
+Value Elements::loadInterleaved(int64_t stride) {
+  int64_t width = lanes.width;
+  int64_t lowestLane = stride > 0 ? 0 : width - 1;
+  int64_t highStart = (std::abs(stride) - 1) * (width - 1);
+  Expr lowest = getInLane(scope, offset, lowestLane);
+  auto read = [&](Expr first) -> Value {
+    return vector::LoadOp::create(emitter, getVectorType(width), buffer.memory, scope.emit(first));
+  };
+  Value low = read(lowest);
+  Value high = highStart == 0 ? low : read(lowest + highStart);
+  SmallVector<int64_t> positions;
+  for (int64_t lane : llvm::seq(width)) {
+    int64_t position = (lane - lowestLane) * stride;
+    positions.push_back(position < width ? position : position - highStart + width);
+  }
+  return vector::ShuffleOp::create(emitter, low, high, positions);
+}
+
+Value Elements::loadEachLane() {
+  Values elements;
+  for (int64_t lane : llvm::seq(lanes.count))
+    elements.push_back(memref::LoadOp::create(emitter, buffer.memory, emitOffset(lane)));
+  if (lanes.count < lanes.width)
+    elements.resize(lanes.width, emitZero(emitter, buffer.type.getElementType()));
+  return vector::FromElementsOp::create(emitter, getVectorType(lanes.width), elements);
+}
+
+std::pair<Value, Value> Elements::emitScatteredOffsets() {
+  std::optional<int64_t> stride = getLaneStride(scope, offset);
+  if (Value steps = stride ? emitSmallSteps(emitter, *stride, lanes.width) : Value())
+    return {emitOffset(0), steps};
+  return {scope.emit(0), broadcast(emitter, emitPerLane(scope, offset, lanes.width), lanes.width)};
+}
+
+void Elements::store(Value value) {
+  if (lanes.width == 0) {
+    memref::StoreOp::create(emitter, value, buffer.memory, scope.emit(offset));
+    return;
+  }
+  value = broadcast(emitter, value, lanes.width);
+  if (getLaneStride(scope, offset) == 1)
+    return storeContiguous(value);
+  if (lanes.mask) {
+    auto [base, offsets] = emitScatteredOffsets();
+    vector::ScatterOp::create(emitter, TypeRange(), buffer.memory, ValueRange(base), offsets,
+                              lanes.mask, value, IntegerAttr());
+    return;
+  }
+  for (int64_t lane : llvm::seq(lanes.count)) {
+    Value element = vector::ExtractOp::create(emitter, value, lane);
+    memref::StoreOp::create(emitter, element, buffer.memory, emitOffset(lane));
+  }
+}
+
+void Elements::storeContiguous(Value value) {
+  Value first = emitOffset(0);
+  if (lanes.areAllActive()) {
+    vector::StoreOp::create(emitter, value, buffer.memory, first);
+  } else if (mayUseWholeVector()) {
+    Value old = vector::LoadOp::create(emitter, getVectorType(lanes.width), buffer.memory, first);
+    Value merged = arith::SelectOp::create(emitter, emitMask(scope, lanes), value, old);
+    vector::StoreOp::create(emitter, merged, buffer.memory, first);
+  } else if (lanes.mask || hasFastMasks(/*forStores=*/true)) {
+    vector::MaskedStoreOp::create(emitter, buffer.memory, first, emitMask(scope, lanes), value);
+  } else {
+    Value part =
+        vector::ShuffleOp::create(emitter, value, value, llvm::to_vector(llvm::seq(lanes.count)));
+    vector::StoreOp::create(emitter, part, buffer.memory, first);
+  }
+}
+
+bool proveInBounds(const Analyzer &analyzer, Value buffer, ArrayRef<Expr> indices) {
+  return llvm::all_of(getBoundsCondition(buffer, indices),
+                      [&](Expr part) { return analyzer.proveNonNegative(part); });
+}
+
+void emitBoundsCheck(Scope &scope, const Access &access) {
+  SmallVector<Expr> parts = getBoundsCondition(access.buffer, access.indices);
+  for (Expr &part : parts)
+    part = scope.resolve(part);
+  auto block = access.isWrite ? cast<BlockOp>(access.op) : access.op->getParentOfType<BlockOp>();
+  std::string message = llvm::formatv(
+      "{0}: block \"{1}\" {2} at {3}, outside {4}", describePlace(access.op), block.getName(),
+      access.isWrite ? "writes" : "reads", str(access.indices), describeBuffer(access.buffer));
+  cf::AssertOp::create(scope.getEmitter(), scope.emitCondition(parts), message);
+}
+
+} // namespace tir::upstream

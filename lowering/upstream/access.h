@@ -1,0 +1,51 @@
+// Emits loads and stores, each in the cheapest form that its offsets across the lanes allow.
+
+#ifndef TIR_LOWERING_UPSTREAM_ACCESS_H_
+#define TIR_LOWERING_UPSTREAM_ACCESS_H_
+
+#include "lowering/upstream/lanes.h"
+
+namespace tir::upstream {
+
+/// The elements of a buffer of the source that the active lanes of one point access.
+class Elements {
+public:
+  Elements(Scope &scope, mlir::Value source, llvm::ArrayRef<Expr> indices, const Lanes &lanes);
+
+  /// A scalar if all lanes read the same element. Inactive lanes hold any value.
+  mlir::Value load();
+  /// Reuses an earlier such load in the scope, so nothing may have changed the elements since.
+  mlir::Value loadOnce();
+  void store(mlir::Value value);
+
+private:
+  mlir::Value loadUniform();
+  mlir::Value loadContiguous();
+  mlir::Value loadInterleaved(int64_t stride);
+  mlir::Value loadEachLane();
+  void storeContiguous(mlir::Value value);
+  /// The base and the vector of offsets of a gather or scatter.
+  std::pair<mlir::Value, mlir::Value> emitScatteredOffsets();
+
+  bool isUniform() const { return !offset.uses(emitter.lane); }
+  bool proveInside(int64_t elements, Expr size) const;
+  bool mayUseWholeVector() const;
+  bool hasFastMasks(bool forStores) const;
+  mlir::VectorType getVectorType(int64_t width) const;
+  mlir::Value emitOffset(int64_t lane) { return scope.emit(getInLane(scope, offset, lane)); }
+
+  Scope &scope;
+  Emitter &emitter;
+  Buffer buffer;
+  Lanes lanes;
+  Expr offset;
+};
+
+/// Whether `analyzer` proves that the indices lie in the buffer.
+bool proveInBounds(const Analyzer &analyzer, mlir::Value buffer, llvm::ArrayRef<Expr> indices);
+/// Ends the call with an error unless the access of scalar code lies in its buffer.
+void emitBoundsCheck(Scope &scope, const Access &access);
+
+} // namespace tir::upstream
+
+#endif // TIR_LOWERING_UPSTREAM_ACCESS_H_

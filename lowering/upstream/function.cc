@@ -1,0 +1,339 @@
+// Emits the statements of a `tir.func` as the body of a `func.func`.
+
+#include "lowering/upstream/function.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/blocks.h"
+#include "lowering/upstream/places.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+/// Far below any thread's stack, and far above what a memory plan puts there.
+constexpr int64_t kMaxStackBufferBytes = 256 << 10;
+
+/// A parallel loop, and a resolved bound of its extent that holds for all those around it.
+struct ParallelLevel {
+  ForOp loop;
+  Expr bound;
+};
+
+/// The largest type that the buffer has in any iteration, or null if there is no bound.
+BufferType getBoundingType(AllocOp alloc) {
+  BufferType type = alloc.getType();
+  if (type.getNumElements().getConstant())
+    return type;
+  Analyzer analyzer = getAnalyzerAt(alloc);
+  SmallVector<Expr> shape;
+  for (Expr size : type.getShape()) {
+    std::optional<int64_t> bound = analyzer.getConstantUpperBound(size);
+    if (!bound)
+      return {};
+    shape.push_back(size.withValue(std::max<int64_t>(*bound, 0)));
+  }
+  return BufferType::get(shape, type.getElementType(), type.getLayout());
+}
+
+class FunctionEmitter {
+public:
+  FunctionEmitter(Program &program, FuncOp source, std::vector<Manifest::KernelCall> *kernelCalls)
+      : program(program), source(source), kernelCalls(kernelCalls),
+        emitter(source, program.target, program.reference) {}
+
+  LogicalResult emit(func::FuncOp function);
+
+private:
+  Values emitStatements(Scope &scope, Block &body);
+  void emitStatement(Scope &scope, Operation *op);
+  void emitLoop(Scope &scope, ForOp loop);
+  void emitParallelLoops(Scope &scope, ForOp outermost);
+  void emitParallelBody(Scope &scope, ArrayRef<ParallelLevel> levels, Value iteration);
+  void emitBranch(Scope &scope, IfOp branch);
+  void emitAssertion(Scope &scope, AssertOp assertion);
+  void emitAlloc(Scope &scope, AllocOp alloc);
+  Buffer allocateOnStack(AllocOp alloc);
+  void emitConstant(Scope &scope, ConstantOp constant);
+  void emitCall(Scope &scope, CallOp call);
+  void announceKernel(Operation *op, StringRef name);
+  Value emitView(Value bytes, Value offset, Type elementType) {
+    return memref::ViewOp::create(emitter, getPointerType(elementType), bytes, offset,
+                                  ValueRange());
+  }
+
+  Program &program;
+  FuncOp source;
+  std::vector<Manifest::KernelCall> *kernelCalls;
+  Emitter emitter;
+  Value workspace;
+  bool isInParallelLoop = false;
+  /// The copies of a statement in unrolled loops share these.
+  DenseMap<std::pair<Operation *, Block *>, Buffer> stackBuffers;
+  DenseMap<Operation *, int64_t> kernelIndices;
+};
+
+LogicalResult FunctionEmitter::emit(func::FuncOp function) {
+  emitter.frame = function.addEntryBlock();
+  emitter.setInsertionPointToEnd(emitter.frame);
+  Scope scope(emitter);
+
+  ArrayRef<BlockArgument> arguments = function.getArguments();
+  for (auto [from, to] : llvm::zip_first(source.getArguments(), arguments)) {
+    if (auto type = dyn_cast<BufferType>(from.getType()))
+      emitter.buffers[from] = {to, type};
+    else
+      emitter.scalars.map(from, to);
+  }
+  for (auto [symbol, value] :
+       llvm::zip_first(source.getSymbols(), arguments.drop_front(source.getNumArguments())))
+    scope.bindSymbol(symbol, value);
+  workspace = arguments.back();
+
+  // A function that calls no kernel is one itself.
+  if (!source.walk([](CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    announceKernel(source, source.getName());
+  emitStatements(scope, source.getRegion().front());
+  func::ReturnOp::create(emitter);
+  return failure(emitter.hasFailed);
+}
+
+Values FunctionEmitter::emitStatements(Scope &scope, Block &body) {
+  Location outer = emitter.getLoc();
+  for (Operation &op : body) {
+    emitter.setLoc(op.getLoc());
+    emitStatement(scope, &op);
+  }
+  emitter.setLoc(outer);
+  return {};
+}
+
+void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
+  if (!program.reference)
+    if (std::optional<VectorNest> nest = matchVectorNest(op))
+      return emitVectorNest(scope, *nest);
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](BlockOp block) { emitScalarBlock(scope, block); })
+      .Case([&](ForOp loop) { emitLoop(scope, loop); })
+      .Case([&](IfOp branch) { emitBranch(scope, branch); })
+      .Case([&](AssertOp assertion) { emitAssertion(scope, assertion); })
+      .Case([&](AllocOp alloc) { emitAlloc(scope, alloc); })
+      .Case([&](ConstantOp constant) { emitConstant(scope, constant); })
+      .Case([&](CallOp call) { emitCall(scope, call); })
+      .Case([&](ViewOp view) {
+        Buffer buffer = emitter.buffers.lookup(view.getSource());
+        buffer.type = view.getType();
+        emitter.buffers[view] = buffer;
+      })
+      .Default([&](Operation *other) { emitArithmetic(emitter, other); });
+}
+
+void FunctionEmitter::emitLoop(Scope &scope, ForOp loop) {
+  if (loop.isParallel() && !program.reference && !isInParallelLoop &&
+      scope.resolve(loop.getExtent()).getConstant().value_or(2) > 1)
+    return emitParallelLoops(scope, loop);
+  bool unroll = loop.getKind() == LoopKind::Unrolled && !program.reference;
+  scope.loop(loop.getSymbol(), loop.getRange(), unroll, {},
+             [&](Scope &inner, const Values &) { return emitStatements(inner, *loop.getBody()); });
+}
+
+void FunctionEmitter::emitParallelLoops(Scope &scope, ForOp outermost) {
+  SmallVector<ParallelLevel> levels;
+  Analyzer analyzer = getAnalyzerAt(outermost);
+  unsigned depth = analyzer.getDepth();
+  Expr count = emitter.lane.withValue(1);
+  for (ForOp loop = outermost; loop && loop.isParallel();) {
+    std::optional<Range> extents = analyzer.getRange(loop.getExtent(), depth);
+    if (!extents && loop != outermost)
+      break;
+    Expr bound = loop == outermost ? loop.getExtent() : extents->end - 1;
+    levels.push_back({loop, scope.resolve(max(bound, 0))});
+    count = count * levels.back().bound;
+    analyzer.bind(loop.getSymbol(), loop.getRange());
+    Block *body = loop.getBody();
+    loop = llvm::hasSingleElement(*body) ? dyn_cast<ForOp>(body->front()) : ForOp();
+  }
+  if (count.is(0))
+    return;
+
+  Value zero = scope.emit(0);
+  Value end = scope.emit(count);
+  auto parallel = scf::ParallelOp::create(emitter, zero, end, scope.emit(1));
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPointToStart(parallel.getBody());
+  llvm::SaveAndRestore frame(emitter.frame, parallel.getBody());
+  llvm::SaveAndRestore inside(isInParallelLoop, true);
+  Scope inner = scope.nest();
+  emitParallelBody(inner, levels, parallel.getInductionVars().front());
+}
+
+void FunctionEmitter::emitParallelBody(Scope &scope, ArrayRef<ParallelLevel> levels,
+                                       Value iteration) {
+  Values counters(levels.size());
+  for (size_t level = levels.size() - 1; level > 0; --level) {
+    if (levels[level].bound.is(1))
+      continue;
+    Value bound = scope.emit(levels[level].bound);
+    counters[level] = arith::RemUIOp::create(emitter, iteration, bound);
+    iteration = arith::DivUIOp::create(emitter, iteration, bound);
+  }
+  counters.front() = iteration;
+
+  SmallVector<Expr> isInRange;
+  for (auto [level, counter] : llvm::zip(levels, counters)) {
+    ForOp loop = level.loop;
+    emitter.define(loop.getSymbol(),
+                   counter ? scope.bindCounter(level.bound, counter) : level.bound.withValue(0));
+    if (scope.resolve(loop.getExtent()) != level.bound)
+      isInRange.push_back(loop.getExtent() - loop.getSymbol() - 1);
+  }
+  ForOp innermost = levels.back().loop;
+  scope.branch(isInRange,
+               [&](Scope &inner) { return emitStatements(inner, *innermost.getBody()); });
+}
+
+void FunctionEmitter::emitBranch(Scope &scope, IfOp branch) {
+  auto emitElse = [&](Scope &inner) { return emitStatements(inner, *branch.getElse()); };
+  scope.branch(
+      branch.getCondition().getNonNegative(),
+      [&](Scope &inner) { return emitStatements(inner, *branch.getThen()); },
+      branch.getElse()->empty() ? Scope::Branch() : emitElse);
+}
+
+void FunctionEmitter::emitAssertion(Scope &scope, AssertOp assertion) {
+  auto open = scope.resolveCondition(assertion.getCondition().getNonNegative());
+  if (open && open->empty())
+    return;
+  Value holds = open ? scope.emitCondition(*open) : emitZero(emitter, emitter.getI1Type());
+  cf::AssertOp::create(emitter, holds,
+                       describePlace(assertion) + ": " + assertion.getMessage().str());
+  if (open)
+    scope.assume(*open);
+}
+
+void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
+  if (alloc.getMemory() == Memory::Stack) {
+    auto [known, isNew] = stackBuffers.try_emplace({alloc, emitter.frame});
+    if (isNew)
+      known->second = allocateOnStack(alloc);
+    emitter.buffers[alloc] = known->second;
+    return;
+  }
+  Value bytes = workspace;
+  if (alloc.getMemory() == Memory::Scratch)
+    bytes = func::CallOp::create(emitter, kScratchFunction, workspace.getType()).getResult(0);
+  Value offset = scope.emit(scope.resolve(*alloc.getOffset()));
+  BufferType type = alloc.getType();
+  emitter.buffers[alloc] = {emitView(bytes, offset, type.getElementType()), type};
+}
+
+Buffer FunctionEmitter::allocateOnStack(AllocOp alloc) {
+  Type elementType = alloc.getType().getElementType();
+  BufferType bounding = getBoundingType(alloc);
+  std::optional<int64_t> bytes = bounding ? bounding.getSizeInBytes().getConstant() : std::nullopt;
+  if (!bytes || *bytes > kMaxStackBufferBytes) {
+    emitter.hasFailed = true;
+    alloc.emitError() << "a buffer on the stack may have at most " << kMaxStackBufferBytes
+                      << " bytes, but a " << alloc.getType().str()
+                      << " may have more; remove 'in stack' and run --tir-plan-memory";
+    bytes = 0;
+  }
+  auto capacity = static_cast<int64_t>(llvm::alignTo(*bytes, Manifest::kAlignment)) /
+                  getElementBytes(elementType);
+
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPointToStart(emitter.frame);
+  Value memory = memref::AllocaOp::create(emitter, MemRefType::get(capacity, elementType),
+                                          emitter.getI64IntegerAttr(Manifest::kAlignment));
+  // Constant strides give constant offsets, but views and callees count on a dense buffer.
+  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, BlockOp>);
+  return {memory, bounding && isOnlyIndexed ? bounding : alloc.getType(), capacity, emitter.frame};
+}
+
+void FunctionEmitter::emitConstant(Scope &scope, ConstantOp constant) {
+  if (constant->use_empty())
+    return;
+  BufferType type = constant.getType();
+  Value weights = memref::GetGlobalOp::create(
+      emitter, MemRefType::get(program.weightsBytes, emitter.getI8Type()), kWeightsGlobal);
+  Value offset = scope.emit(program.constantOffsets.lookup(constant.getValue()));
+  emitter.buffers[constant] = {emitView(weights, offset, type.getElementType()), type,
+                               *type.getNumElements().getConstant()};
+}
+
+void FunctionEmitter::emitCall(Scope &scope, CallOp call) {
+  auto callee = program.sources.lookup<FuncOp>(call.getCallee());
+  FailureOr<Substitution> symbols =
+      callee.bindSymbols(call, call->getOperands().getTypes(), call.getSizes());
+  if (failed(symbols)) {
+    emitter.hasFailed = true;
+    return;
+  }
+
+  Values arguments;
+  for (Value operand : call->getOperands()) {
+    auto type = dyn_cast<BufferType>(operand.getType());
+    Value value = type ? emitter.buffers.lookup(operand).memory : emitter.scalars.lookup(operand);
+    if (type && value.getType() != getPointerType(type.getElementType()))
+      value = memref::ReinterpretCastOp::create(emitter, getPointerType(type.getElementType()),
+                                                value, /*offset=*/0, ArrayRef<int64_t>{0},
+                                                ArrayRef<int64_t>{1});
+    arguments.push_back(value);
+  }
+  for (Expr symbol : callee.getSymbols())
+    arguments.push_back(scope.emit(scope.resolve(symbols->lookup(symbol))));
+  std::optional<Expr> offset = call.getOffset();
+  arguments.push_back(
+      offset && !offset->is(0)
+          ? emitView(workspace, scope.emit(scope.resolve(*offset)), emitter.getI8Type())
+          : workspace);
+
+  announceKernel(call, callee.getName());
+  func::CallOp::create(emitter, program.callees.lookup(callee), arguments);
+}
+
+void FunctionEmitter::announceKernel(Operation *op, StringRef name) {
+  if (!kernelCalls)
+    return;
+  auto [known, isNew] = kernelIndices.try_emplace(op, kernelCalls->size());
+  if (isNew)
+    kernelCalls->push_back({name.str(), describePlace(op)});
+  Value index = arith::ConstantOp::create(emitter, emitter.getI64IntegerAttr(known->second));
+  func::CallOp::create(emitter, kOnKernelFunction, TypeRange(), index);
+}
+
+} // namespace
+
+MemRefType getPointerType(Type elementType) { return MemRefType::get({0}, elementType); }
+
+func::FuncOp declareFunction(FuncOp source, StringRef name) {
+  Builder builder(source.getContext());
+  SmallVector<Type> types;
+  for (Type type : source.getArgumentTypes()) {
+    auto buffer = dyn_cast<BufferType>(type);
+    types.push_back(buffer ? getPointerType(buffer.getElementType()) : type);
+  }
+  types.append(source.getSymbols().size(), builder.getIndexType());
+  types.push_back(getPointerType(builder.getI8Type()));
+
+  auto function = func::FuncOp::create(source.getLoc(), name, builder.getFunctionType(types, {}));
+  // Inputs may share memory with each other, which the attribute allows as they are only read.
+  for (auto [position, type] : llvm::enumerate(types))
+    if (isa<MemRefType>(type))
+      function.setArgAttr(position, "llvm.noalias", builder.getUnitAttr());
+  return function;
+}
+
+LogicalResult defineFunction(Program &program, FuncOp source, func::FuncOp function,
+                             std::vector<Manifest::KernelCall> *kernelCalls) {
+  return FunctionEmitter(program, source, kernelCalls).emit(function);
+}
+
+} // namespace tir::upstream

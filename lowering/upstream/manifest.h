@@ -1,0 +1,114 @@
+// The contract between `tir-to-upstream` and code generators: the form of the lowered module, and
+// the manifest that holds what its ops no longer tell.
+//
+// The module has only ops of func, scf, cf, arith, math, vector and memref.
+//
+// Memory. A buffer is a `memref<0xT>`: like C's flexible array, a bare pointer to elements whose
+// number the type does not tell. So every memref has a static shape and the identity layout, and
+// the bare-pointer calling convention applies. Memrefs come from arguments, `memref.view`,
+// `memref.reinterpret_cast`, `memref.get_global` and `memref.alloca`. An alloca stands at the top
+// of a function or of a parallel loop's body. Vectors have one dimension and need only the
+// alignment of their elements.
+//
+// Functions. Each has a generated name, no results and these arguments, in order:
+//   - its inputs: a memref for a buffer, and a value for a scalar;
+//   - its outputs, which share no memory with any other argument;
+//   - its symbols, as `index`;
+//   - its part of the workspace, as `memref<0xi8>`.
+// Memref arguments that may be assumed not to alias carry `llvm.noalias`. The manifest lists the
+// entry points, which nothing in the module calls. The others are private. None is recursive.
+//
+// Threads. An `scf.parallel` has one dimension, runs from 0 by 1 up to a bound of at least 0, has
+// no results, and holds neither another one nor a call of a function with a body. Its body may use
+// any value from outside it.
+//
+// Failure. A `cf.assert` has the message "PLACE: CAUSE". It may stand at any depth, in a parallel
+// loop too. When it fails, nothing after it may run in its thread, nor after the parallel loop or
+// the call that holds it.
+//
+// Services. The module declares those of the three symbols below that it uses.
+
+#ifndef TIR_LOWERING_UPSTREAM_MANIFEST_H_
+#define TIR_LOWERING_UPSTREAM_MANIFEST_H_
+
+#include <string>
+#include <vector>
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include "ir/symbolic/expr.h"
+
+namespace tir {
+
+/// `func.func private @tir_scratch() -> memref<0xi8>`: the running thread's scratch memory. Outside
+/// parallel loops that is the calling thread's.
+constexpr llvm::StringLiteral kScratchFunction = "tir_scratch";
+/// `func.func private @tir_on_kernel(i64)`: the kernel call with this index is about to run. Only
+/// entry points call it, and only outside parallel loops.
+constexpr llvm::StringLiteral kOnKernelFunction = "tir_on_kernel";
+/// `memref.global "private" constant @tir_weights : memref<BYTESxi8>`, without a value: its bytes
+/// are the manifest's constants.
+constexpr llvm::StringLiteral kWeightsGlobal = "tir_weights";
+
+struct Manifest {
+  struct Param {
+    enum class Kind { Tensor, Scalar, Size };
+
+    std::string name;
+    /// A size is an i64 that binds the symbol of its name. Sizes follow the other inputs, and have
+    /// no argument of their own in the `func.func`, which gets them among its symbols.
+    Kind kind = Kind::Tensor;
+    mlir::Type elementType;
+    /// Of a tensor, as it lies in memory.
+    llvm::SmallVector<Expr> shape;
+  };
+
+  struct KernelCall {
+    std::string name;
+    /// Model nodes or source lines.
+    std::string source;
+  };
+
+  struct Function {
+    /// As users know it.
+    std::string name;
+    /// The name of its `func.func`.
+    std::string entry;
+    llvm::SmallVector<Expr> symbols;
+    std::vector<Param> inputs;
+    std::vector<Param> outputs;
+    Expr workspaceBytes;
+    /// For each thread.
+    Expr scratchBytes;
+    std::vector<KernelCall> kernelCalls;
+  };
+
+  struct Constant {
+    /// getConstantBytes gives its bytes.
+    mlir::Attribute value;
+    mlir::Type elementType;
+    /// In the weights. A multiple of kAlignment.
+    int64_t offset = 0;
+    int64_t bytes = 0;
+  };
+
+  static constexpr llvm::StringLiteral kAttribute = "tir.manifest";
+  static constexpr int64_t kAlignment = 64;
+
+  std::vector<Function> functions;
+  /// By rising offset. What lies between them is never read.
+  std::vector<Constant> constants;
+
+  int64_t getWeightsBytes() const {
+    return constants.empty() ? 0 : constants.back().offset + constants.back().bytes;
+  }
+
+  /// The module's manifest, checked against its functions, with its constants loaded. If it has
+  /// none, the error names the pass to run.
+  static mlir::FailureOr<Manifest> of(mlir::ModuleOp module);
+  void attachTo(mlir::ModuleOp module) const;
+};
+
+} // namespace tir
+
+#endif // TIR_LOWERING_UPSTREAM_MANIFEST_H_

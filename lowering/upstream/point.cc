@@ -1,0 +1,124 @@
+// Emits a block's body at one point of its box, or at one vector of points.
+
+#include "lowering/upstream/point.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include "lowering/upstream/access.h"
+#include "lowering/upstream/arithmetic.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+Values evaluate(Scope &scope, Block &body, const Lanes &lanes);
+
+/// The sides of a branch must agree on types, so both give vectors.
+Values evaluateSide(Scope &scope, Block &side, const Lanes &lanes) {
+  Values values = evaluate(scope, side, lanes);
+  for (Value &value : values)
+    value = broadcast(scope.getEmitter(), value, lanes.width);
+  return values;
+}
+
+/// Runs both sides, each with only its own lanes active.
+Values evaluateBothSides(Scope &scope, IfOp branch, ArrayRef<Expr> condition, const Lanes &lanes) {
+  Emitter &emitter = scope.getEmitter();
+  Value holds = emitLaneCondition(scope, condition, lanes.width);
+  Values results = evaluateSide(scope, *branch.getThen(), restrictLanes(scope, lanes, holds));
+  Value fails = arith::XOrIOp::create(emitter, holds, emitMask(scope, {lanes.width, lanes.width}));
+  Values others = evaluateSide(scope, *branch.getElse(), restrictLanes(scope, lanes, fails));
+  for (auto [result, other] : llvm::zip(results, others))
+    result = arith::SelectOp::create(emitter, holds, result, other);
+  return results;
+}
+
+Values evaluateBranch(Scope &scope, IfOp branch, const Lanes &lanes) {
+  auto open = scope.resolveCondition(branch.getCondition().getNonNegative(), lanes.count);
+  if (!open || open->empty())
+    return evaluate(scope, open ? *branch.getThen() : *branch.getElse(), lanes);
+  if (llvm::any_of(*open, [&](Expr part) { return part.uses(scope.getEmitter().lane); }))
+    return evaluateBothSides(scope, branch, *open, lanes);
+  return scope.branch(
+      *open, [&](Scope &inner) { return evaluateSide(inner, *branch.getThen(), lanes); },
+      [&](Scope &inner) { return evaluateSide(inner, *branch.getElse(), lanes); });
+}
+
+Value evaluateLoad(Scope &scope, LoadOp load, const Lanes &lanes) {
+  if (load.getChecked())
+    emitBoundsCheck(scope, {load, load.getBuffer(), load.getIndices(), /*isWrite=*/false});
+  return Elements(scope, load.getBuffer(), load.getIndices(), lanes).loadOnce();
+}
+
+Values evaluate(Scope &scope, Block &body, const Lanes &lanes) {
+  Emitter &emitter = scope.getEmitter();
+  IRMapping &scalars = emitter.scalars;
+  Location outer = emitter.getLoc();
+  for (Operation &op : llvm::make_range(body.begin(), std::prev(body.end()))) {
+    emitter.setLoc(op.getLoc());
+    llvm::TypeSwitch<Operation *>(&op)
+        .Case([&](LoadOp load) { scalars.map(load.getResult(), evaluateLoad(scope, load, lanes)); })
+        .Case([&](IndexOp index) {
+          Expr value = scope.resolve(index.getValue(), lanes.count);
+          scalars.map(index.getResult(), emitPerLane(scope, value, lanes.width));
+        })
+        .Case([&](IfOp branch) {
+          scalars.map(branch.getResults(), evaluateBranch(scope, branch, lanes));
+        })
+        .Default([&](Operation *other) { emitArithmetic(emitter, other); });
+  }
+  emitter.setLoc(outer);
+  return llvm::map_to_vector(body.back().getOperands(),
+                             [&](Value value) { return scalars.lookup(value); });
+}
+
+bool shouldFuseMultiplication(Emitter &emitter, BlockOp block, Value yielded) {
+  auto product = yielded.getDefiningOp<arith::MulFOp>();
+  return !emitter.reference && emitter.target.hasFma && block.getCombiner() == Combiner::Add &&
+         product && product->getParentOp() == block && product->hasOneUse();
+}
+
+Value fuseMultiplication(Emitter &emitter, arith::MulFOp product, Value total) {
+  Value a = broadcast(emitter, product.getLhs(), getWidth(total));
+  Value b = broadcast(emitter, product.getRhs(), getWidth(total));
+  product.erase();
+  return math::FmaOp::create(emitter, a, b, total);
+}
+
+} // namespace
+
+Values evaluateBlock(Scope &scope, BlockOp block, const Lanes &lanes) {
+  return evaluate(scope, *block.getBody(), lanes);
+}
+
+Values accumulateBlock(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef<Value> totals) {
+  Emitter &emitter = scope.getEmitter();
+  Values values = evaluateBlock(scope, block, lanes);
+  for (auto [value, yielded, total] : llvm::zip(values, block.getYielded(), totals)) {
+    if (shouldFuseMultiplication(emitter, block, yielded))
+      value = fuseMultiplication(emitter, value.getDefiningOp<arith::MulFOp>(), total);
+    else
+      value = combine(emitter, emitter.getLoc(), *block.getCombiner(), total,
+                      broadcast(emitter, value, lanes.width));
+  }
+  return values;
+}
+
+Values loadDestinations(Scope &scope, BlockOp block, const Lanes &lanes) {
+  Values values;
+  for (auto [position, buffer] : llvm::enumerate(block.getDestinations())) {
+    Value value = Elements(scope, buffer, block.getIndices(position), lanes).load();
+    values.push_back(broadcast(scope.getEmitter(), value, lanes.width));
+  }
+  return values;
+}
+
+void storeDestinations(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef<Value> values) {
+  for (auto [position, buffer, value] : llvm::enumerate(block.getDestinations(), values))
+    Elements(scope, buffer, block.getIndices(position), lanes).store(value);
+}
+
+} // namespace tir::upstream

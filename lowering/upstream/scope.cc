@@ -1,0 +1,245 @@
+// Emits index arithmetic, loops and branches, by what is known at each place of a function.
+
+#include "lowering/upstream/scope.h"
+
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+/// The most copies of a statement that the unrolled loops around it make together.
+constexpr int64_t kMaxCopies = 1024;
+
+/// Ranges cannot simplify such an expression, as a variable with one value has been replaced.
+bool isPolynomial(Expr expr) {
+  return llvm::all_of(expr.getTerms(), [](const Term &term) {
+    return llvm::all_of(term.getFactors(), [](Expr factor) { return factor.isSymbol(); });
+  });
+}
+
+} // namespace
+
+Emitter::Emitter(FuncOp source, const TargetDescription &target, bool reference)
+    : ImplicitLocOpBuilder(source.getLoc(), source.getContext()), target(target),
+      reference(reference) {
+  names.reserveSymbolsOf(source);
+  lane = Expr::symbol(getContext(), names.claim("lane"));
+}
+
+Expr Emitter::getCounter(unsigned depth) {
+  while (counters.size() <= depth)
+    counters.push_back(Expr::symbol(getContext(), names.claim("counter")));
+  return counters[depth];
+}
+
+Analyzer Scope::getAnalyzer(int64_t lanes) const {
+  Analyzer inLanes = analyzer;
+  if (lanes > 0)
+    inLanes.bind(emitter.lane, Range::upTo(emitter.lane.withValue(lanes)));
+  return inLanes;
+}
+
+Expr Scope::resolve(Expr expr, int64_t lanes) const {
+  expr = expr.substitute(emitter.definitions);
+  if (lanes == 1)
+    expr = expr.substitute(emitter.lane, expr.withValue(0));
+  if (emitter.reference || isPolynomial(expr))
+    return expr;
+  return expr.uses(emitter.lane) ? getAnalyzer(lanes).simplify(expr) : analyzer.simplify(expr);
+}
+
+std::optional<SmallVector<Expr>> Scope::resolveCondition(ArrayRef<Expr> nonNegative,
+                                                         int64_t lanes) const {
+  Analyzer known = getAnalyzer(lanes);
+  auto holds = [&](Expr expr) {
+    if (std::optional<int64_t> value = expr.getConstant())
+      return *value >= 0;
+    return !emitter.reference && known.proveNonNegative(expr);
+  };
+  SmallVector<Expr> open;
+  for (Expr part : nonNegative) {
+    part = resolve(part, lanes);
+    if (holds(part) || llvm::is_contained(open, part))
+      continue;
+    if (holds(-part - 1))
+      return std::nullopt;
+    open.push_back(part);
+  }
+  return open;
+}
+
+Expr Scope::bindCounter(Expr count, Value value) {
+  Expr counter = emitter.getCounter(analyzer.getDepth());
+  analyzer.bind(counter, Range::upTo(count));
+  bindSymbol(counter, value);
+  return counter;
+}
+
+void Scope::assume(ArrayRef<Expr> nonNegative) {
+  for (Expr part : nonNegative)
+    analyzer.assumeNonNegative(part);
+}
+
+Value Scope::lookup(const Key &key) const {
+  for (const Scope *scope = this; scope; scope = scope->parent)
+    if (Value value = scope->values.lookup(key))
+      return value;
+  return {};
+}
+
+Value Scope::emit(Expr expr) {
+  Key key{expr, {}, 0, 0, {}};
+  if (Value value = lookup(key))
+    return value;
+  return remember(key, compute(expr));
+}
+
+template <typename Op>
+Value Scope::createWithoutOverflow(Value a, Value b) {
+  using Flags = arith::IntegerOverflowFlags;
+  return Op::create(emitter, a, b, emitter.reference ? Flags::none : Flags::nsw);
+}
+
+Value Scope::compute(Expr expr) {
+  auto fold = [&](auto combine) {
+    Value result = emit(expr.getOperands().front());
+    for (Expr operand : expr.getOperands().drop_front())
+      result = combine(result, emit(operand));
+    return result;
+  };
+  switch (expr.getKind()) {
+  case Expr::Kind::Constant:
+    return arith::ConstantIndexOp::create(emitter, *expr.getConstant());
+  case Expr::Kind::Sum:
+    return computeSum(expr);
+  case Expr::Kind::Product:
+    return fold([&](Value a, Value b) { return createWithoutOverflow<arith::MulIOp>(a, b); });
+  case Expr::Kind::FloorDiv:
+  case Expr::Kind::Mod:
+    return computeDivision(expr);
+  case Expr::Kind::Min:
+    return fold([&](Value a, Value b) -> Value { return arith::MinSIOp::create(emitter, a, b); });
+  case Expr::Kind::Max:
+    return fold([&](Value a, Value b) -> Value { return arith::MaxSIOp::create(emitter, a, b); });
+  case Expr::Kind::Symbol:
+  case Expr::Kind::TooLarge:
+    break;
+  }
+  // Every symbol in scope has a value, so substitution made the expression too large.
+  if (!std::exchange(emitter.hasFailed, true))
+    emitter.emitError(
+        "an index or a size here overflows 64 bits or has too many terms; simplify it");
+  return emit(0);
+}
+
+/// The constant comes last, so that the accesses of a tile differ only in their displacements.
+Value Scope::computeSum(Expr sum) {
+  if (int64_t offset = sum.getOffset()) {
+    Value base = emit(sum - offset);
+    return createWithoutOverflow<arith::AddIOp>(base, emit(offset));
+  }
+  Value total;
+  for (const Term &term : sum.getTerms()) {
+    Value value = emit(term.monomial);
+    if (term.coefficient != 1)
+      value = createWithoutOverflow<arith::MulIOp>(value, emit(term.coefficient));
+    total = total ? createWithoutOverflow<arith::AddIOp>(total, value) : value;
+  }
+  return total;
+}
+
+Value Scope::computeDivision(Expr division) {
+  bool isMod = division.getKind() == Expr::Kind::Mod;
+  Expr dividend = division.getOperands()[0];
+  Expr divisor = division.getOperands()[1];
+  Value a = emit(dividend);
+  if (int64_t size = divisor.getConstant().value_or(0); size > 0 && llvm::isPowerOf2_64(size)) {
+    if (isMod)
+      return arith::AndIOp::create(emitter, a, emit(size - 1));
+    return arith::ShRSIOp::create(emitter, a, emit(llvm::Log2_64(size)));
+  }
+
+  Value b = emit(divisor);
+  if (!analyzer.proveNonNegative(divisor - 1))
+    b = arith::MaxSIOp::create(emitter, b, emit(1));
+  if (analyzer.proveNonNegative(dividend)) {
+    if (isMod)
+      return arith::RemUIOp::create(emitter, a, b);
+    return arith::DivUIOp::create(emitter, a, b);
+  }
+
+  Value remainder = arith::RemSIOp::create(emitter, a, b);
+  Value roundedUp = arith::CmpIOp::create(emitter, arith::CmpIPredicate::slt, remainder, emit(0));
+  Value truncated = isMod ? remainder : arith::DivSIOp::create(emitter, a, b).getResult();
+  Value corrected = arith::AddIOp::create(emitter, truncated, isMod ? b : emit(-1));
+  return arith::SelectOp::create(emitter, roundedUp, corrected, truncated);
+}
+
+Value Scope::emitCondition(ArrayRef<Expr> nonNegative) {
+  Value all;
+  for (Expr part : nonNegative) {
+    Value value = emit(part);
+    Value holds = arith::CmpIOp::create(emitter, arith::CmpIPredicate::sge, value, emit(0));
+    all = all ? arith::AndIOp::create(emitter, all, holds) : holds;
+  }
+  return all ? all : arith::ConstantOp::create(emitter, emitter.getBoolAttr(true));
+}
+
+Values Scope::loop(Expr count, bool unroll, Values carried, LoopBody body) {
+  std::optional<int64_t> known = count.getConstant();
+  if (known && (*known <= 1 || (unroll && *known <= kMaxCopies / emitter.copies))) {
+    llvm::SaveAndRestore copies(emitter.copies, emitter.copies * std::max<int64_t>(*known, 1));
+    for (int64_t iteration = 0; iteration < *known; ++iteration)
+      carried = body(*this, count.withValue(iteration), std::move(carried));
+    return carried;
+  }
+
+  Value zero = emit(0);
+  Value end = emit(count);
+  auto emitBody = [&](OpBuilder &, Location, Value counter, ValueRange arguments) {
+    Scope inner = nest();
+    scf::YieldOp::create(emitter, body(inner, inner.bindCounter(count, counter), arguments));
+  };
+  return scf::ForOp::create(emitter, zero, end, emit(1), carried, emitBody).getResults();
+}
+
+Values Scope::loop(Expr variable, Range range, bool unroll, Values carried,
+                   function_ref<Values(Scope &, Values)> body) {
+  Expr begin = resolve(range.begin);
+  return loop(resolveExtent(range), unroll, std::move(carried),
+              [&](Scope &inner, Expr iteration, Values arguments) {
+                emitter.define(variable, begin + iteration);
+                return body(inner, std::move(arguments));
+              });
+}
+
+Values Scope::branch(ArrayRef<Expr> nonNegative, Branch then, Branch otherwise) {
+  std::optional<SmallVector<Expr>> open = resolveCondition(nonNegative);
+  if (!open)
+    return otherwise ? otherwise(*this) : Values();
+  if (open->empty())
+    return then(*this);
+
+  auto emitThen = [&](OpBuilder &, Location) {
+    Scope inner = nest();
+    inner.assume(*open);
+    scf::YieldOp::create(emitter, then(inner));
+  };
+  auto emitElse = [&](OpBuilder &, Location) {
+    Scope inner = nest();
+    if (open->size() == 1)
+      inner.assume(-open->front() - 1);
+    scf::YieldOp::create(emitter, otherwise(inner));
+  };
+  Value condition = emitCondition(*open);
+  if (!otherwise)
+    return scf::IfOp::create(emitter, condition, emitThen).getResults();
+  return scf::IfOp::create(emitter, condition, emitThen, emitElse).getResults();
+}
+
+} // namespace tir::upstream

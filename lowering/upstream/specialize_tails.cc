@@ -1,0 +1,173 @@
+// Branches on whether a tile is full, so that vector blocks get constant extents.
+
+#include <numeric>
+
+#include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
+#include "lowering/upstream/passes.h"
+
+using namespace mlir;
+
+namespace tir {
+
+#define GEN_PASS_DEF_TIRSPECIALIZETAILS
+#include "lowering/upstream/passes.h.inc"
+
+namespace {
+
+/// Each branch around a statement doubles its versions.
+constexpr int kMaxBranches = 3;
+
+/// An extent `min(left, size)`, where `left` falls as loops go on and `size` is a constant. The
+/// `min` may have further operands, which later branches deal with.
+struct Tail {
+  Expr atom;
+  Expr left;
+  int64_t size;
+};
+
+bool usesAny(Expr expr, ArrayRef<ForOp> loops) {
+  return llvm::any_of(loops, [&](ForOp loop) { return expr.uses(loop.getSymbol()); });
+}
+
+/// A tail in `expr` that changes with the `outer` loops and not with the `inner` ones.
+std::optional<Tail> findTail(Expr expr, ArrayRef<ForOp> outer, ArrayRef<ForOp> inner) {
+  ArrayRef<Expr> operands = expr.getOperands();
+  const Expr *size = llvm::find_if(operands, [](Expr operand) { return operand.getConstant(); });
+  for (Expr operand : operands) {
+    if (std::optional<Tail> tail = findTail(operand, outer, inner))
+      return tail;
+    if (expr.getKind() == Expr::Kind::Min && size != operands.end() && usesAny(operand, outer) &&
+        !usesAny(operand, inner))
+      return Tail{expr, operand, *size->getConstant()};
+  }
+  return std::nullopt;
+}
+
+std::optional<Tail> findTail(Block &body, ArrayRef<ForOp> outer) {
+  std::optional<Tail> tail;
+  body.walk([&](BlockOp block) {
+    if (!block.getVectorAxis())
+      return WalkResult::advance();
+    SmallVector<ForOp> loops = getEnclosingLoops(block);
+    for (AxisAttr axis : block.getSpatialAxes())
+      if ((tail = findTail(axis.getExtent(), outer, ArrayRef(loops).drop_front(outer.size()))))
+        return WalkResult::interrupt();
+    return WalkResult::advance();
+  });
+  return tail;
+}
+
+/// The only value from 1 to `size - 1` that `left` can have, if its steps skip the others.
+std::optional<int64_t> getStaticRest(const Tail &tail, const Analyzer &analyzer) {
+  int64_t step = 0;
+  for (const Term &term : tail.left.getTerms())
+    step = std::gcd(step, term.coefficient);
+  int64_t rest = llvm::mod(tail.left.getOffset() - 1, step) + 1;
+  if (rest + step < tail.size || !analyzer.proveNonNegative(tail.left - 1))
+    return std::nullopt;
+  return rest;
+}
+
+/// The tail's `min` with one operand replaced.
+Expr replaceOperand(const Tail &tail, Expr operand, Expr value) {
+  return tail.atom.mapOperands([&](Expr other) { return other == operand ? value : other; });
+}
+
+void replaceInExtents(Block &side, Expr atom, Expr value) {
+  side.walk([&](BlockOp block) {
+    SmallVector<AxisAttr> axes = block.getAxes();
+    for (AxisAttr &axis : axes)
+      if (Expr extent = axis.getExtent().substitute(atom, value); extent != axis.getExtent())
+        axis = axis.withRange({axis.getBegin(), axis.getBegin() + extent});
+    block.setAxes(axes);
+  });
+}
+
+/// Where `left` has a known value and one variable, that variable is known too.
+void fixVariable(Block &side, Expr left, int64_t value) {
+  SmallVector<Term> terms = left.getTerms();
+  if (terms.size() != 1 || !terms.front().monomial.isSymbol())
+    return;
+  Expr fixed = left.withValue((value - left.getOffset()) / terms.front().coefficient);
+  for (Operation &op : side)
+    substituteIn(&op, {{terms.front().monomial, fixed}});
+}
+
+IfOp branchOnTail(Block &body, const Tail &tail) {
+  Expr size = tail.left.withValue(tail.size);
+  std::optional<int64_t> rest = getStaticRest(tail, getAnalyzerIn(*body.getParent()));
+
+  auto builder = OpBuilder::atBlockBegin(&body);
+  auto branch = IfOp::create(builder, body.getParentOp()->getLoc(), TypeRange(),
+                             ConditionAttr::get(builder.getContext(), tail.left - size));
+  Block &full = *branch.getThen();
+  Block &partial = *branch.getElse();
+  full.getOperations().splice(full.end(), body.getOperations(), std::next(body.begin()),
+                              body.end());
+  builder.setInsertionPointToEnd(&partial);
+  IRMapping copies;
+  for (Operation &op : full)
+    builder.clone(op, copies);
+
+  replaceInExtents(full, tail.atom, replaceOperand(tail, tail.left, size));
+  replaceInExtents(partial, tail.atom,
+                   rest ? replaceOperand(tail, tail.left, size.withValue(*rest))
+                        : replaceOperand(tail, size, tail.left));
+  if (rest)
+    fixVariable(partial, tail.left, *rest);
+  return branch;
+}
+
+bool holdsOnlyParallelLoop(Block &body) {
+  auto outer = dyn_cast<ForOp>(body.getParentOp());
+  auto inner = llvm::hasSingleElement(body) ? dyn_cast<ForOp>(body.front()) : ForOp();
+  return outer && outer.isParallel() && inner && inner.isParallel();
+}
+
+/// Branches that were there before count too, so that a second run adds none.
+void specialize(Block &body, SmallVector<ForOp> loops, int branches) {
+  if (branches == kMaxBranches)
+    return;
+  if (!loops.empty() && !holdsOnlyParallelLoop(body))
+    if (std::optional<Tail> tail = findTail(body, loops)) {
+      IfOp branch = branchOnTail(body, *tail);
+      for (Region *side : branch.getRegions())
+        for (Operation &op : llvm::make_early_inc_range(side->front()))
+          if (!isa<IfOp>(op))
+            simplifyExprs(&op);
+    }
+
+  for (Operation &op : body) {
+    if (auto loop = dyn_cast<ForOp>(op)) {
+      loops.push_back(loop);
+      specialize(*loop.getBody(), loops, branches);
+      loops.pop_back();
+    } else if (auto branch = dyn_cast<IfOp>(op)) {
+      for (Region *side : branch.getRegions())
+        specialize(side->front(), loops, branches + 1);
+    }
+  }
+}
+
+bool hasVectorBlock(FuncOp function) {
+  return function
+      .walk([](BlockOp block) {
+        return block.getVectorAxis() ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+struct SpecializeTailsPass : impl::TirSpecializeTailsBase<SpecializeTailsPass> {
+  void runOnOperation() override {
+    for (FuncOp function :
+         llvm::make_filter_range(getOperation().getOps<FuncOp>(), hasVectorBlock)) {
+      simplifyExprs(function);
+      specialize(function.getRegion().front(), {}, 0);
+      simplifyExprs(function);
+    }
+  }
+};
+
+} // namespace
+} // namespace tir

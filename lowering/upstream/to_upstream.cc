@@ -1,0 +1,204 @@
+// Lowers a module of kernels to upstream dialects, and writes its manifest.
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include "ir/tir/scope.h"
+#include "ir/tir/syntax.h"
+#include "lowering/upstream/function.h"
+#include "lowering/upstream/passes.h"
+
+using namespace mlir;
+
+namespace tir {
+
+#define GEN_PASS_DEF_TIRTOUPSTREAM
+#include "lowering/upstream/passes.h.inc"
+
+namespace {
+
+using upstream::Program;
+
+bool isPlanned(Operation *op) {
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case([](FuncOp function) { return function.getWorkspace() && function.getScratch(); })
+      .Case([](AllocOp alloc) { return alloc.getMemory() == Memory::Stack || alloc.getOffset(); })
+      .Default(true);
+}
+
+LogicalResult checkStage(ModuleOp module) {
+  for (Operation &op : *module.getBody()) {
+    if (op.getName().getDialectNamespace() == "relax")
+      return emitError(op.getLoc(), "a graph cannot be lowered yet; run --relax-bufferize first");
+    if (!isa<FuncOp>(op))
+      return emitError(op.getLoc()) << "'" << op.getName() << "' cannot be compiled; a module "
+                                    << "without a manifest may hold only relax.func and tir.func";
+  }
+  WalkResult result = module.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+    if (isPlanned(op))
+      return success();
+    return emitError(op->getLoc())
+           << "this '" << op->getName() << "' has no memory plan; run --tir-plan-memory first";
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Unique by its number. The rest is for those who read assembly or a profile.
+std::string makeIdentifier(StringRef kind, size_t number, StringRef name) {
+  constexpr size_t kMaxHint = 40;
+  std::string hint = name.take_front(kMaxHint).str();
+  std::ranges::replace_if(hint, [](char c) { return !llvm::isAlnum(c); }, '_');
+  return ("tir_" + kind + Twine(number) + "_" + hint).str();
+}
+
+Manifest::Param describeArgument(FuncOp function, BlockArgument argument, const Twine &fallback) {
+  StringRef given = getArgumentName(function, argument.getArgNumber());
+  std::string name = given.empty() ? fallback.str() : given.str();
+  if (auto buffer = dyn_cast<BufferType>(argument.getType()))
+    return {name, Manifest::Param::Kind::Tensor, buffer.getElementType(),
+            buffer.getPhysicalShape()};
+  return {name, Manifest::Param::Kind::Scalar, argument.getType(), SmallVector<Expr>()};
+}
+
+Manifest::Function describeFunction(FuncOp source, StringRef entry) {
+  Manifest::Function function;
+  function.name = source.getName();
+  function.entry = entry;
+  function.symbols = source.getSymbols();
+  for (auto [position, input] : llvm::enumerate(source.getInputs()))
+    function.inputs.push_back(describeArgument(source, input, "input" + Twine(position)));
+  for (Expr size : source.getSizes())
+    function.inputs.push_back({size.getName().str(), Manifest::Param::Kind::Size,
+                               IntegerType::get(source.getContext(), 64), SmallVector<Expr>()});
+  for (auto [position, output] : llvm::enumerate(source.getOutputs()))
+    function.outputs.push_back(describeArgument(source, output, "output" + Twine(position)));
+  function.workspaceBytes = *source.getWorkspace();
+  function.scratchBytes = *source.getScratch();
+  return function;
+}
+
+class ModuleLowering {
+public:
+  ModuleLowering(ModuleOp module, TargetDescription target, bool reference)
+      : module(module), lowered(ModuleOp::create(module.getLoc())),
+        program(module, std::move(target), reference) {}
+
+  /// Leaves the module's functions in place if it fails.
+  LogicalResult run();
+
+private:
+  /// Prepares a function, and declares what it uses.
+  void survey(FuncOp source);
+  void placeConstant(ConstantOp constant);
+  void declareServices();
+
+  ModuleOp module;
+  OwningOpRef<ModuleOp> lowered;
+  Program program;
+  Manifest manifest;
+  SmallVector<FuncOp> callees;
+};
+
+void ModuleLowering::survey(FuncOp source) {
+  if (!program.reference)
+    simplifyExprs(source);
+  source.walk([&](ConstantOp constant) { placeConstant(constant); });
+  source.walk([&](CallOp call) {
+    auto callee = program.sources.lookup<FuncOp>(call.getCallee());
+    func::FuncOp &function = program.callees[callee];
+    if (function)
+      return;
+    function = upstream::declareFunction(
+        callee, makeIdentifier("kernel", callees.size(), callee.getName()));
+    function.setPrivate();
+    lowered->push_back(function);
+    callees.push_back(callee);
+  });
+}
+
+void ModuleLowering::placeConstant(ConstantOp constant) {
+  auto offset = static_cast<int64_t>(llvm::alignTo(program.weightsBytes, Manifest::kAlignment));
+  if (constant->use_empty() ||
+      !program.constantOffsets.try_emplace(constant.getValue(), offset).second)
+    return;
+  BufferType type = constant.getType();
+  manifest.constants.push_back(
+      {constant.getValue(), type.getElementType(), offset, *type.getSizeInBytes().getConstant()});
+  program.weightsBytes = manifest.getWeightsBytes();
+}
+
+void ModuleLowering::declareServices() {
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), lowered->getBody());
+  Type byte = builder.getI8Type();
+  if (!manifest.constants.empty())
+    memref::GlobalOp::create(builder, kWeightsGlobal, builder.getStringAttr("private"),
+                             MemRefType::get(program.weightsBytes, byte), Attribute(),
+                             /*constant=*/true, builder.getI64IntegerAttr(Manifest::kAlignment));
+  auto declareIfUsed = [&](StringRef name, TypeRange inputs, TypeRange results) {
+    if (!SymbolTable::symbolKnownUseEmpty(builder.getStringAttr(name), &lowered->getBodyRegion()))
+      func::FuncOp::create(builder, name, builder.getFunctionType(inputs, results)).setPrivate();
+  };
+  declareIfUsed(kScratchFunction, {}, upstream::getPointerType(byte));
+  declareIfUsed(kOnKernelFunction, builder.getI64Type(), {});
+}
+
+LogicalResult ModuleLowering::run() {
+  SmallVector<FuncOp> entries = llvm::filter_to_vector(
+      module.getOps<FuncOp>(), [](FuncOp source) { return source.isPublic(); });
+  for (FuncOp source : entries)
+    survey(source);
+  // The list grows on the way.
+  for (size_t next = 0; next < callees.size(); ++next) // NOLINT(modernize-loop-convert)
+    survey(callees[next]);
+
+  for (FuncOp source : callees)
+    if (failed(upstream::defineFunction(program, source, program.callees.lookup(source))))
+      return failure();
+  for (auto [number, source] : llvm::enumerate(entries)) {
+    func::FuncOp entry =
+        upstream::declareFunction(source, makeIdentifier("entry", number, source.getName()));
+    lowered->push_back(entry);
+    Manifest::Function &described =
+        manifest.functions.emplace_back(describeFunction(source, entry.getName()));
+    if (failed(upstream::defineFunction(program, source, entry, &described.kernelCalls)))
+      return failure();
+  }
+  declareServices();
+
+  module.getBodyRegion().takeBody(lowered->getBodyRegion());
+  manifest.attachTo(module);
+  return success();
+}
+
+struct ToUpstreamPass : impl::TirToUpstreamBase<ToUpstreamPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(lower(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult lower(ModuleOp module) {
+    if (module->hasAttr(Manifest::kAttribute))
+      return Manifest::of(module);
+    if (failed(checkStage(module)))
+      return failure();
+    // The default describes the least that a machine has.
+    FailureOr<TargetDescription> target = module->hasAttr(TargetDescription::kAttributeName)
+                                              ? TargetDescription::of(module)
+                                              : TargetDescription();
+    if (failed(target))
+      return failure();
+    return ModuleLowering(module, std::move(*target), reference).run();
+  }
+};
+
+} // namespace
+} // namespace tir
