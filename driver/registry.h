@@ -10,7 +10,7 @@ namespace tir {
 /// Adds our dialects, the upstream ones that they lower to, and those of the plugins loaded so far.
 void registerDialects(mlir::DialectRegistry &registry);
 
-/// Makes every pass known by its name, to pipelines in text and to the command line.
+/// Makes every pass, pipeline and built-in target known by its name.
 void registerPasses();
 
 } // namespace tir

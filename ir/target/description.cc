@@ -96,10 +96,4 @@ void TargetDescription::attachTo(ModuleOp module) const {
   module->setAttr(kAttributeName, encode(*this, module.getContext()));
 }
 
-LogicalResult TargetDescription::verify(Operation *op, Attribute value) {
-  if (!isa<ModuleOp>(op))
-    return emitError(op->getLoc()) << "'" << kAttributeName << "' may only stand on a module";
-  return decode(op->getLoc(), value);
-}
-
 } // namespace tir

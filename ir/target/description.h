@@ -28,8 +28,6 @@ struct TargetDescription {
   /// That of the module that is or holds `op`. If it has none, the error names the pass to run.
   static mlir::FailureOr<TargetDescription> of(mlir::Operation *op);
   void attachTo(mlir::ModuleOp module) const;
-  /// Checks `value` as the `tir.target` of `op`.
-  static mlir::LogicalResult verify(mlir::Operation *op, mlir::Attribute value);
 };
 
 } // namespace tir

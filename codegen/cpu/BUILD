@@ -1,0 +1,46 @@
+load("//bazel:mlir.bzl", "mlir_library")
+
+mlir_library(
+    name = "cpu",
+    srcs = [
+        "abi_fields.h",
+        "backend.cc",
+        "backend.h",
+        "bind_services.cc",
+        "call_services.cc",
+        "cpu_target.cc",
+        "descriptor.cc",
+        "descriptor.h",
+        "expand_math.cc",
+        "expand_math.h",
+        "link.cc",
+        "link.h",
+        "object_code.cc",
+        "outline_parallel.cc",
+        "outline_parallel.h",
+        "processor.cc",
+        "services.h",
+        "to_llvm.cc",
+        "to_llvm.h",
+        "weights_object.cc",
+        "weights_object.h",
+    ],
+    hdrs = [
+        "cpu_target.h",
+        "object_code.h",
+        "processor.h",
+    ],
+    visibility = [
+        "//driver:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//codegen:target",
+        "//ir/symbolic",
+        "//ir/target",
+        "//ir/tir",
+        "//lowering/upstream:manifest",
+        "//runtime:abi",
+        "//third_party:lld",
+    ],
+)

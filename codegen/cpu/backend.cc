@@ -1,0 +1,94 @@
+// LLVM's optimiser and instruction selection, set up for one processor.
+
+#include "codegen/cpu/backend.h"
+
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace tir::cpu {
+
+static void initializeX86() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+}
+
+Backend::Backend(const Processor &processor, bool reference)
+    : processor(processor), reference(reference) {
+  static std::once_flag initialized;
+  std::call_once(initialized, initializeX86);
+
+  // The baseline and a list, since the processor's name would bring features that are not listed.
+  auto features = map_to_vector(processor.features, [](const auto &name) { return "+" + name; });
+  Triple triple(processor.triple);
+  std::string unused;
+  machine.reset(
+      TargetRegistry::lookupTarget(triple, unused)
+          ->createTargetMachine(triple, "x86-64", join(features, ","), llvm::TargetOptions(),
+                                Reloc::PIC_, CodeModel::Small,
+                                reference ? CodeGenOptLevel::Less : CodeGenOptLevel::Default));
+}
+
+void Backend::adopt(Module &module) const {
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+}
+
+void Backend::optimize(Module &module) const {
+  // Without these, LLVM splits 512-bit vectors in two on the processors that prefer 256 bits.
+  std::string vectorBits = itostr(processor.getVectorBytes() * 8);
+  for (Function &function : module.getFunctionDefs()) {
+    function.addFnAttr("tune-cpu", processor.name);
+    function.addFnAttr("prefer-vector-width", vectorBits);
+    function.addFnAttr("min-legal-vector-width", vectorBits);
+    function.setDoesNotThrow();
+    function.setUWTableKind(UWTableKind::Default);
+  }
+
+  // Schedules have unrolled and vectorised what matters. Only the loops that they left scalar are
+  // worth LLVM's time.
+  PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = false;
+  tuning.SLPVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.LoopVectorization = !reference;
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(machine.get(), tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(reference ? OptimizationLevel::O1 : OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+std::unique_ptr<MemoryBuffer> Backend::emit(Module &module, CodeGenFileType type) const {
+  SmallVector<char, 0> bytes;
+  {
+    raw_svector_ostream stream(bytes);
+    legacy::PassManager passes;
+    machine->addPassesToEmitFile(passes, stream, nullptr, type);
+    passes.run(module);
+  }
+  return std::make_unique<SmallVectorMemoryBuffer>(std::move(bytes),
+                                                   /*RequiresNullTerminator=*/false);
+}
+
+} // namespace tir::cpu

@@ -1,0 +1,61 @@
+// The target `cpu`, whose artifact is one shared library.
+
+#include "codegen/cpu/cpu_target.h"
+
+#include <memory>
+#include <utility>
+
+#include "mlir/IR/Diagnostics.h"
+
+#include "codegen/cpu/link.h"
+#include "codegen/cpu/object_code.h"
+#include "codegen/cpu/processor.h"
+#include "codegen/target.h"
+#include "lowering/upstream/manifest.h"
+
+using namespace mlir;
+
+namespace tir {
+namespace {
+
+class CpuTarget : public Target {
+public:
+  explicit CpuTarget(const cpu::Processor &processor)
+      : Target(processor.describe()), processor(processor) {}
+
+  static llvm::Expected<std::unique_ptr<Target>> create(const TargetOptions &options) {
+    llvm::Expected<cpu::Processor> processor = cpu::Processor::parse(options);
+    if (!processor)
+      return processor.takeError();
+    return std::make_unique<CpuTarget>(*processor);
+  }
+
+  LogicalResult emit(ModuleOp module, const EmitOptions &options,
+                     TimingScope &timing) const override {
+    FailureOr<Manifest> manifest = Manifest::of(module);
+    if (failed(manifest))
+      return failure();
+    auto object = cpu::compileObject(module, *manifest, processor, options, timing);
+    if (!object)
+      return failure();
+    TimingScope linking = timing.nest("Link");
+    if (auto error = cpu::linkSharedLibrary(object->getBuffer(), *manifest, options.outputPath))
+      return emitError(UnknownLoc::get(module.getContext()))
+             << "cannot write '" << options.outputPath << "': " << toString(std::move(error));
+    return success();
+  }
+
+private:
+  cpu::Processor processor;
+};
+
+} // namespace
+
+void registerCpuTarget() {
+  registerTarget({.name = "cpu",
+                  .aliases = {"llvm"},
+                  .options = cpu::Processor::getOptionNames(),
+                  .create = CpuTarget::create});
+}
+
+} // namespace tir

@@ -1,0 +1,170 @@
+// Writes the structures of runtime/abi.h as LLVM constants, field by field in the order of that
+// file.
+
+#include "codegen/cpu/descriptor.h"
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dlpack/dlpack.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
+
+#include "codegen/cpu/abi_fields.h"
+#include "ir/symbolic/expr.h"
+#include "runtime/abi.h"
+
+using namespace llvm;
+
+namespace tir::cpu {
+namespace {
+
+using ParamKind = Manifest::Param::Kind;
+
+TirSizeOp getSizeOp(Expr::Kind kind) {
+  switch (kind) {
+  case Expr::Kind::FloorDiv:
+    return TIR_SIZE_FLOORDIV;
+  case Expr::Kind::Mod:
+    return TIR_SIZE_MOD;
+  case Expr::Kind::Min:
+    return TIR_SIZE_MIN;
+  case Expr::Kind::Max:
+    return TIR_SIZE_MAX;
+  default:
+    return TIR_SIZE_MUL;
+  }
+}
+
+void appendSteps(Expr expr, ArrayRef<Expr> symbols, SmallVectorImpl<TirSizeStep> &steps) {
+  if (expr.isSymbol())
+    return steps.push_back({TIR_SIZE_SYMBOL, find(symbols, expr) - symbols.begin()});
+  if (expr.getKind() == Expr::Kind::Constant || expr.getKind() == Expr::Kind::Sum) {
+    steps.push_back({TIR_SIZE_CONSTANT, expr.getOffset()});
+    for (const Term &term : expr.getTerms()) {
+      appendSteps(term.monomial, symbols, steps);
+      steps.append({{TIR_SIZE_CONSTANT, term.coefficient}, {TIR_SIZE_MUL}, {TIR_SIZE_ADD}});
+    }
+    return;
+  }
+  for (auto [position, operand] : enumerate(expr.getOperands())) {
+    appendSteps(operand, symbols, steps);
+    if (position > 0)
+      steps.push_back({getSizeOp(expr.getKind())});
+  }
+}
+
+TirParamKind getParamKind(ParamKind kind) {
+  if (kind == ParamKind::Tensor)
+    return TIR_PARAM_TENSOR;
+  return kind == ParamKind::Scalar ? TIR_PARAM_SCALAR : TIR_PARAM_SIZE;
+}
+
+/// The TirEntry that spreads its arrays over the arguments of the function's own code.
+Function *createEntry(Module &module, const Manifest::Function &function) {
+  Function *code = module.getFunction(function.entry);
+  IRBuilder<> builder(module.getContext());
+  Type *pointer = builder.getPtrTy();
+  auto *entry = Function::Create(
+      FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer}, /*isVarArg=*/false),
+      Function::InternalLinkage, function.entry + ".entry", module);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
+  Value *call = entry->getArg(0), *data = entry->getArg(1), *symbols = entry->getArg(2);
+
+  SmallVector<Value *> arguments;
+  for (auto [position, param] :
+       enumerate(concat<const Manifest::Param>(function.inputs, function.outputs))) {
+    if (param.kind == ParamKind::Size)
+      continue;
+    Value *argument = loadPointer(builder, data, position * sizeof(void *));
+    if (param.kind == ParamKind::Scalar)
+      argument = builder.CreateLoad(code->getArg(arguments.size())->getType(), argument);
+    arguments.push_back(argument);
+  }
+  for (size_t position = 0; position < function.symbols.size(); ++position)
+    arguments.push_back(builder.CreateLoad(
+        builder.getInt64Ty(), fieldAddress(builder, symbols, position * sizeof(int64_t))));
+  arguments.append({loadPointer(builder, call, offsetof(TirCall, workspace)), call,
+                    loadPointer(builder, call, offsetof(TirCall, scratch))});
+  builder.CreateCall(code, arguments);
+  builder.CreateRetVoid();
+  return entry;
+}
+
+class DescriptorWriter {
+public:
+  explicit DescriptorWriter(Module &module) : module(module), builder(module.getContext()) {}
+
+  Constant *descriptor(const Manifest &manifest, const Processor &processor) {
+    Constant *weights = module.getNamedGlobal(kWeightsGlobal);
+    return record({number(TIR_ABI_MAGIC), number(TIR_ABI_VERSION), text(TIR_VERSION),
+                   text(processor.describe().spec), text(processor.triple),
+                   text(join(processor.features, ",")), number(manifest.functions.size()),
+                   array(manifest.functions, [&](const auto &item) { return function(item); }),
+                   number(weights ? manifest.getWeightsBytes() : 0), weights ? weights : null(),
+                   /*num_requirements=*/number(0), null()});
+  }
+
+private:
+  Constant *function(const Manifest::Function &function) {
+    ArrayRef<Expr> symbols = function.symbols;
+    auto symbol = [&](Expr item) { return text(item.getName()); };
+    auto parameter = [&](const Manifest::Param &item) { return param(item, symbols); };
+    auto kernelCall = [&](const Manifest::KernelCall &item) {
+      return record({text(item.name), text(item.source)});
+    };
+    return record({text(function.name), createEntry(module, function), number(symbols.size()),
+                   array(symbols, symbol), number(function.inputs.size()),
+                   array(function.inputs, parameter), number(function.outputs.size()),
+                   array(function.outputs, parameter), size(function.workspaceBytes, symbols),
+                   size(function.scratchBytes, symbols), number(function.kernelCalls.size()),
+                   array(function.kernelCalls, kernelCall)});
+  }
+
+  Constant *param(const Manifest::Param &param, ArrayRef<Expr> symbols) {
+    return record({text(param.name), number(getParamKind(param.kind)),
+                   number(param.elementType.isFloat() ? kDLFloat : kDLInt),
+                   number(param.elementType.getIntOrFloatBitWidth()), number(param.shape.size()),
+                   array(param.shape, [&](Expr item) { return size(item, symbols); })});
+  }
+
+  Constant *size(Expr expr, ArrayRef<Expr> symbols) {
+    SmallVector<TirSizeStep> steps;
+    appendSteps(expr, symbols, steps);
+    auto step = [&](TirSizeStep item) { return record({number(item.op), number(item.value)}); };
+    return record({text(expr.str()), number(steps.size()), array(steps, step)});
+  }
+
+  /// The address of the items, or null if there are none.
+  template <typename Range, typename Write>
+  Constant *array(const Range &items, Write write) {
+    if (items.empty())
+      return null();
+    Constant *value = record(map_to_vector(items, write));
+    return new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                              GlobalValue::PrivateLinkage, value);
+  }
+
+  /// Every field is eight bytes wide, so there is no padding.
+  Constant *record(ArrayRef<Constant *> fields) { return ConstantStruct::getAnon(fields); }
+  Constant *number(int64_t value) { return builder.getInt64(value); }
+  Constant *text(StringRef value) { return builder.CreateGlobalString(value, "", 0, &module); }
+  Constant *null() { return ConstantPointerNull::get(builder.getPtrTy()); }
+
+  Module &module;
+  IRBuilder<> builder;
+};
+
+} // namespace
+
+void addDescriptor(Module &module, const Manifest &manifest, const Processor &processor) {
+  Constant *value = DescriptorWriter(module).descriptor(manifest, processor);
+  auto *descriptor = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                        GlobalValue::ExternalLinkage, value, TIR_DESCRIPTOR_SYMBOL);
+  descriptor->setSection(TIR_DESCRIPTOR_SECTION);
+}
+
+} // namespace tir::cpu

@@ -1,0 +1,66 @@
+// Chooses the code for the floating-point ops that are more than one instruction.
+
+#include "codegen/cpu/expand_math.h"
+
+#include <utility>
+
+#include "llvm/ADT/STLExtras.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+using namespace mlir;
+
+namespace tir::cpu {
+
+void approximateMath(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
+    return name == math::ExpOp::getOperationName() || name == math::TanhOp::getOperationName() ||
+           name == math::ErfOp::getOperationName();
+  });
+  walkAndApplyPatterns(module, std::move(patterns));
+}
+
+static bool isPositiveZero(Value value) {
+  if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())
+    value = broadcast.getSource();
+  return matchPattern(value, m_PosZeroFloat());
+}
+
+/// x86 has no maximum that both keeps NaN and orders the two zeros, so LLVM spends three
+/// instructions on a ReLU. An unordered comparison gives the same bits in two.
+static LogicalResult selectForRelu(arith::MaximumFOp maximum, PatternRewriter &rewriter) {
+  Value value = maximum.getLhs(), zero = maximum.getRhs();
+  if (isPositiveZero(value))
+    std::swap(value, zero);
+  if (!isPositiveZero(zero))
+    return rewriter.notifyMatchFailure(maximum, "no operand is zero");
+  Value keep =
+      arith::CmpFOp::create(rewriter, maximum.getLoc(), arith::CmpFPredicate::UGT, value, zero);
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(maximum, keep, value, zero);
+  return success();
+}
+
+LogicalResult expandMath(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  RewritePatternSet relu(context);
+  relu.add(selectForRelu);
+  walkAndApplyPatterns(module, std::move(relu));
+
+  // The stock conversion would compute expm1 and log1p with `exp` and `log`, and lose small values.
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp, math::ErfOp,
+                      math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  RewritePatternSet libm(context);
+  populateMathToLibmConversionPatterns(libm);
+  return applyPartialConversion(module, target, std::move(libm));
+}
+
+} // namespace tir::cpu

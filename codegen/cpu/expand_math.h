@@ -1,0 +1,19 @@
+// Chooses the code for the floating-point ops that are more than one instruction.
+
+#ifndef TIR_CODEGEN_CPU_EXPAND_MATH_H_
+#define TIR_CODEGEN_CPU_EXPAND_MATH_H_
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tir::cpu {
+
+/// Replaces exp, tanh and erf of f32 with polynomials, which are within a few units in the last
+/// place and keep NaN and the limits at infinity. They need FMA instructions to be fast.
+void approximateMath(mlir::ModuleOp module);
+
+/// Makes a maximum with zero cheap, and calls libm where LLVM has no accurate intrinsic.
+mlir::LogicalResult expandMath(mlir::ModuleOp module);
+
+} // namespace tir::cpu
+
+#endif // TIR_CODEGEN_CPU_EXPAND_MATH_H_

@@ -1,0 +1,39 @@
+// Compiles a model or IR of any stage into an artifact.
+
+#ifndef TIR_DRIVER_COMPILE_H_
+#define TIR_DRIVER_COMPILE_H_
+
+#include <string>
+
+#include "llvm/ADT/SmallVector.h"
+#include "mlir/IR/MLIRContext.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
+
+namespace tir {
+
+struct CompileOptions {
+  /// An .onnx file, IR as text or bytecode, or `-` for IR on standard input.
+  std::string inputPath;
+  std::string outputPath;
+  /// Empty for the module's own target, or else this machine.
+  std::string target;
+  /// Each is NAME=N.
+  llvm::SmallVector<std::string> dims;
+  /// Each is NAME=FILE.npy.
+  llvm::SmallVector<std::string> bindings;
+  bool reference = false;
+  /// If not empty, the folder for the IR after each stage and for the target's listings.
+  std::string dumpDir;
+};
+
+/// Runs the passes, so that a tool can put its debugging aids around them.
+using RunPasses = llvm::function_ref<mlir::LogicalResult(mlir::PassManager &, mlir::ModuleOp)>;
+
+/// Errors are diagnostics of `context`, and leave no output file.
+mlir::LogicalResult compile(const CompileOptions &options, mlir::MLIRContext &context,
+                            RunPasses runPasses, mlir::TimingScope &timing);
+
+} // namespace tir
+
+#endif // TIR_DRIVER_COMPILE_H_

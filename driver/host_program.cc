@@ -1,0 +1,93 @@
+// Makes the same object file as for an artifact, and lets ORC link it into this process.
+
+#include "driver/host_program.h"
+
+#include <optional>
+#include <utility>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "mlir/IR/Diagnostics.h"
+
+#include "codegen/cpu/object_code.h"
+#include "codegen/cpu/processor.h"
+#include "ir/tir/constants.h"
+#include "lowering/upstream/manifest.h"
+#include "runtime/abi.h"
+#include "runtime/tensor.h"
+
+using namespace mlir;
+namespace orc = llvm::orc;
+
+namespace tir {
+namespace {
+
+struct Program {
+  runtime::Tensor weights;
+  std::unique_ptr<orc::LLJIT> linker;
+  std::optional<runtime::Module> module;
+};
+
+llvm::Expected<std::shared_ptr<Program>> load(std::unique_ptr<llvm::MemoryBuffer> object,
+                                              const Manifest &manifest) {
+  auto weights = runtime::Tensor::allocate({kDLInt, 8, 1}, {manifest.getWeightsBytes()});
+  if (!weights.ok())
+    return llvm::createStringError(weights.status().message());
+  for (const Manifest::Constant &constant : manifest.constants)
+    llvm::copy(getConstantBytes(constant.value),
+               reinterpret_cast<char *>(weights->data()) + constant.offset);
+
+  auto linker = orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create();
+  if (!linker)
+    return linker.takeError();
+  auto program = std::make_shared<Program>(Program{std::move(*weights), std::move(*linker)});
+  orc::LLJIT &jit = *program->linker;
+  orc::ExecutorSymbolDef address(orc::ExecutorAddr::fromPtr(program->weights.data()), {});
+  if (llvm::Error error = jit.getMainJITDylib().define(
+          orc::absoluteSymbols({{jit.mangleAndIntern(kWeightsGlobal), address}})))
+    return error;
+  if (llvm::Error error = jit.addObjectFile(std::move(object)))
+    return error;
+  llvm::Expected<orc::ExecutorAddr> descriptor = jit.lookup(TIR_DESCRIPTOR_SYMBOL);
+  if (!descriptor)
+    return descriptor.takeError();
+
+  auto module = runtime::Module::fromDescriptor(descriptor->toPtr<const TirDescriptor *>());
+  if (!module.ok())
+    return llvm::createStringError(module.status().message());
+  program->module = *module;
+  return program;
+}
+
+} // namespace
+
+std::shared_ptr<const runtime::Module> compileForHost(ModuleOp module, Pipeline pipeline) {
+  auto fail = [&](llvm::Error error) {
+    emitError(module.getLoc(), "cannot run code on this machine: ") << toString(std::move(error));
+    return nullptr;
+  };
+  llvm::Expected<cpu::Processor> host = cpu::Processor::parse({});
+  if (!host)
+    return fail(host.takeError());
+  host->describe().attachTo(module);
+
+  PassManager passes(module.getContext());
+  addPipeline(passes, pipeline);
+  if (failed(passes.run(module)))
+    return nullptr;
+  FailureOr<Manifest> manifest = Manifest::of(module);
+  if (failed(manifest))
+    return nullptr;
+  TimingScope untimed;
+  auto object = cpu::compileObject(module, *manifest, *host,
+                                   {.reference = pipeline != Pipeline::Compile}, untimed);
+  if (!object)
+    return nullptr;
+  llvm::Expected<std::shared_ptr<Program>> program = load(std::move(object), *manifest);
+  if (!program)
+    return fail(program.takeError());
+  return {*program, &*(*program)->module};
+}
+
+} // namespace tir

@@ -1,0 +1,36 @@
+// The passes behind the options of tir-compile.
+
+include "mlir/Pass/PassBase.td"
+
+def TirSetTarget : Pass<"tir-set-target", "::mlir::ModuleOp"> {
+  let summary = "Describes the target on the module";
+  let description = [{
+    Writes the attribute `tir.target`, from which later passes take the vector width, the registers,
+    the caches and the rules. With no option the module keeps its target, or gets `cpu`. Code that
+    was scheduled for one target is right on any other, but slower, so a change is a warning.
+  }];
+  let options = [
+    Option<"spec", "target", "std::string", "", "As tir-compile's --target; spaces need no quotes">,
+  ];
+}
+
+def TirFixDims : Pass<"tir-fix-dims", "::mlir::ModuleOp"> {
+  let summary = "Gives symbolic dimensions fixed values";
+  let description = [{
+    Substitutes in each public function that has the symbol, and infers shapes again. It is an error
+    if no function has it, or if shapes then clash. This is `--dim` of `tir-compile`.
+  }];
+  let options = [ListOption<"dims", "dims", "std::string", "NAME=N, separated by commas">];
+}
+
+def TirBindInputs : Pass<"tir-bind-inputs", "::mlir::ModuleOp"> {
+  let summary = "Turns inputs into constants";
+  let description = [{
+    Replaces the input in each public function that has it. The file must have its element type and
+    shape, and fixes the symbols of that shape. This is `--bind` of `tir-compile`.
+  }];
+  let options = [
+    ListOption<"inputs", "inputs", "std::string", "NAME=FILE.npy, separated by commas">,
+  ];
+  let dependentDialects = ["::tir::TirDialect"];
+}

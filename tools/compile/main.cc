@@ -1,0 +1,82 @@
+// tir-compile: turns a model or IR into a shared library.
+
+#include <string>
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+#include "mlir/IR/MLIRContext.h"
+#include "mlir/Support/Timing.h"
+
+#include "driver/compile.h"
+#include "driver/registry.h"
+#include "tools/common/diagnostics.h"
+#include "tools/common/pass_runner.h"
+#include "tools/common/tool.h"
+
+using namespace mlir;
+using namespace tir;
+namespace cl = llvm::cl;
+
+constexpr StringLiteral kOverview =
+    "Compiles an ONNX model, or IR of any stage, into a shared library that tir-run runs.";
+constexpr StringLiteral kExamples = R"(  tir-compile model.onnx -o model.so
+  tir-compile model.onnx --target='cpu -mcpu=haswell' --dim=batch=1 -o model.so
+  tir-compile kernel.mlir --bind=w=weights.npy --dump-dir=stages -o kernel.so
+)";
+
+static LogicalResult run(const CompileOptions &options, const PassRunner &runner) {
+  DialectRegistry dialects;
+  registerDialects(dialects);
+  MLIRContext context(dialects);
+  llvm::SourceMgr sources;
+  DiagnosticPrinter printer(sources, &context);
+  DefaultTimingManager timer;
+  applyDefaultTimingManagerCLOptions(timer);
+  TimingScope timing = timer.getRootScope();
+
+  auto runPasses = [&](PassManager &manager, ModuleOp module) {
+    return success(succeeded(runner.run(manager, module)) && !printer.sawError());
+  };
+  return compile(options, context, runPasses, timing);
+}
+
+int main(int argc, char **argv) {
+  Tool tool("tir-compile", argc, argv);
+  registerPasses();
+  if (failed(tool.loadPlugins()))
+    return 1;
+
+  cl::OptionCategory own("Compile options");
+  cl::opt<std::string> input(cl::Positional, cl::cat(own),
+                             cl::desc("<model.onnx | file.mlir | file.mlirbc | ->"));
+  cl::opt<std::string> output("o", cl::cat(own), cl::value_desc("NAME.so"),
+                              cl::desc("The shared library to write"));
+  cl::opt<std::string> target(
+      "target", cl::cat(own), cl::value_desc("spec"),
+      cl::desc("Such as 'cpu -mcpu=haswell'. Default: the IR's own target, or this machine"));
+  cl::list<std::string> dims("dim", cl::cat(own), cl::value_desc("NAME=N"),
+                             cl::desc("Fix a symbolic dimension; others stay dynamic"));
+  cl::list<std::string> bindings("bind", cl::cat(own), cl::value_desc("NAME=FILE.npy"),
+                                 cl::desc("Make an input a constant"));
+  cl::opt<bool> reference("reference", cl::cat(own),
+                          cl::desc("Take the plain path: scalar loops, every access checked"));
+  cl::opt<std::string> dumpDir("dump-dir", cl::cat(own), cl::value_desc("folder"),
+                               cl::desc("Write the IR after each stage, LLVM IR and assembly"));
+  PassRunner runner;
+  if (failed(tool.parseCommandLine(kOverview, kExamples)))
+    return 1;
+
+  LogicalResult result = success();
+  if (input.empty())
+    result = reportError("no input file; try 'tir-compile model.onnx -o model.so'");
+  else if (output.empty())
+    result = reportError("no output file; name one with -o NAME.so");
+  else if (target.getNumOccurrences() > 0 && target.empty())
+    result = reportError("--target is empty; name a target, such as 'cpu'");
+  else
+    result = run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings),
+                  reference, dumpDir},
+                 runner);
+  return failed(result) ? 1 : 0;
+}
