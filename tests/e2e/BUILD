@@ -6,6 +6,7 @@ filegroup(
         ["*.py"],
         exclude = ["*_test.py"],
     ),
+    visibility = ["//tests:__subpackages__"],
 )
 
 TOOLS = [
