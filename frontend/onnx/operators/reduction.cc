@@ -16,6 +16,7 @@ Value convertReduce(GraphBuilder &graph, NodeReader &node) {
   Ints axes = node.normalizeAxes(node.axes(1, inputsSince).value_or(Ints()), node.rank(0));
   if (axes.empty() && noneMeansAll)
     axes = llvm::to_vector(llvm::seq(node.rank(0)));
+  llvm::sort(axes);
   return axes.empty() ? node.input(0) : graph.create<Op>(node.input(0), axes, keepDims);
 }
 

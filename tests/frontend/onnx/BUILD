@@ -1,0 +1,35 @@
+load("//bazel:lit.bzl", "lit_tests")
+load("//bazel:python.bzl", "pytest_test")
+
+lit_tests(
+    name = "lit",
+    data = ["import_each.py"],
+    tools = ["//tools/translate:tir-translate"],
+)
+
+pytest_test(
+    name = "files_test",
+    src = "files_test.py",
+    data = ["import_each.py"],
+    tools = ["//tools/translate:tir-translate"],
+)
+
+[
+    pytest_test(
+        name = name,
+        src = name + ".py",
+        data = [
+            "import_each.py",
+            "//tests/e2e:support",
+        ],
+        tools = [
+            "//tools/compile:tir-compile",
+            "//tools/run:tir-run",
+            "//tools/translate:tir-translate",
+        ],
+    )
+    for name in [
+        "dynamic_test",
+        "node_test",
+    ]
+]

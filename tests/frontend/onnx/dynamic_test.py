@@ -1,0 +1,146 @@
+"""What ONNX's own cases lack, against ONNX Runtime: symbolic sizes and the older opsets.
+
+Each test compiles one model, whose results are all that its nodes name `y...`.
+"""
+
+import itertools
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.e2e.harness import check_file
+from tests.frontend.onnx.import_each import parse
+
+LARGEST = 2**63 - 1
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(inputs, nodes, shapes, opset=21):
+        """`shapes` holds the inputs' shapes for each run."""
+        model = parse(f"g ({inputs}) => () {{ {nodes} }}", opset)
+        for node in model.graph.node:
+            if node.output[0].startswith("y"):
+                model.graph.output.add(name=node.output[0])
+        onnx.save(model, tmp_path / "model.onnx")
+        rng = np.random.default_rng(0)
+        feeds = [
+            {
+                value.name: rng.standard_normal(shape).astype(np.float32)
+                for value, shape in zip(model.graph.input, run_shapes, strict=True)
+            }
+            for run_shapes in shapes
+        ]
+        check_file(tmp_path / "model.onnx", tmp_path, ["--reference"], feeds)
+
+    return run
+
+
+def ints(**lists):
+    return " ".join(
+        f"{name} = Constant<value = int64[{len(values)}] {{{str(values)[1:-1]}}}>()"
+        for name, values in lists.items()
+    )
+
+
+def test_slices_clamp(check):
+    starts = [0, 2, -3, -LARGEST, LARGEST]
+    # ONNX Runtime departs from the specification for the largest end with a negative step.
+    ends = [0, 4, -2, -LARGEST, LARGEST - 1]
+    nodes = ints(axis=[0])
+    for i, (start, end, step) in enumerate(itertools.product(starts, ends, [1, 3, -1, -2])):
+        nodes += ints(**{f"s{i}": [start], f"e{i}": [end], f"t{i}": [step]})
+        nodes += f" y{i} = Slice(x, s{i}, e{i}, axis, t{i}) "
+    check("float[n] x", nodes, [[(n,)] for n in [0, 1, 2, 3, 5, 13]])
+
+
+def test_bounds_from_shapes(check):
+    nodes = (
+        ints(zero=[0], two=[2], five=[5], minus_two=[-2], end=[LARGEST])
+        + """
+        n = Shape(x)
+        m = Shape(other)
+        half = Div(n, two)
+        either_sign = Sub(m, five)
+        towards_zero = Div(either_sign, minus_two)
+        pads = Concat<axis = 0>(half, m)
+        y0 = Slice(x, zero, m)
+        y1 = Slice(x, half, end)
+        y2 = Slice(x, either_sign, end)
+        y3 = Slice(x, zero, towards_zero)
+        y4 = Pad(x, pads)
+        y5 = ConstantOfShape<value = float[1] {2}>(pads)
+        y6 = Concat<axis = 0>(n, either_sign, towards_zero)
+        y7 = Cast<to = 1>(m)"""
+    )
+    sizes = [(1, 0), (1, 1), (7, 2), (7, 8), (4, 11)]
+    check("float[n] x, float[m] other", nodes, [[(n,), (m,)] for n, m in sizes])
+
+
+def test_reshapes_and_gathers(check):
+    nodes = (
+        ints(a=[-1, 4], b=[0, -1], c=[0, 0, 2, -1], d=[-1, 2, 3], picks=[-1, 0, 0])
+        + """
+        y0 = Reshape(x, a)
+        y1 = Reshape(x, b)
+        y2 = Reshape(x, c)
+        y3 = Reshape(x, d)
+        y4 = Flatten<axis = -1>(x)
+        y5 = Gather<axis = 1>(x, picks)
+        twice = Concat<axis = 1>(x, x)
+        y6 = Reshape(twice, b)"""
+    )
+    check("float[n, m, 12] x", nodes, [[(1, 1, 12)], [(3, 5, 12)]])
+
+
+def test_expand_broadcasts_both_ways(check):
+    shapes = [[(1, 3), (5, 1)], [(5, 3), (1, 1)], [(4, 3), (4, 3)]]
+    check("float[n, 3] x, float[p, q] other", "s = Shape(other) y = Expand(x, s)", shapes)
+
+
+def test_same_padding(check):
+    nodes = ""
+    for i, (mode, stride) in enumerate(itertools.product(["UPPER", "LOWER"], [1, 2, 3])):
+        same = f'auto_pad = "SAME_{mode}", strides = [{stride}, 2], kernel_shape = [3, 2]'
+        nodes += f"""
+            y_conv{i} = Conv<{same}>(x, w)
+            y_max{i} = MaxPool<{same}>(x)
+            y_mean{i} = AveragePool<{same}>(x)
+            y_padded{i} = AveragePool<{same}, count_include_pad = 1>(x)
+            y_again{i} = Conv<{same}>(y_conv{i}, w)"""
+    shapes = [[(2, 2, h, w), (2, 2, 3, 2)] for h, w in [(1, 1), (6, 7), (7, 4), (8, 9)]]
+    check("float[n, 2, h, v] x, float[2, 2, 3, 2] w", nodes, shapes)
+
+
+def test_opset_7(check):
+    nodes = """
+        y0 = Softmax(x)
+        y1 = LogSoftmax<axis = 0>(x)
+        y2 = Clip<min = -0.5>(x)
+        y3 = Slice<starts = [1, -3], ends = [9, -1], axes = [1, 2]>(x)
+        y4 = Pad<pads = [0, 1, -1, 1, 0, 2], value = 1.5>(x)
+        y5 = Unsqueeze<axes = [4, 0]>(x)
+        y6 = Squeeze<axes = [0]>(y5)
+        y7 = ReduceSum<axes = [2], keepdims = 0>(x)
+        y8 = Dropout<ratio = 0.3>(x)
+        variance = Abs(p)
+        y9 = BatchNormalization<spatial = 0>(x, p, p, p, variance)"""
+    check("float[n, 3, 4] x, float[3, 4] p", nodes, [[(n, 3, 4), (3, 4)] for n in [1, 5]], opset=7)
+
+
+def test_legacy_export_of_pad(check):
+    """PyTorch's TorchScript exporter reorders the pads with operators."""
+    nodes = (
+        ints(given=[1, 2], two=[2], pairs=[-1, 2], last=[-1], end=[-LARGEST], zero=[0])
+        + """
+        rest = ConstantOfShape<value = int64[1] {0}>(two)
+        all = Concat<axis = 0>(given, rest)
+        table = Reshape(all, pairs)
+        flipped = Slice(table, last, end, zero, last)
+        columns = Transpose<perm = [1, 0]>(flipped)
+        flat = Reshape(columns, last)
+        pads = Cast<to = 7>(flat)
+        y = Pad(x, pads)"""
+    )
+    check("float[n, 3] x", nodes, [[(2, 3)]])
