@@ -18,6 +18,9 @@ struct Range {
   bool operator==(const Range &) const = default;
 };
 
+/// Moves a `min` or `max` to the top where that is free: `min(a, b) + 1` is `min(a + 1, b + 1)`.
+Expr hoistExtrema(Expr expr);
+
 /// What is known at one point of a program. A symbol that is not bound is a size, so at least 0.
 /// Proofs are sound but incomplete: `false` means "not proved". An analyzer is cheap to copy.
 class Analyzer {
@@ -58,6 +61,8 @@ private:
   };
 
   void assumePositive(Expr expr);
+  std::optional<int64_t> getConstantBound(Expr expr, bool upper) const;
+  std::optional<int64_t> getConstantBoundOfNode(Expr expr, bool upper) const;
   /// A bound of `expr` that is free of the variable at this position.
   std::optional<Expr> eliminate(Expr expr, unsigned position, bool upper) const;
 

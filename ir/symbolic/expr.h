@@ -3,12 +3,12 @@
 #ifndef TIR_IR_SYMBOLIC_EXPR_H_
 #define TIR_IR_SYMBOLIC_EXPR_H_
 
+#include <optional>
+#include <string>
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
 #include "mlir/IR/BuiltinAttributes.h"
-
-#include <optional>
-#include <string>
 
 namespace tir {
 namespace detail {
@@ -57,7 +57,7 @@ public:
   /// The monomials of a sum, the factors of a product, or the arguments of an atom.
   llvm::ArrayRef<Expr> getOperands() const;
   /// Any expression is its offset plus the sum of its terms.
-  llvm::SmallVector<Term> getTerms() const;
+  llvm::SmallVector<Term, 6> getTerms() const;
   int64_t getOffset() const;
   /// The number of nodes when written out as a tree.
   int64_t getComplexity() const;
@@ -105,6 +105,8 @@ inline Expr mod(Expr a, int64_t b) { return mod(a, a.withValue(b)); }
 inline Expr min(Expr a, int64_t b) { return min(a, a.withValue(b)); }
 inline Expr max(Expr a, int64_t b) { return max(a, a.withValue(b)); }
 
+/// The sum of one or more expressions, each times its coefficient.
+Expr linearCombination(llvm::ArrayRef<int64_t> coefficients, llvm::ArrayRef<Expr> exprs);
 Expr product(mlir::MLIRContext *context, llvm::ArrayRef<Expr> factors);
 llvm::SmallVector<Expr> substitute(llvm::ArrayRef<Expr> exprs, const Substitution &values);
 

@@ -3,8 +3,9 @@
 #ifndef TIR_IR_SYMBOLIC_EXPR_TEXT_H_
 #define TIR_IR_SYMBOLIC_EXPR_TEXT_H_
 
-#include "ir/symbolic/expr.h"
 #include "mlir/IR/OpImplementation.h"
+
+#include "ir/symbolic/expr.h"
 
 namespace tir {
 

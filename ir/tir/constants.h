@@ -3,15 +3,15 @@
 #ifndef TIR_IR_TIR_CONSTANTS_H_
 #define TIR_IR_TIR_CONSTANTS_H_
 
-#include "ir/tir/types.h"
-
 #include <memory>
 #include <vector>
 
+#include "ir/tir/types.h"
+
 namespace tir {
 
-/// The value of a constant with these row-major bytes, which it copies: `dense<...>` if it is small,
-/// else `#tir.weights<...>`.
+/// The value of a constant with these row-major bytes, which it copies: `dense<...>` if it is
+/// small, else `#tir.weights<...>`.
 mlir::Attribute makeConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
                              llvm::ArrayRef<char> bytes);
 

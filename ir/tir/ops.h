@@ -3,12 +3,13 @@
 #ifndef TIR_IR_TIR_OPS_H_
 #define TIR_IR_TIR_OPS_H_
 
-#include "ir/tir/types.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "ir/tir/types.h"
 
 namespace tir {
 
@@ -39,6 +40,17 @@ mlir::Value getUnderlyingBuffer(mlir::Value buffer);
 llvm::SmallVector<Expr> getOrigin(mlir::Value buffer);
 /// Where the element at `indices` lies in the buffer's memory, counted in elements.
 Expr getElementOffset(mlir::Value buffer, llvm::ArrayRef<Expr> indices);
+/// For diagnostics: `'x'` or `the result of "C"`.
+std::string describeBuffer(mlir::Value buffer);
+
+/// The most iterations that an unrolled loop may have.
+constexpr int64_t kMaxUnroll = 256;
+
+// The parts that the ops' verifiers share.
+mlir::LogicalResult verifyWritable(mlir::Operation *writer, mlir::Value buffer);
+mlir::LogicalResult verifyIndices(mlir::Operation *op, BufferType type,
+                                  llvm::ArrayRef<Expr> indices);
+mlir::LogicalResult verifyFunctionBody(FuncOp function);
 
 } // namespace tir
 

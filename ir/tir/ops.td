@@ -109,7 +109,7 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
     ::mlir::TypedValue<BufferType> getDestination(unsigned position = 0);
     ::llvm::ArrayRef<Expr> getIndices(unsigned position = 0);
     ::mlir::ValueRange getYielded();
-    ::llvm::SmallVector<LoadOp> getLoads();
+    ::llvm::SmallVector<LoadOp, 4> getLoads();
     /// Every load, and then every store.
     ::llvm::SmallVector<Access> getAccesses();
   }];

@@ -3,8 +3,9 @@
 #ifndef TIR_IR_TIR_SCOPE_H_
 #define TIR_IR_TIR_SCOPE_H_
 
-#include "ir/tir/ops.h"
 #include "llvm/ADT/StringSet.h"
+
+#include "ir/tir/ops.h"
 
 namespace tir {
 
@@ -19,6 +20,11 @@ void enterRegion(Analyzer &analyzer, mlir::Region &region);
 /// The loops around `op`, outermost first.
 llvm::SmallVector<ForOp> getEnclosingLoops(mlir::Operation *op);
 
+/// A loop's variable or a block's axes, with their ranges.
+llvm::SmallVector<std::pair<Expr, Range>> getBoundVariables(mlir::Operation *op);
+
+/// Visits the expressions in the attributes and result types of `op` itself.
+void forEachExpr(mlir::Operation *op, llvm::function_ref<void(Expr)> visit);
 /// Adds the symbols that `op` and the ops in it use, in attributes and types, and do not bind.
 void collectFreeSymbols(mlir::Operation *op, llvm::SetVector<Expr> &symbols);
 /// Substitutes in the attributes and types of `op` and the ops in it. Binders are left as they are,
@@ -28,6 +34,9 @@ void substituteIn(mlir::Operation *op, const Substitution &values);
 /// Simplifies the ranges, indices and conditions in a statement or function by what holds there,
 /// and resolves the branches inside it whose conditions are known.
 void simplifyExprs(mlir::Operation *op);
+
+/// Replaces a branch by what one of its sides holds.
+void replaceWithSide(IfOp branch, mlir::Block *side);
 
 /// Makes names that differ from each other and from those reserved.
 class NameScope {
@@ -40,8 +49,11 @@ public:
 
 private:
   llvm::StringSet<> taken;
+  llvm::StringMap<unsigned> nextSuffix;
 };
 
+/// Renames a variable of a loop or block to a name that is unused there.
+void renameVariable(mlir::Operation *binder, Expr from, Expr to);
 /// Renames those loop variables and axes in `op` whose names are among `avoided`.
 void renameVariables(mlir::Operation *op, llvm::ArrayRef<Expr> avoided);
 

@@ -3,9 +3,10 @@
 #ifndef TIR_IR_TIR_SYNTAX_H_
 #define TIR_IR_TIR_SYNTAX_H_
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
 #include "ir/symbolic/expr_text.h"
 #include "ir/tir/types.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace tir {
 
@@ -25,11 +26,15 @@ void printCondition(mlir::AsmPrinter &printer, mlir::Operation *, ConditionAttr 
 mlir::ParseResult parseVariableRange(mlir::AsmParser &parser, Expr &variable, Range &range);
 void printVariableRange(mlir::AsmPrinter &printer, Expr variable, Range range);
 
+/// `[d0, d1 floordiv 16, d1 mod 16]`
+mlir::ParseResult parseLayout(mlir::AsmParser &parser, LayoutAttr &layout);
+
 /// Any type, with `buffer<...>` for `!tir.buffer<...>`.
 mlir::ParseResult parseShortType(mlir::AsmParser &parser, mlir::Type &type);
 void printShortType(mlir::AsmPrinter &printer, mlir::Operation *, mlir::Type type);
 /// Types between commas, or `()`.
-mlir::ParseResult parseShortTypes(mlir::AsmParser &parser, llvm::SmallVectorImpl<mlir::Type> &types);
+mlir::ParseResult parseShortTypes(mlir::AsmParser &parser,
+                                  llvm::SmallVectorImpl<mlir::Type> &types);
 void printShortTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types);
 
 /// The attribute of an argument or result that holds the name by which users know it.
@@ -42,7 +47,8 @@ void setArgumentName(mlir::FunctionOpInterface function, unsigned position, llvm
 void nameArguments(mlir::FunctionOpInterface function, mlir::OpAsmSetValueNameFn setName);
 
 /// `%x: TYPE {ATTRIBUTES}`, which names the argument `x`, or `%in_0 "in:0": TYPE {ATTRIBUTES}`.
-mlir::ParseResult parseNamedArgument(mlir::OpAsmParser &parser, mlir::OpAsmParser::Argument &argument,
+mlir::ParseResult parseNamedArgument(mlir::OpAsmParser &parser,
+                                     mlir::OpAsmParser::Argument &argument,
                                      llvm::function_ref<mlir::ParseResult(mlir::Type &)> parseType);
 void printNamedArgument(mlir::OpAsmPrinter &printer, mlir::FunctionOpInterface function,
                         unsigned position, llvm::function_ref<void(mlir::Type)> printType);

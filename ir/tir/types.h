@@ -3,11 +3,12 @@
 #ifndef TIR_IR_TIR_TYPES_H_
 #define TIR_IR_TIR_TYPES_H_
 
-#include "ir/symbolic/analyzer.h"
-#include "ir/symbolic/expr.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
+
+#include "ir/symbolic/analyzer.h"
+#include "ir/symbolic/expr.h"
 
 namespace tir {
 

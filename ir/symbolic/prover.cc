@@ -1,0 +1,135 @@
+// Proves that an expression is at least 0, by a bounded search for a lower bound that plainly is.
+
+#include "ir/symbolic/analyzer.h"
+
+namespace tir {
+using namespace mlir;
+using Kind = Expr::Kind;
+
+class Prover {
+public:
+  explicit Prover(const Analyzer &analyzer) : analyzer(analyzer) {}
+
+  bool prove(Expr expr, bool mayUseFact = true) {
+    if (std::optional<int64_t> value = expr.getConstant())
+      return *value >= 0;
+    if (analyzer.getConstantLowerBound(expr).value_or(-1) >= 0)
+      return true;
+    if (analyzer.getConstantUpperBound(expr).value_or(0) < 0 || expr.isTooLarge() ||
+        !tried.insert({expr, mayUseFact}).second || ++steps > kMaxSteps)
+      return false;
+
+    bool proved = search(expr, mayUseFact);
+    if (proved)
+      tried.erase({expr, mayUseFact});
+    return proved;
+  }
+
+private:
+  static constexpr int kMaxSteps = 400;
+
+  /// An atom that stands in one term alone: the expression is `scale * atom + rest`.
+  struct Part {
+    Expr atom;
+    Expr scale;
+    Expr rest;
+    bool increasing;
+
+    Expr with(Expr value) const { return scale * value + rest; }
+  };
+
+  bool search(Expr expr, bool mayUseFact) {
+    auto holds = [&](Expr bound) { return prove(bound, mayUseFact); };
+    if (mayUseFact)
+      for (Expr fact : analyzer.facts)
+        if ((expr - fact).getConstant().value_or(-1) >= 0)
+          return true;
+
+    // Where the result is the least of several cases, all must hold, and splitting loses nothing.
+    SmallVector<Part> parts = getParts(expr);
+    for (const Part &part : parts)
+      if (part.atom.getKind() == (part.increasing ? Kind::Min : Kind::Max))
+        return llvm::all_of(part.atom.getOperands(), [&](Expr x) { return holds(part.with(x)); });
+    for (const Part &part : parts)
+      if (part.atom.getKind() == (part.increasing ? Kind::Max : Kind::Min) &&
+          llvm::any_of(part.atom.getOperands(), [&](Expr x) { return holds(part.with(x)); }))
+        return true;
+
+    if (std::optional<Expr> bound = eliminateInnermost(expr); bound && holds(*bound))
+      return true;
+    for (const Part &part : parts)
+      if (llvm::any_of(relaxDivision(part), holds))
+        return true;
+    if (std::optional<Expr> bound = relaxPositiveAtoms(parts); bound && holds(*bound))
+      return true;
+
+    return mayUseFact && llvm::any_of(analyzer.facts, [&](Expr fact) {
+             return shareSymbol(expr, fact) && prove(expr - fact, false);
+           });
+  }
+
+  bool isNonNegative(Expr expr) { return analyzer.getConstantLowerBound(expr).value_or(-1) >= 0; }
+
+  SmallVector<Part> getParts(Expr expr) {
+    SmallVector<Part> parts;
+    for (const Term &term : expr.getTerms()) {
+      for (auto [position, atom] : llvm::enumerate(term.getFactors())) {
+        if (atom.isSymbol() && !llvm::is_contained(analyzer.positiveAtoms, atom))
+          continue;
+        SmallVector<Expr> others(term.getFactors());
+        others.erase(others.begin() + position);
+        Expr scale = product(expr.getContext(), others);
+        if (isNonNegative(scale))
+          parts.push_back({atom, scale * term.coefficient, expr - term.monomial * term.coefficient,
+                           term.coefficient > 0});
+      }
+    }
+    return parts;
+  }
+
+  std::optional<Expr> eliminateInnermost(Expr expr) {
+    for (unsigned position = analyzer.getDepth(); position-- > 0;)
+      if (expr.uses(analyzer.variables[position].symbol))
+        return analyzer.eliminate(expr, position, false);
+    return std::nullopt;
+  }
+
+  /// Expressions without the part's `floordiv` or `mod`, any of which proves the whole.
+  SmallVector<Expr, 2> relaxDivision(const Part &part) {
+    Kind kind = part.atom.getKind();
+    if (kind != Kind::FloorDiv && kind != Kind::Mod)
+      return {};
+    Expr x = part.atom.getOperands()[0], d = part.atom.getOperands()[1];
+    if (!prove(d - 1, false))
+      return {};
+    if (kind == Kind::Mod) {
+      Expr exact = part.with(x - floorDiv(x, d) * d);
+      return {part.with(part.increasing ? d.withValue(0) : d - 1), exact};
+    }
+    // `d * (x floordiv d)` lies in [x - d + 1, x], and an integer `e` is at least 0 if `d * e >
+    // -d`.
+    return {part.scale * (part.increasing ? x - d + 1 : x) + part.rest * d + d - 1};
+  }
+
+  std::optional<Expr> relaxPositiveAtoms(ArrayRef<Part> parts) {
+    for (const Part &part : parts)
+      if (part.increasing && llvm::is_contained(analyzer.positiveAtoms, part.atom))
+        return part.with(part.atom.withValue(1));
+    return std::nullopt;
+  }
+
+  static bool shareSymbol(Expr a, Expr b) {
+    llvm::SetVector<Expr> symbols;
+    a.collectSymbols(symbols);
+    return llvm::any_of(symbols, [&](Expr symbol) { return b.uses(symbol); });
+  }
+
+  const Analyzer &analyzer;
+  /// What has failed, or is being tried further up.
+  DenseSet<std::pair<Expr, int>> tried;
+  int steps = 0;
+};
+
+bool Analyzer::proveNonNegative(Expr expr) const { return Prover(*this).prove(expr); }
+
+} // namespace tir

@@ -1,0 +1,224 @@
+// tir.func and tir.call: their text, their symbols, and matching a call to its callee.
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/FunctionImplementation.h"
+
+#include "ir/annotations/verify.h"
+#include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
+#include "ir/tir/syntax.h"
+
+namespace tir {
+using namespace mlir;
+
+void FuncOp::build(OpBuilder &builder, OperationState &state, StringRef name, TypeRange inputs,
+                   TypeRange outputs, ArrayRef<Expr> sizes) {
+  SmallVector<Type> types(inputs);
+  llvm::append_range(types, outputs);
+  Properties &properties = state.getOrAddProperties<Properties>();
+  properties.sym_name = builder.getStringAttr(name);
+  properties.function_type = TypeAttr::get(builder.getFunctionType(types, {}));
+  properties.num_outputs = builder.getI64IntegerAttr(outputs.size());
+  properties.sizes = ExprListAttr::get(builder.getContext(), sizes);
+  Block &body = state.addRegion()->emplaceBlock();
+  body.addArguments(types, SmallVector<Location>(types.size(), state.location));
+}
+
+static ParseResult parseBytes(OpAsmParser &parser, StringRef keyword, Expr &bytes) {
+  if (failed(parser.parseOptionalKeyword(keyword)))
+    return success();
+  return failure(parser.parseLParen() || parseExpr(parser, bytes) || parser.parseRParen());
+}
+
+ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
+  Builder &builder = parser.getBuilder();
+  Properties &properties = state.getOrAddProperties<Properties>();
+  SmallVector<OpAsmParser::Argument> arguments;
+  int64_t numOutputs = 0;
+  auto parseArgument = [&]() -> ParseResult {
+    if (succeeded(parser.parseOptionalKeyword("out")))
+      ++numOutputs;
+    else if (numOutputs > 0)
+      return parser.emitError(parser.getCurrentLocation(),
+                              "an input follows an 'out' argument; put all inputs first");
+    return parseNamedArgument(parser, arguments.emplace_back(),
+                              [&](Type &type) { return parseShortType(parser, type); });
+  };
+
+  (void)impl::parseOptionalVisibilityKeyword(parser, state.attributes);
+  Region *body = state.addRegion();
+  if (parser.parseSymbolName(properties.sym_name) ||
+      parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, parseArgument) ||
+      parseSizes(parser, properties.sizes) ||
+      parseBytes(parser, "workspace", properties.workspace) ||
+      parseBytes(parser, "scratch", properties.scratch) ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
+      parser.parseRegion(*body, arguments))
+    return failure();
+  if (body->empty())
+    body->emplaceBlock();
+
+  properties.function_type = TypeAttr::get(builder.getFunctionType(body->getArgumentTypes(), {}));
+  properties.num_outputs = builder.getI64IntegerAttr(numOutputs);
+  call_interface_impl::addArgAndResultAttrs(builder, state, arguments, {},
+                                            getArgAttrsAttrName(state.name),
+                                            getResAttrsAttrName(state.name));
+  return success();
+}
+
+void FuncOp::print(OpAsmPrinter &printer) {
+  printer << ' ';
+  if (std::optional<StringRef> visibility = getSymVisibility())
+    printer << *visibility << ' ';
+  printer.printSymbolName(getSymName());
+  printer << '(';
+  llvm::interleaveComma(llvm::seq(getNumArguments()), printer, [&](unsigned position) {
+    printer << (position < getInputs().size() ? "" : "out ");
+    printNamedArgument(printer, *this, position,
+                       [&](Type type) { printShortType(printer, *this, type); });
+  });
+  printer << ')';
+  printSizes(printer, *this, getSizesAttr());
+  if (getWorkspaceAttr())
+    printer << " workspace(" << getWorkspaceAttr().str() << ')';
+  if (getScratchAttr())
+    printer << " scratch(" << getScratchAttr().str() << ')';
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(), getAttributeNames());
+  printer << ' ';
+  printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
+}
+
+void FuncOp::getAsmBlockArgumentNames(Region &, OpAsmSetValueNameFn setName) {
+  nameArguments(*this, setName);
+}
+
+static llvm::SetVector<Expr> getInputSymbols(FuncOp function) {
+  llvm::SetVector<Expr> symbols;
+  for (Value input : function.getInputs())
+    if (auto type = dyn_cast<BufferType>(input.getType()))
+      symbols.insert_range(
+          llvm::make_filter_range(type.getPhysicalShape(), [](Expr x) { return x.isSymbol(); }));
+  return symbols;
+}
+
+SmallVector<Expr> FuncOp::getSymbols() {
+  SmallVector<Expr> symbols(getInputSymbols(*this).getArrayRef());
+  llvm::append_range(symbols, getSizes());
+  return symbols;
+}
+
+void FuncOp::inferSizes() {
+  setSizes({});
+  llvm::SetVector<Expr> symbols;
+  collectFreeSymbols(*this, symbols);
+  symbols.set_subtract(getInputSymbols(*this));
+  setSizes(symbols.getArrayRef());
+}
+
+void FuncOp::updateType() {
+  setFunctionType(FunctionType::get(getContext(), getRegion().getArgumentTypes(), {}));
+}
+
+LogicalResult FuncOp::verify() {
+  if (getFunctionType().getNumResults() != 0 || getNumOutputs() > getNumArguments())
+    return emitOpError("returns nothing; it writes the arguments that are marked 'out'");
+
+  llvm::StringSet<> names;
+  for (auto [position, type] : llvm::enumerate(getArgumentTypes())) {
+    StringRef name = getArgumentName(*this, position);
+    bool isOutput = position >= getNumArguments() - getNumOutputs();
+    if (!isa<BufferType>(type) && (isOutput || !isElementType(type)))
+      return emitOpError("argument '")
+             << name << "' is " << type << ", but must be a buffer such as buffer<[n, 4], f32>"
+             << (isOutput ? "" : ", or one of f32, f64, i8, i16, i32 and i64");
+    if (!name.empty() && !isOutput && isPublic() && !names.insert(name).second)
+      return emitOpError("has two inputs named '") << name << "'";
+  }
+  return verifyAnnotations(*this);
+}
+
+LogicalResult FuncOp::verifyRegions() {
+  llvm::SetVector<Expr> symbols = getInputSymbols(*this);
+  for (Expr size : getSizes())
+    if (!size.isSymbol() || !symbols.insert(size))
+      return emitOpError("lists ") << size.str() << " in sizes(...), which takes each name that no "
+                                   << "input binds, once";
+  return verifyFunctionBody(*this);
+}
+
+FailureOr<Substitution> FuncOp::bindSymbols(Operation *call, TypeRange arguments,
+                                            ArrayRef<Expr> sizes) {
+  auto emitError = [&] {
+    InFlightDiagnostic error = call->emitOpError("cannot call @") << getSymName() << ": ";
+    error.attachNote(getLoc()) << "declared here";
+    return error;
+  };
+  if (arguments.size() != getNumArguments())
+    return emitError() << "it takes " << getInputs().size() << " inputs and " << getNumOutputs()
+                       << " outputs, but is given " << arguments.size() << " in all";
+  if (sizes.size() != getSizes().size())
+    return emitError() << "it takes the sizes " << str(getSizes()) << ", but is given "
+                       << str(sizes);
+
+  struct Size {
+    unsigned position;
+    Expr expected, given;
+  };
+  SmallVector<Size> matched;
+  Substitution values;
+  for (auto [symbol, size] : llvm::zip(getSizes(), sizes))
+    values[symbol] = size;
+  auto mismatch = [&](unsigned position) {
+    return emitError() << "argument " << position << " must be " << getArgumentTypes()[position]
+                       << ", but is " << arguments[position];
+  };
+  for (auto [position, expected, given] : llvm::enumerate(getArgumentTypes(), arguments)) {
+    auto parameter = dyn_cast<BufferType>(expected), argument = dyn_cast<BufferType>(given);
+    if (!parameter && expected == given)
+      continue;
+    if (!parameter || !argument || parameter.getElementType() != argument.getElementType() ||
+        parameter.getLayoutDims().size() != argument.getLayoutDims().size())
+      return mismatch(position);
+    for (auto [a, b] : llvm::zip(parameter.getPhysicalShape(), argument.getPhysicalShape())) {
+      matched.push_back({static_cast<unsigned>(position), a, b});
+      if (a.isSymbol())
+        values.insert({a, b});
+    }
+  }
+  for (auto [position, expected, given] : matched)
+    if (Expr size = expected.substitute(values);
+        size != given && !getAnalyzerAt(call).proveEqual(size, given))
+      return mismatch(position) << ": the sizes " << size.str() << " and " << given.str()
+                                << " are not known to be equal";
+  return values;
+}
+
+LogicalResult CallOp::verify() {
+  for (ForOp loop : getEnclosingLoops(*this))
+    if (loop.isParallel())
+      return emitOpError("cannot stand in a parallel loop; move the loop into the callee");
+  for (auto [position, output] : llvm::enumerate(getOutputs())) {
+    if (failed(verifyWritable(*this, output)))
+      return failure();
+    Value memory = getUnderlyingBuffer(output);
+    if (llvm::count_if(getOperands(), [&](Value x) { return getUnderlyingBuffer(x) == memory; }) >
+        1)
+      return emitOpError("output ") << position << " shares memory with another argument";
+  }
+  for (Value operand : getOperands())
+    if (auto alloc = operand.getDefiningOp<AllocOp>(); alloc && alloc.getOrigin())
+      return emitOpError("cannot pass a buffer that has an origin");
+  return verifyAnnotations(*this);
+}
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
+  if (!callee)
+    return emitOpError("calls @") << getCallee() << ", which is no tir.func of this module";
+  if (callee.getNumOutputs() != getOutputs().size())
+    return emitOpError("has ") << getOutputs().size() << " outputs, but @" << getCallee()
+                               << " writes " << callee.getNumOutputs();
+  return callee.bindSymbols(*this, getOperandTypes(), getSizes());
+}
+
+} // namespace tir

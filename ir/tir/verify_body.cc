@@ -1,0 +1,102 @@
+// Checks which ops stand where in a function, and that each symbol is bound exactly once.
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
+
+namespace tir {
+using namespace mlir;
+
+namespace {
+
+class BodyVerifier {
+public:
+  explicit BodyVerifier(FuncOp function) { bound.insert_range(function.getSymbols()); }
+
+  LogicalResult verify(Operation *op, bool inBlock) {
+    size_t outerSize = bound.size();
+    if (failed(verifyUses(op)))
+      return failure();
+    inBlock |= isa<BlockOp>(op);
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        if (failed(verifyPlace(&inner, inBlock)) || failed(verify(&inner, inBlock)))
+          return failure();
+    while (bound.size() > outerSize)
+      bound.pop_back();
+    return success();
+  }
+
+private:
+  /// Ranges see the symbols outside their op, and all else sees the op's own variables too.
+  LogicalResult verifyUses(Operation *op) {
+    SmallVector<std::pair<Expr, Range>> variables = getBoundVariables(op);
+    for (auto [variable, range] : variables)
+      if (failed(verifyBound(op, range.begin)) || failed(verifyBound(op, range.end)))
+        return failure();
+    for (auto [variable, range] : variables)
+      if (!bound.insert(variable))
+        return op->emitOpError("binds '")
+               << variable.str() << "', which already names a size, loop or axis here; rename it";
+
+    LogicalResult result = success();
+    forEachExpr(op, [&](Expr expr) {
+      if (succeeded(result))
+        result = verifyBound(op, expr);
+    });
+    return result;
+  }
+
+  LogicalResult verifyBound(Operation *op, Expr expr) {
+    if (expr.isTooLarge())
+      return op->emitOpError("has a size or index that overflows 64 bits or has too many terms");
+    llvm::SetVector<Expr> symbols;
+    expr.collectSymbols(symbols);
+    for (Expr symbol : symbols) {
+      if (bound.contains(symbol))
+        continue;
+      InFlightDiagnostic error = op->emitOpError("uses '")
+                                 << symbol.str() << "', which nothing binds here";
+      error.attachNote() << "the names here are " << str(bound.getArrayRef())
+                         << "; a size that stands alone in no input's shape needs 'sizes("
+                         << symbol.str() << ")' after the function's arguments";
+      return error;
+    }
+    return success();
+  }
+
+  static bool isScalar(Type type) { return isElementType(type) || type.isSignlessInteger(1); }
+
+  static LogicalResult verifyPlace(Operation *op, bool inBlock) {
+    if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
+        isa<IfOp>(op)) {
+      for (Type type : op->getResultTypes())
+        if (!isScalar(type))
+          return op->emitOpError("computes ")
+                 << type << ", but kernels compute in f32, f64, i1, i8, i16, i32 and i64";
+      if (!isa<IfOp>(op))
+        return success();
+    }
+    if (!isa_and_present<TirDialect>(op->getDialect()) || isa<FuncOp>(op))
+      return op->emitOpError("cannot stand in a tir.func, which holds tir, arith and math ops");
+
+    bool yields = isa<LoadOp, IndexOp, YieldOp>(op) || (isa<IfOp>(op) && op->getNumResults() > 0);
+    if (yields && !inBlock)
+      return op->emitOpError("must stand inside a tir.block");
+    if (!yields && inBlock)
+      return op->emitOpError("is a statement, which cannot stand inside a tir.block");
+    return success();
+  }
+
+  llvm::SetVector<Expr> bound;
+};
+
+} // namespace
+
+LogicalResult verifyFunctionBody(FuncOp function) {
+  return BodyVerifier(function).verify(function, /*inBlock=*/false);
+}
+
+} // namespace tir
