@@ -1,5 +1,7 @@
 load("//bazel:python.bzl", "pytest_test")
 
+exports_files(["harness.py"])
+
 filegroup(
     name = "support",
     srcs = glob(
