@@ -14,7 +14,9 @@
 
 template <>
 struct llvm::format_provider<tir::Expr> {
-  static void format(tir::Expr expr, raw_ostream &stream, StringRef) { stream << expr.str(); }
+  static void format(const tir::Expr &expr, raw_ostream &stream, StringRef) {
+    stream << expr.str();
+  }
 };
 
 namespace tir::relax {

@@ -63,8 +63,15 @@ Type TensorType::parse(AsmParser &parser) {
   SMLoc location = parser.getCurrentLocation();
   SmallVector<Expr> shape;
   Type elementType;
-  if (parser.parseLess() || parseExprs(parser, shape) || parser.parseComma() ||
-      parser.parseType(elementType) || parser.parseGreater() ||
+  if (parser.parseLess())
+    return {};
+  if (*parser.getCurrentLocation().getPointer() != '[') {
+    parser.emitError(location,
+                     "expected a type such as tensor<[n, 784], f32>, with the sizes in brackets");
+    return {};
+  }
+  if (parseExprs(parser, shape) || parser.parseComma() || parser.parseType(elementType) ||
+      parser.parseGreater() ||
       failed(verify([&] { return parser.emitError(location); }, shape, elementType)))
     return {};
   return get(shape, elementType);

@@ -1,0 +1,49 @@
+// RUN: tir-opt %s --relax-legalize | FileCheck %s
+
+// CHECK-LABEL: tir.func private @relu(
+// CHECK-NEXT: tir.block "relu" spatial(i < n, j < 3) into %y[i, j]
+// CHECK-NEXT: %[[X:.*]] = tir.load %x[i, j]
+// CHECK-NEXT: %[[ZERO:.*]] = arith.constant 0.0
+// CHECK-NEXT: arith.maximumf %[[X]], %[[ZERO]]
+relax.func @unary(%x: tensor<[n, 3], f32>) -> tensor<[n, 3], f32> {
+  %y = relax.relu %x : tensor<[n, 3], f32>
+  relax.return %y : tensor<[n, 3], f32>
+}
+
+// CHECK-LABEL: tir.func private @divide(
+// CHECK-NEXT: tir.block
+// CHECK-NEXT: tir.load %x0[i, 0]
+// CHECK-NEXT: tir.load %x1[j]
+// CHECK-NEXT: arith.divsi
+relax.func @static_broadcast(%a: tensor<[n, 1], i32>, %b: tensor<[3], i32>) {
+  %y = relax.divide %a, %b : tensor<[n, 1], i32>, tensor<[3], i32>
+  relax.return
+}
+
+// CHECK-LABEL: tir.func private @add(
+// CHECK-NEXT: tir.assert {{.*}}, "'relax.add' cannot broadcast [n] with [4]: the sizes n and 4 differ, and neither is 1"
+// CHECK-NEXT: tir.block "add" spatial(i < 4)
+// CHECK-NEXT: tir.load %x0[min(i, n - 1)]
+// CHECK-NEXT: tir.load %x1[i]
+relax.func @may_be_one(%a: tensor<[n], f32>, %b: tensor<[4], f32>) {
+  %y = relax.add %a, %b : tensor<[n], f32>, tensor<[4], f32>
+  relax.return
+}
+
+// CHECK-LABEL: tir.func private @multiply(
+// CHECK-COUNT-2: tir.assert
+// CHECK: tir.load %x0[min(i, n - 1)]
+// CHECK-NEXT: tir.load %x1[min(i, m - 1)]
+relax.func @either_may_be_one(%a: tensor<[n], f32>, %b: tensor<[m], f32>) {
+  %y = relax.multiply %a, %b : tensor<[n], f32>, tensor<[m], f32>
+  relax.return
+}
+
+// CHECK-LABEL: tir.func private @cast(
+// CHECK: %[[FITS:.*]] = arith.cmpf olt
+// CHECK-NEXT: %[[SAFE:.*]] = arith.select %[[FITS]]
+// CHECK-NEXT: arith.fptosi %[[SAFE]] : f32 to i8
+relax.func @saturates(%x: tensor<[n], f32>) {
+  %y = relax.cast %x to i8 : tensor<[n], f32>
+  relax.return
+}
