@@ -35,8 +35,8 @@ Value lookThroughDataflow(Value value) {
 }
 
 void eraseDeadOps(relax::FuncOp graph) {
-  graph.getBody()->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isOpTriviallyDead(op))
+  graph.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != graph && isOpTriviallyDead(op))
       op->erase();
   });
 }

@@ -61,7 +61,8 @@ bool isMatrixProduct(BlockOp block) {
 /// The output, and the buffers whose elements go only into those of the output at the same indices.
 DenseSet<Value> findReadInPlace(FuncOp kernel) {
   DenseSet<Value> inPlace = {kernel.getOutputs().front()}, elsewhere;
-  for (BlockOp block : llvm::reverse(llvm::to_vector(kernel.getOps<BlockOp>()))) {
+  auto blocks = llvm::to_vector(kernel.getOps<BlockOp>());
+  for (BlockOp block : llvm::reverse(blocks)) {
     TypedValue<BufferType> destination = block.getDestination();
     bool reachesOutput =
         !block.getCombiner() && inPlace.contains(destination) && !elsewhere.contains(destination);
