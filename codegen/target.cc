@@ -22,10 +22,10 @@ void registerTarget(TargetKind kind) { getKinds().push_back(std::move(kind)); }
 
 llvm::Error unknownInSpec(StringRef what, StringRef word, ArrayRef<StringRef> known) {
   std::string message = ("unknown " + what + " '" + word + "'").str();
-  if (std::optional<StringRef> nearest = annotation::findNearest(word, known))
-    return llvm::createStringError(message + "; did you mean '" + *nearest + "'?");
   if (known.empty())
     return llvm::createStringError(message + "; there are none");
+  if (std::optional<StringRef> nearest = annotation::findNearest(word, known))
+    message += (" (did you mean '" + *nearest + "'?)").str();
   return llvm::createStringError(message + "; choose from: " + llvm::join(known, ", "));
 }
 

@@ -62,7 +62,7 @@ void registerTarget(TargetKind kind);
 
 llvm::Expected<std::unique_ptr<Target>> parseTarget(llvm::StringRef spec);
 
-/// The error for a word of a spec that is none of `known`. It names the nearest, or else all.
+/// The error for a word of a spec that is none of `known`. It lists them, and the nearest.
 llvm::Error unknownInSpec(llvm::StringRef what, llvm::StringRef word,
                           llvm::ArrayRef<llvm::StringRef> known);
 

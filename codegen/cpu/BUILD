@@ -15,6 +15,8 @@ mlir_library(
         "expand_math.h",
         "link.cc",
         "link.h",
+        "loop_bases.cc",
+        "loop_bases.h",
         "object_code.cc",
         "outline_parallel.cc",
         "outline_parallel.h",

@@ -14,6 +14,8 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include "codegen/cpu/loop_bases.h"
+
 using namespace llvm;
 
 namespace tir::cpu {
@@ -77,6 +79,8 @@ void Backend::optimize(Module &module) const {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   builder.buildPerModuleDefaultPipeline(reference ? OptimizationLevel::O1 : OptimizationLevel::O2)
       .run(module, modules);
+  for (Function &function : module.getFunctionDefs())
+    hideLoopBases(function);
 }
 
 std::unique_ptr<MemoryBuffer> Backend::emit(Module &module, CodeGenFileType type) const {

@@ -65,15 +65,23 @@ LogicalResult checkInput(ModuleOp module) {
 }
 
 /// Kernels keep their own symbols for profilers. The helpers that conversions add may be inlined.
-void hideAllButDescriptor(llvm::Module &code) {
+void hideFunctions(llvm::Module &code) {
   for (llvm::Function &function : code.getFunctionDefs()) {
     if (!function.hasLinkOnceLinkage())
       function.addFnAttr(llvm::Attribute::NoInline);
     function.setLinkage(llvm::Function::InternalLinkage);
     function.setComdat(nullptr);
   }
-  if (llvm::GlobalVariable *weights = code.getNamedGlobal(kWeightsGlobal))
+}
+
+/// MLIR fills a private global that has no value with `undef`.
+void importWeights(llvm::Module &code) {
+  if (llvm::GlobalVariable *weights = code.getNamedGlobal(kWeightsGlobal)) {
+    weights->setInitializer(nullptr);
+    weights->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    weights->setDSOLocal(false);
     weights->setAlignment(llvm::Align(TIR_ALIGNMENT));
+  }
 }
 
 std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
@@ -96,7 +104,8 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
   backend.adopt(*code);
   bindServices(*code, services);
   addDescriptor(*code, manifest, processor);
-  hideAllButDescriptor(*code);
+  hideFunctions(*code);
+  importWeights(*code);
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);
