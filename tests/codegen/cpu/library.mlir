@@ -1,0 +1,31 @@
+// RUN: rm -rf %t && mkdir -p %t/other && cd %t
+// RUN: %python -c "import numpy as np; np.save('w', np.arange(100000, dtype='f4') / 1000)"
+// RUN: tir-compile %s --bind=w=w.npy -o a.so --dump-dir=stages
+
+// It is the same from run to run, wherever it is written, and nothing is left beside it.
+// RUN: tir-compile %s --bind=w=w.npy -o other/b.so
+// RUN: cmp a.so other/b.so
+// RUN: ls -A other | count 1
+
+// RUN: llvm-nm --dynamic a.so | FileCheck %s --check-prefix=DYNAMIC --match-full-lines --implicit-check-not={{.}}
+// DYNAMIC: U log1pf
+// DYNAMIC-NEXT: {{.*}} tir_descriptor
+
+// RUN: llvm-readelf --dynamic --sections --segments a.so | FileCheck %s --check-prefix=ELF --implicit-check-not=NEEDED --implicit-check-not=INIT --implicit-check-not=TEXTREL
+// ELF: .lrodata PROGBITS {{[0-9a-f]+ [0-9a-f]+}} 061a80 00 Al 0 0 64
+// ELF: GNU_STACK {{.*}} RW 0
+
+// The weights never pass through LLVM IR.
+// RUN: cat stages/*-code.ll | FileCheck %s --check-prefix=LLVM
+// LLVM: @tir_weights = external {{.*}}constant [400000 x i8]
+
+// RUN: tir-run a.so --output=y.npy
+// RUN: %python -c "import numpy as np; np.testing.assert_allclose(np.load('y.npy'), np.log1p(np.load('w.npy')), 1e-6)"
+
+tir.func @f(%w: buffer<[n], f32>, out %y: buffer<[n], f32>) {
+  tir.block "y" spatial(i < n) into %y[i] : buffer<[n], f32> {
+    %v = tir.load %w[i] : buffer<[n], f32>
+    %r = math.log1p %v : f32
+    tir.yield %r : f32
+  }
+}

@@ -1,0 +1,63 @@
+"""Floating-point functions against Python's, at special values and over the whole range of f32."""
+
+import math
+
+import numpy as np
+import pytest
+
+from tests.e2e.harness import Compiled
+
+KERNEL = """
+tir.func @f(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
+  tir.block "y" spatial(i < n) into %y[i] : buffer<[n], f32> {
+    %zero = arith.constant 0.0 : f32
+    %v = tir.load %x[i] : buffer<[n], f32>
+    %r = OPERATION : f32
+    tir.yield %r : f32
+  }
+}
+"""
+
+FUNCTIONS = {
+    "exp": np.exp,
+    "tanh": np.tanh,
+    "erf": np.vectorize(math.erf),
+    "expm1": np.expm1,
+    "log1p": np.log1p,
+    "log": np.log,
+    "sqrt": np.sqrt,
+}
+
+PATHS = {"host": [], "baseline": ["--target=cpu -mcpu=x86-64"], "reference": ["--reference"]}
+
+
+def arguments():
+    special = [np.nan, np.inf, 0, 1, 87.3, 88.72, 88.73, 89, 104, 1e10, 3.4e38]
+    anywhere = np.random.default_rng(0).integers(0, 0x7F800000, 50_000, "u4").view("f4")
+    positive = np.concatenate([special, anywhere, np.linspace(0, 90, 50_000)]).astype("f4")
+    return np.concatenate([positive, -positive])
+
+
+def apply(operation, x, folder, flags):
+    source = folder / "f.mlir"
+    source.write_text(KERNEL.replace("OPERATION", operation))
+    return Compiled(source, folder, *flags).run({"x": x})[0]
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_function_is_accurate(name, path, tmp_path):
+    x = arguments()
+    with np.errstate(all="ignore"):
+        expected = FUNCTIONS[name](x.astype("f8")).astype("f4")
+    actual = apply(f"math.{name} %v", x, tmp_path, PATHS[path])
+    np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=np.finfo("f4").tiny)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("operands", ["%v, %zero", "%zero, %v"])
+def test_relu_keeps_nan_and_gives_positive_zero(operands, path, tmp_path):
+    x = arguments()
+    actual = apply(f"arith.maximumf {operands}", x, tmp_path, PATHS[path])
+    np.testing.assert_array_equal(actual, np.maximum(x, 0))
+    assert not np.signbit(actual[~np.isnan(x)]).any()
