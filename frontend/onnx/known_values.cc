@@ -2,6 +2,8 @@
 
 #include "frontend/onnx/known_values.h"
 
+#include <cstdint>
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/MathExtras.h"
@@ -131,10 +133,13 @@ void KnownValues::evaluate(Value tensor) {
       return;
     operands.push_back({*relax::getTensorType(operand).getStaticShape(), *operandElements});
   }
+  bool onlyMoves = isa<relax::BroadcastToOp, relax::ConcatOp, relax::ReshapeOp, relax::SliceOp,
+                       relax::TransposeOp>(op);
+  unsigned bits = type.getElementType().getIntOrFloatBitWidth();
   Index strides = computeStrides(*shape);
   for (int64_t position = 0; position < *count; ++position) {
     Expr element = evaluateAt(op, operands, delinearize(position, strides), position);
-    if (!element || !fits(element, type.getElementType().getIntOrFloatBitWidth()))
+    if (!element || (!onlyMoves && !fits(element, bits)))
       return;
     elements.push_back(element);
   }
@@ -157,6 +162,10 @@ BlockArgument KnownValues::findArgumentBehind(Value tensor) const {
         seen.insert(operand);
   }
   return {};
+}
+
+std::optional<int64_t> getInteger(Expr element) {
+  return element.isTooLarge() ? INT64_MIN : element.getConstant();
 }
 
 TypedAttr getConstantScalar(Value tensor) {

@@ -33,6 +33,10 @@ private:
   llvm::DenseMap<mlir::Value, Exprs> known;
 };
 
+/// The number that a known element is, if it is one. Use this and not Expr::getConstant: no
+/// expression holds the lowest i64, which ends reversed slices, so the too large one stands for it.
+std::optional<int64_t> getInteger(Expr element);
+
 /// The one element of a constant, or null.
 mlir::TypedAttr getConstantScalar(mlir::Value tensor);
 

@@ -39,7 +39,7 @@ Ints NodeReader::intsInput(size_t i, StringRef role) {
   Exprs elements = sizesInput(i, role);
   Ints values;
   for (Expr element : elements) {
-    std::optional<int64_t> value = element.getConstant();
+    std::optional<int64_t> value = getInteger(element);
     if (!value) {
       graph.fail("its '{0}' must be constant, but is {1}", role, str(elements));
       return {};

@@ -40,27 +40,34 @@ Expr fromStart(Expr index, Expr size) {
   return index + size * min(max(-index, 0), 1);
 }
 
-Expr clampBound(Expr bound, Expr size, int64_t lowest, Expr highest) {
-  // Exporters write the extremes of 64 or of 32 bits for "to the end".
-  int64_t value = bound.getConstant().value_or(0);
-  bool isSymbolic = !size.getConstant();
-  if (value >= kFar || (isSymbolic && value == INT32_MAX))
-    return highest;
-  if (value <= -kFar || (isSymbolic && (value == INT32_MIN || value == -INT32_MAX)))
-    return Analyzer().simplify(min(highest, lowest));
-  return Analyzer().simplify(min(max(fromStart(bound, size), lowest), highest));
+/// A slice's start or end, counted from the start. It may lie outside the dimension.
+Expr locateBound(Expr bound, Expr size) {
+  // Exporters write the extremes of 64 or of 32 bits for "all the way".
+  int64_t far = size.getConstant() ? kFar : INT32_MAX;
+  int64_t value = getInteger(bound).value_or(0);
+  if (value >= kFar || value == far)
+    return size;
+  if (value <= -kFar || value == -far || value == -far - 1)
+    return size.withValue(-1);
+  return fromStart(bound, size);
 }
 
+/// A bound is not clamped on the side where the slice is empty anyway, which keeps sizes short.
 void narrow(Box &box, int64_t axis, Expr start, Expr end, int64_t step) {
+  Analyzer analyzer;
   Expr size = box.sizes[axis];
   step = std::clamp(step, -kFar, kFar);
-  Expr highest = step > 0 ? size : size - 1;
-  start = clampBound(start, size, 0, highest);
-  end = clampBound(end, size, step > 0 ? 0 : -1, highest);
-  Expr count = step > 0 ? ceilDiv(end - start, step) : ceilDiv(start - end, -step);
-  box.begins[axis] = start;
-  box.sizes[axis] = Analyzer().simplify(max(count, 0));
-  box.steps[axis] = box.sizes[axis].getConstant().value_or(2) > 1 ? step : 1;
+  start = max(locateBound(start, size), 0);
+  end = locateBound(end, size);
+  if (step < 0)
+    start = min(start, size - 1);
+  start = analyzer.simplify(start);
+  Expr count = step > 0 ? ceilDiv(analyzer.simplify(min(end, size)) - start, step)
+                        : ceilDiv(start - analyzer.simplify(max(end, -1)), -step);
+  count = analyzer.simplify(max(count, 0));
+  box.begins[axis] = count.is(0) ? count : start;
+  box.sizes[axis] = count;
+  box.steps[axis] = count.is(0) || count.is(1) ? 1 : step;
 }
 
 Value convertSlice(GraphBuilder &graph, NodeReader &node) {

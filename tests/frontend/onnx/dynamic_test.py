@@ -15,8 +15,8 @@ from tests.frontend.onnx.import_each import parse
 LARGEST = 2**63 - 1
 
 
-@pytest.fixture
-def check(tmp_path):
+@pytest.fixture(params=[["--reference"], []], ids=["reference", "optimized"])
+def check(tmp_path, request):
     def run(inputs, nodes, shapes, opset=21):
         """`shapes` holds the inputs' shapes for each run."""
         model = parse(f"g ({inputs}) => () {{ {nodes} }}", opset)
@@ -32,7 +32,7 @@ def check(tmp_path):
             }
             for run_shapes in shapes
         ]
-        check_file(tmp_path / "model.onnx", tmp_path, ["--reference"], feeds)
+        check_file(tmp_path / "model.onnx", tmp_path, request.param, feeds)
 
     return run
 
@@ -47,7 +47,7 @@ def ints(**lists):
 def test_slices_clamp(check):
     starts = [0, 2, -3, -LARGEST, LARGEST]
     # ONNX Runtime departs from the specification for the largest end with a negative step.
-    ends = [0, 4, -2, -LARGEST, LARGEST - 1]
+    ends = [0, 4, -2, -LARGEST - 1, LARGEST - 1]
     nodes = ints(axis=[0])
     for i, (start, end, step) in enumerate(itertools.product(starts, ends, [1, 3, -1, -2])):
         nodes += ints(**{f"s{i}": [start], f"e{i}": [end], f"t{i}": [step]})
