@@ -1,3 +1,26 @@
 load("//bazel:lit.bzl", "lit_tests")
+load("//bazel:python.bzl", "pytest_test")
 
-lit_tests(name = "lit")
+lit_tests(
+    name = "lit",
+    srcs = glob(["*.mlir"]),
+)
+
+lit_tests(
+    name = "values",
+    srcs = ["batch_norm_values.test"],
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/opt:tir-opt",
+        "//tools/run:tir-run",
+    ],
+)
+
+pytest_test(
+    name = "numpy_test",
+    src = "numpy_test.py",
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/run:tir-run",
+    ],
+)
