@@ -18,6 +18,7 @@ mlir_library(
     ],
     visibility = ["//tools:__subpackages__"],
     deps = [
+        "//driver:ir_files",
         "//driver:plugins",
         "//runtime:abi",
         "//support:interpose",

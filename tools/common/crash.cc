@@ -23,6 +23,7 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 
+#include "driver/ir_files.h"
 #include "tools/common/tool.h"
 
 using namespace mlir;
@@ -79,7 +80,8 @@ class PassTracker : public PassInstrumentation {
 
 void writeReproducer(const Run &run) {
   SmallString<128> path;
-  if (llvm::sys::fs::createTemporaryFile("tir-crash", "mlir", path))
+  if (llvm::sys::fs::createTemporaryFile("tir-crash", "mlir", path) ||
+      failed(prepareToPrint(*run.input, path)))
     return;
   makeReproducer(run.manager.getOpAnchorName(), run.manager.getPasses(), *run.input, path,
                  /*disableThreads=*/true, /*verifyPasses=*/true);

@@ -7,4 +7,8 @@ lit_tests(
         "//tests/plugins:libold.so",
         "//tests/plugins:libtest.so",
     ],
+    tools = [
+        "//tools/opt:tir-opt",
+        "//tools/translate:tir-translate",
+    ],
 )
