@@ -40,7 +40,7 @@ mlir_library(
         "//ir/tir",
         "//lowering/upstream:manifest",
         "//runtime",
-        "//tools/run:npy",
+        "//runtime:npy",
     ],
 )
 

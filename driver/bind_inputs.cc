@@ -17,8 +17,8 @@
 #include "ir/relax/ops.h"
 #include "ir/tir/constants.h"
 #include "ir/tir/ops.h"
+#include "runtime/npy.h"
 #include "runtime/tensor.h"
-#include "tools/run/npy.h"
 
 using namespace mlir;
 
@@ -151,7 +151,7 @@ LogicalResult bind(ModuleOp module, StringRef binding, llvm::StringSet<> &bound)
   SetVector<StringRef> known(llvm::from_range, llvm::make_first_range(inputs));
   if (!known.contains(name))
     return reportUnknownName(module, "input", name, known.getArrayRef());
-  runtime::Result<Tensor> tensor = run::readNpyFile(path.str());
+  runtime::Result<Tensor> tensor = runtime::readNpyFile(path.str());
   if (!tensor.ok())
     return fail() << "cannot bind '" << name << "' to '" << path
                   << "': " << tensor.status().message();

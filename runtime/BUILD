@@ -45,3 +45,15 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [":abi"],
 )
+
+cc_library(
+    name = "npy",
+    srcs = [
+        "npy.cc",
+        "npy_header.cc",
+        "npy_header.h",
+    ],
+    hdrs = ["npy.h"],
+    visibility = ["//visibility:public"],
+    deps = [":runtime"],
+)

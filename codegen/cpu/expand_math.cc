@@ -4,9 +4,10 @@
 
 #include <utility>
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/FloatingPointMode.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -47,11 +48,29 @@ static LogicalResult selectForRelu(arith::MaximumFOp maximum, PatternRewriter &r
   return success();
 }
 
+template <typename Op, llvm::FPClassTest classes>
+static LogicalResult testClass(Op test, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(test, test.getType(), test.getOperand(), classes);
+  return success();
+}
+
+/// MLIR's own expansion swaps the two bounds.
+static LogicalResult expandClamp(math::ClampFOp clamp, PatternRewriter &rewriter) {
+  Value below =
+      arith::MinimumFOp::create(rewriter, clamp.getLoc(), clamp.getValue(), clamp.getMax());
+  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(clamp, below, clamp.getMin());
+  return success();
+}
+
 LogicalResult expandMath(ModuleOp module) {
   MLIRContext *context = module.getContext();
-  RewritePatternSet relu(context);
-  relu.add(selectForRelu);
-  walkAndApplyPatterns(module, std::move(relu));
+  RewritePatternSet patterns(context);
+  patterns.add(selectForRelu);
+  // The stock conversion lacks these three.
+  patterns.add(testClass<math::IsInfOp, llvm::fcInf>);
+  patterns.add(testClass<math::IsNormalOp, llvm::fcNormal>);
+  patterns.add(expandClamp);
+  walkAndApplyPatterns(module, std::move(patterns));
 
   // The stock conversion would compute expm1 and log1p with `exp` and `log`, and lose small values.
   ConversionTarget target(*context);

@@ -11,7 +11,7 @@ namespace tir::cpu {
 /// place and keep NaN and the limits at infinity. They need FMA instructions to be fast.
 void approximateMath(mlir::ModuleOp module);
 
-/// Makes a maximum with zero cheap, and calls libm where LLVM has no accurate intrinsic.
+/// Makes a maximum with zero cheap, and rewrites the ops that have no accurate intrinsic in LLVM.
 mlir::LogicalResult expandMath(mlir::ModuleOp module);
 
 } // namespace tir::cpu

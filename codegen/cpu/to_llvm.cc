@@ -12,6 +12,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -19,6 +20,17 @@
 using namespace mlir;
 
 namespace tir::cpu {
+
+static LogicalResult checkConverted(ModuleOp module) {
+  WalkResult result = module.getBody()->walk([](Operation *op) -> WalkResult {
+    // A cast is left only beside an op that is the real cause.
+    if (isa<LLVM::LLVMDialect>(op->getDialect()) || isa<UnrealizedConversionCastOp>(op))
+      return success();
+    return emitError(op->getLoc())
+           << "the CPU target has no code for this '" << op->getName() << "'; use simpler ops";
+  });
+  return failure(result.wasInterrupted());
+}
 
 std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module, llvm::LLVMContext &context) {
   PassManager passes(module.getContext());
@@ -32,7 +44,7 @@ std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module, llvm::LLVMContext
   passes.addPass(createConvertControlFlowToLLVMPass());
   passes.addPass(createUBToLLVMConversionPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
-  if (failed(passes.run(module)))
+  if (failed(passes.run(module)) || failed(checkConverted(module)))
     return nullptr;
   return translateModuleToLLVMIR(module, context, "tir");
 }

@@ -66,3 +66,14 @@ cc_test(
         "//runtime",
     ],
 )
+
+cc_test(
+    name = "npy_test",
+    size = "small",
+    srcs = ["npy_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":expect",
+        "//runtime:npy",
+    ],
+)

@@ -1,16 +1,5 @@
 package(default_visibility = ["//visibility:public"])
 
-cc_library(
-    name = "npy",
-    srcs = [
-        "npy.cc",
-        "npy_header.cc",
-        "npy_header.h",
-    ],
-    hdrs = ["npy.h"],
-    deps = ["//runtime"],
-)
-
 cc_binary(
     name = "tir-run",
     srcs = [
@@ -33,8 +22,8 @@ cc_binary(
         "signals.h",
     ],
     deps = [
-        ":npy",
         "//runtime",
+        "//runtime:npy",
         "//third_party/absl:strings",
     ],
 )

@@ -11,11 +11,11 @@
 #include <unistd.h>
 #include <utility>
 
+#include "runtime/npy.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
 #include "runtime/text.h"
 #include "tools/run/elements.h"
-#include "tools/run/npy.h"
 
 namespace tir::run {
 namespace {
@@ -93,7 +93,7 @@ Result<Tensor> readInput(const TirFunction &function, const TirParam &input,
   }
   if (isLiteral(value) && access(value.c_str(), F_OK) != 0)
     return mismatch(function, "'", input.name, "' is the scalar ", value, "; pass a .npy file");
-  Result<Tensor> tensor = readNpyFile(value);
+  Result<Tensor> tensor = runtime::readNpyFile(value);
   if (!tensor.ok())
     return error("input '", input.name, "' from '", value, "': ", tensor.status().message());
   if (type.code != kDLBfloat)

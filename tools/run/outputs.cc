@@ -12,10 +12,10 @@
 #include <system_error>
 #include <unistd.h>
 
+#include "runtime/npy.h"
 #include "runtime/signature.h"
 #include "runtime/text.h"
 #include "tools/run/elements.h"
-#include "tools/run/npy.h"
 
 namespace tir::run {
 namespace {
@@ -58,7 +58,7 @@ public:
     std::ofstream stream(temporary.empty() ? path : temporary, std::ios::binary);
     if (!stream)
       return failure();
-    TIR_RETURN_IF_ERROR(writeNpy(tensor, stream));
+    TIR_RETURN_IF_ERROR(runtime::writeNpy(tensor, stream));
     stream.close();
     return stream ? Status() : failure();
   }

@@ -12,20 +12,22 @@ tir.func @f(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
   tir.block "y" spatial(i < n) into %y[i] : buffer<[n], f32> {
     %zero = arith.constant 0.0 : f32
     %v = tir.load %x[i] : buffer<[n], f32>
+    BEFORE
     %r = OPERATION : f32
     tir.yield %r : f32
   }
 }
 """
 
-FUNCTIONS = {
-    "exp": np.exp,
-    "tanh": np.tanh,
-    "erf": np.vectorize(math.erf),
-    "expm1": np.expm1,
-    "log1p": np.log1p,
-    "log": np.log,
-    "sqrt": np.sqrt,
+APPROXIMATED = {"exp": np.exp, "tanh": np.tanh, "erf": np.vectorize(math.erf)}
+
+SAME_NAME = """acos acosh asin asinh atan atanh cbrt ceil cos cosh exp2 expm1 floor log log10 log1p
+log2 sin sinh sqrt tan trunc"""
+
+OTHERS = {name: getattr(np, name) for name in SAME_NAME.split()} | {
+    "erfc": np.vectorize(math.erfc),
+    "roundeven": np.rint,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
 }
 
 PATHS = {"host": [], "baseline": ["--target=cpu -mcpu=x86-64"], "reference": ["--reference"]}
@@ -38,18 +40,20 @@ def arguments():
     return np.concatenate([positive, -positive])
 
 
-def apply(operation, x, folder, flags):
+def apply(operation, x, folder, flags, before=""):
     source = folder / "f.mlir"
-    source.write_text(KERNEL.replace("OPERATION", operation))
+    source.write_text(KERNEL.replace("OPERATION", operation).replace("BEFORE", before))
     return Compiled(source, folder, *flags).run({"x": x})[0]
 
 
-@pytest.mark.parametrize("path", PATHS)
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [(name, path) for name in APPROXIMATED for path in PATHS] + [(name, "host") for name in OTHERS],
+)
 def test_function_is_accurate(name, path, tmp_path):
     x = arguments()
     with np.errstate(all="ignore"):
-        expected = FUNCTIONS[name](x.astype("f8")).astype("f4")
+        expected = (APPROXIMATED | OTHERS)[name](x.astype("f8")).astype("f4")
     actual = apply(f"math.{name} %v", x, tmp_path, PATHS[path])
     np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=np.finfo("f4").tiny)
 
@@ -61,3 +65,23 @@ def test_relu_keeps_nan_and_gives_positive_zero(operands, path, tmp_path):
     actual = apply(f"arith.maximumf {operands}", x, tmp_path, PATHS[path])
     np.testing.assert_array_equal(actual, np.maximum(x, 0))
     assert not np.signbit(actual[~np.isnan(x)]).any()
+
+
+SELECTIONS = {
+    "%b = math.isinf %v : f32": np.isinf,
+    "%b = math.isnormal %v : f32": lambda x: np.isfinite(x) & (abs(x) >= np.finfo("f4").tiny),
+}
+
+
+@pytest.mark.parametrize("test", SELECTIONS)
+def test_classes_of_numbers(test, tmp_path):
+    x = arguments()
+    actual = apply("arith.select %b, %v, %zero", x, tmp_path, [], before=test)
+    np.testing.assert_array_equal(actual, np.where(SELECTIONS[test](x), x, 0))
+
+
+def test_clamp(tmp_path):
+    x = arguments()
+    six = "%six = arith.constant 6.0 : f32"
+    actual = apply("math.clampf %v to [%zero, %six]", x, tmp_path, [], before=six)
+    np.testing.assert_array_equal(actual, np.clip(x, 0, 6))

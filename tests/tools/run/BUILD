@@ -1,16 +1,5 @@
 load("//bazel:python.bzl", "pytest_test")
 
-cc_test(
-    name = "npy_test",
-    size = "small",
-    srcs = ["npy_test.cc"],
-    copts = ["-O0"],
-    deps = [
-        "//tests/runtime:expect",
-        "//tools/run:npy",
-    ],
-)
-
 [
     pytest_test(
         name = name,

@@ -1,7 +1,7 @@
 // The text that describes the array in a .npy file: a Python dictionary.
 
-#ifndef TIR_TOOLS_RUN_NPY_HEADER_H_
-#define TIR_TOOLS_RUN_NPY_HEADER_H_
+#ifndef TIR_RUNTIME_NPY_HEADER_H_
+#define TIR_RUNTIME_NPY_HEADER_H_
 
 #include <string>
 #include <string_view>
@@ -11,20 +11,20 @@
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 
-namespace tir::run {
+namespace tir::runtime {
 
 struct NpyHeader {
   DLDataType type{};
   bool bigEndian = false;
   bool fortranOrder = false;
-  runtime::Shape shape;
+  Shape shape;
 };
 
-runtime::Result<NpyHeader> parseNpyHeader(std::string_view text);
+Result<NpyHeader> parseNpyHeader(std::string_view text);
 
 /// For little-endian data in row-major order.
-runtime::Result<std::string> printNpyHeader(DLDataType type, const runtime::Shape &shape);
+Result<std::string> printNpyHeader(DLDataType type, const Shape &shape);
 
-} // namespace tir::run
+} // namespace tir::runtime
 
-#endif // TIR_TOOLS_RUN_NPY_HEADER_H_
+#endif // TIR_RUNTIME_NPY_HEADER_H_

@@ -1,6 +1,6 @@
 // The text that describes the array in a .npy file: a Python dictionary.
 
-#include "tools/run/npy_header.h"
+#include "runtime/npy_header.h"
 
 #include <algorithm>
 #include <charconv>
@@ -11,24 +11,14 @@
 
 #include "runtime/text.h"
 
-namespace tir::run {
+namespace tir::runtime {
 namespace {
 
-using runtime::error;
-
 constexpr std::pair<std::string_view, DLDataType> kTypes[] = {
-    {"b1", {runtime::kBoolCode, 8, 1}},
-    {"i1", {kDLInt, 8, 1}},
-    {"i2", {kDLInt, 16, 1}},
-    {"i4", {kDLInt, 32, 1}},
-    {"i8", {kDLInt, 64, 1}},
-    {"u1", {kDLUInt, 8, 1}},
-    {"u2", {kDLUInt, 16, 1}},
-    {"u4", {kDLUInt, 32, 1}},
-    {"u8", {kDLUInt, 64, 1}},
-    {"f2", {kDLFloat, 16, 1}},
-    {"f4", {kDLFloat, 32, 1}},
-    {"f8", {kDLFloat, 64, 1}},
+    {"b1", {kBoolCode, 8, 1}}, {"i1", {kDLInt, 8, 1}},    {"i2", {kDLInt, 16, 1}},
+    {"i4", {kDLInt, 32, 1}},   {"i8", {kDLInt, 64, 1}},   {"u1", {kDLUInt, 8, 1}},
+    {"u2", {kDLUInt, 16, 1}},  {"u4", {kDLUInt, 32, 1}},  {"u8", {kDLUInt, 64, 1}},
+    {"f2", {kDLFloat, 16, 1}}, {"f4", {kDLFloat, 32, 1}}, {"f8", {kDLFloat, 64, 1}},
 };
 
 /// Reads the few Python literals that a header holds.
@@ -57,8 +47,8 @@ public:
     return consume("False") ? std::optional(false) : std::nullopt;
   }
 
-  std::optional<runtime::Shape> sizes() {
-    runtime::Shape shape;
+  std::optional<Shape> sizes() {
+    Shape shape;
     auto size = [&] {
       skipSpace();
       auto [end, code] = std::from_chars(rest.begin(), rest.end(), shape.emplace_back());
@@ -89,7 +79,7 @@ private:
   std::string_view rest;
 };
 
-runtime::Result<DLDataType> parseType(std::string_view descr) {
+Result<DLDataType> parseType(std::string_view descr) {
   std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0);
   for (auto [name, type] : kTypes)
     if (name == code)
@@ -103,11 +93,11 @@ runtime::Result<DLDataType> parseType(std::string_view descr) {
 
 } // namespace
 
-runtime::Result<NpyHeader> parseNpyHeader(std::string_view text) {
+Result<NpyHeader> parseNpyHeader(std::string_view text) {
   Scanner scanner(text);
   std::optional<std::string_view> descr;
   std::optional<bool> fortranOrder;
-  std::optional<runtime::Shape> shape;
+  std::optional<Shape> shape;
   bool structured = false;
   auto entry = [&] {
     std::optional<std::string_view> key = scanner.string();
@@ -127,18 +117,18 @@ runtime::Result<NpyHeader> parseNpyHeader(std::string_view text) {
     return error("the array is structured; save the field that you want as an array of its own");
   if (!parsed || !descr || !fortranOrder || !shape)
     return error("the .npy header is malformed; write the file with numpy.save");
-  runtime::Result<DLDataType> type = parseType(*descr);
+  Result<DLDataType> type = parseType(*descr);
   TIR_RETURN_IF_ERROR(type.status());
   return NpyHeader{*type, descr->starts_with(">"), *fortranOrder, std::move(*shape)};
 }
 
-runtime::Result<std::string> printNpyHeader(DLDataType type, const runtime::Shape &shape) {
+Result<std::string> printNpyHeader(DLDataType type, const Shape &shape) {
   for (auto [name, known] : kTypes)
     if (known == type)
-      return runtime::concat("{'descr': '", type.bits == 8 ? "|" : "<", name,
-                             "', 'fortran_order': False, 'shape': (", runtime::join(shape),
-                             shape.size() == 1 ? "," : "", "), }");
-  return error("a .npy file cannot hold ", runtime::longTypeName(type));
+      return concat("{'descr': '", type.bits == 8 ? "|" : "<", name,
+                    "', 'fortran_order': False, 'shape': (", join(shape),
+                    shape.size() == 1 ? "," : "", "), }");
+  return error("a .npy file cannot hold ", longTypeName(type));
 }
 
-} // namespace tir::run
+} // namespace tir::runtime

@@ -1,7 +1,7 @@
 // Reads and writes NumPy's .npy files: a magic string, a version, the length of the header, the
 // header, and the elements.
 
-#include "tools/run/npy.h"
+#include "runtime/npy.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,14 +14,10 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/run/npy_header.h"
+#include "runtime/npy_header.h"
 
-namespace tir::run {
+namespace tir::runtime {
 namespace {
-
-using runtime::error;
-using runtime::Result;
-using runtime::Tensor;
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -36,7 +32,7 @@ std::string readBytes(std::istream &stream, size_t count) {
   return bytes;
 }
 
-runtime::Status readMagic(std::istream &stream) {
+Status readMagic(std::istream &stream) {
   std::string start = readBytes(stream, kMagic.size());
   if (stream.bad())
     return error("cannot read the file: ", std::strerror(errno));
@@ -82,7 +78,7 @@ void normaliseBools(Tensor &tensor) {
 
 /// `source` holds its elements with the first axis varying fastest.
 Result<Tensor> toRowMajor(const Tensor &source) {
-  const runtime::Shape &shape = source.shape();
+  const Shape &shape = source.shape();
   Result<Tensor> result = Tensor::allocate(source.type(), shape);
   TIR_RETURN_IF_ERROR(result.status());
   int64_t width = source.type().bits / 8;
@@ -111,12 +107,11 @@ Result<Tensor> readNpy(std::istream &stream) {
   Result<Tensor> tensor = Tensor::allocate(header->type, header->shape);
   TIR_RETURN_IF_ERROR(tensor.status());
   if (!stream.read(reinterpret_cast<char *>(tensor->data()), tensor->bytes()))
-    return error("the file is truncated: ", runtime::typeText(tensor->view()), " needs ",
-                 tensor->bytes(), " bytes of data, but it has ", stream.gcount(),
-                 "; save it again");
+    return error("the file is truncated: ", typeText(tensor->view()), " needs ", tensor->bytes(),
+                 " bytes of data, but it has ", stream.gcount(), "; save it again");
   if (header->bigEndian)
     reverseElementBytes(*tensor);
-  if (header->type.code == runtime::kBoolCode)
+  if (header->type.code == kBoolCode)
     normaliseBools(*tensor);
   if (header->fortranOrder)
     return toRowMajor(*tensor);
@@ -130,7 +125,7 @@ Result<Tensor> readNpyFile(const std::string &path) {
   return readNpy(stream);
 }
 
-runtime::Status writeNpy(const Tensor &tensor, std::ostream &stream) {
+Status writeNpy(const Tensor &tensor, std::ostream &stream) {
   Result<std::string> header = printNpyHeader(tensor.type(), tensor.shape());
   TIR_RETURN_IF_ERROR(header.status());
   size_t unpadded = kMagic.size() + 4 + header->size() + 1;
@@ -142,4 +137,4 @@ runtime::Status writeNpy(const Tensor &tensor, std::ostream &stream) {
   return {};
 }
 
-} // namespace tir::run
+} // namespace tir::runtime

@@ -8,17 +8,11 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
+#include "runtime/npy.h"
 #include "tests/runtime/expect.h"
-#include "tools/run/npy.h"
 
-namespace tir::run {
+namespace tir::runtime {
 namespace {
-
-using runtime::FailsWith;
-using runtime::IsOk;
-using runtime::Result;
-using runtime::Shape;
-using runtime::Tensor;
 
 std::string file(const std::string &header, const std::string &data = "abcdef") {
   return std::string("\x93NUMPY\1\0", 8) + char(header.size()) + '\0' + header + data;
@@ -83,4 +77,4 @@ TEST(Npy, AlignsTheDataThatItWrites) {
 }
 
 } // namespace
-} // namespace tir::run
+} // namespace tir::runtime
