@@ -21,7 +21,7 @@ mlir::Attribute adoptConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementT
 mlir::Attribute adoptConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
                               llvm::ArrayRef<char> bytes, std::shared_ptr<const void> owner);
 
-/// All the bytes of a verified constant, a splat's too. They live as long as the context.
+/// All the bytes of a verified constant, a splat's too. They stay valid until the next pass.
 llvm::ArrayRef<char> getConstantBytes(mlir::Attribute value);
 
 /// Checks that the shape is static and the value fits it, and loads it from its side file.

@@ -2,6 +2,9 @@
 
 #include "ir/tir/weight_store.h"
 
+#include <sys/mman.h>
+
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,8 +20,31 @@ constexpr StringLiteral kHowToRestore =
     "keep an IR file together with the side file that was written with it, or import the model "
     "again";
 
+/// Less is not worth the time that writing it takes.
+constexpr int64_t kMinBytesToSetAside = 64 << 20;
+
 uint64_t hashOf(ArrayRef<char> bytes) {
   return llvm::xxh3_64bits(StringRef(bytes.data(), bytes.size()));
+}
+
+/// The aligned parts in a file that has no name. Null if there is no room for one.
+std::unique_ptr<llvm::MemoryBuffer> mapTemporaryCopy(ArrayRef<ArrayRef<char>> parts) {
+  int descriptor = -1;
+  SmallString<128> path;
+  if (llvm::sys::fs::createTemporaryFile("tir", "weights", descriptor, path))
+    return nullptr;
+  (void)llvm::sys::fs::remove(path);
+  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
+  for (ArrayRef<char> bytes : parts)
+    stream.write(bytes.data(), bytes.size())
+        .write_zeros(llvm::offsetToAlignment(bytes.size(), llvm::Align(kWeightsAlignment)));
+  stream.flush();
+  if (stream.has_error()) {
+    stream.clear_error();
+    return nullptr;
+  }
+  auto file = llvm::MemoryBuffer::getOpenFileSlice(descriptor, path, stream.tell(), /*Offset=*/0);
+  return file ? std::move(*file) : nullptr;
 }
 
 } // namespace
@@ -103,7 +129,7 @@ LogicalResult WeightStore::load(WeightsAttr weights, function_ref<InFlightDiagno
                        << " have another hash; " << kHowToRestore;
 
   auto source = WeightsAttr::get(getContext(), path, offset, weights.getBytes(), weights.getHash());
-  entries.try_emplace(keyOf(weights), Entry{bytes, nullptr, source});
+  entries.try_emplace(keyOf(weights), Entry{bytes, nullptr, source, /*isMapped=*/true});
   return success();
 }
 
@@ -115,6 +141,35 @@ ArrayRef<char> WeightStore::getBytes(WeightsAttr weights) {
 WeightsAttr WeightStore::getSource(WeightsAttr weights) {
   std::scoped_lock lock(mutex);
   return entries.at(keyOf(weights)).source;
+}
+
+void WeightStore::setAside(ArrayRef<WeightsAttr> unused) {
+  if (unused.empty())
+    return;
+  std::scoped_lock lock(mutex);
+  // Their pages come back when they are read. LLVM's own hint does nothing with glibc.
+  for (const auto &[path, file] : files)
+    if (file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+      madvise(const_cast<char *>(file->getBufferStart()), file->getBufferSize(), MADV_DONTNEED);
+
+  SetVector<Entry *> moved;
+  SmallVector<ArrayRef<char>> parts;
+  int64_t total = 0;
+  for (WeightsAttr weights : unused) {
+    if (Entry &entry = entries.at(keyOf(weights)); !entry.isMapped && moved.insert(&entry)) {
+      parts.push_back(entry.bytes);
+      total += weights.getBytes();
+    }
+  }
+  std::shared_ptr<llvm::MemoryBuffer> file =
+      total >= kMinBytesToSetAside ? mapTemporaryCopy(parts) : nullptr;
+  if (!file)
+    return;
+  const char *next = file->getBufferStart();
+  for (Entry *entry : moved) {
+    *entry = {{next, entry->bytes.size()}, file, {}, /*isMapped=*/true};
+    next += llvm::alignTo(entry->bytes.size(), kWeightsAlignment);
+  }
 }
 
 ArrayRef<char> WeightStore::expand(DenseElementsAttr splat) {

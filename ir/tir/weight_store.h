@@ -44,11 +44,16 @@ public:
   /// A splat with every element written out.
   llvm::ArrayRef<char> expand(mlir::DenseElementsAttr splat);
 
+  /// Frees the memory of weights that are unlikely to be read again. A copy of the module may still
+  /// name them, so they move to a mapped temporary file. Bytes that were got before become invalid.
+  void setAside(llvm::ArrayRef<WeightsAttr> unused);
+
 private:
   struct Entry {
     llvm::ArrayRef<char> bytes;
     std::shared_ptr<const void> owner;
     WeightsAttr source;
+    bool isMapped = false;
   };
   using Key = std::pair<uint64_t, int64_t>;
   static Key keyOf(WeightsAttr weights) { return {weights.getHash(), weights.getBytes()}; }

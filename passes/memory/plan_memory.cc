@@ -37,11 +37,14 @@ Expr assignOffsets(MLIRContext *context, MutableArrayRef<Request> requests) {
   struct Event {
     unsigned time;
     bool isRelease;
-    size_t request;
-    auto operator<=>(const Event &) const = default;
+    int64_t request;
+    /// Earlier requests lie lower and are released last, which draws reuse to the low addresses.
+    auto getOrder() const { return std::tuple(time, isRelease, isRelease ? -request : request); }
+    bool operator<(const Event &other) const { return getOrder() < other.getOrder(); }
   };
   SmallVector<Event> events;
-  for (auto [index, request] : llvm::enumerate(requests)) {
+  for (int64_t index : llvm::seq<int64_t>(requests.size())) {
+    Request &request = requests[index];
     request.offset = Expr::constant(context, 0);
     if (!request.bytes.is(0))
       events.append({{request.lifetime.first, false, index}, {request.lifetime.last, true, index}});

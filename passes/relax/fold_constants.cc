@@ -1,5 +1,4 @@
-// Replaces what depends on constants alone with its value, evaluating a whole module's in one
-// batch.
+// Replaces what depends on constants alone with its value, by compiling and running it.
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "mlir/IR/IRMapping.h"
@@ -7,6 +6,7 @@
 
 #include "ir/annotations/survival.h"
 #include "ir/tir/constants.h"
+#include "ir/tir/weight_store.h"
 #include "lowering/operators/legalize.h"
 #include "passes/relax/evaluator.h"
 #include "passes/relax/graph.h"
@@ -23,6 +23,9 @@ namespace tir {
 #include "passes/relax/passes.h.inc"
 
 namespace {
+
+/// LLVM's time grows with the square of a function's arguments, so more ops make several batches.
+constexpr size_t kMaxBatchOps = 512;
 
 relax::ConstantOp getConstant(Value value) {
   return lookThroughDataflow(value).getDefiningOp<relax::ConstantOp>();
@@ -58,7 +61,8 @@ bool tryToFoldReshape(Operation *op, const KernelTable &kernels) {
 /// A module of its own with one function, which computes `results` from the constants before them.
 class Batch {
 public:
-  Batch(ModuleOp source, const SetVector<Operation *> &ops, ArrayRef<Value> results)
+  Batch(ModuleOp source, const KernelTable &kernels, const SetVector<Operation *> &ops,
+        ArrayRef<Value> results)
       : module(ModuleOp::create(source.getLoc())), symbols(*module) {
     OpBuilder builder(source.getContext());
     function = relax::FuncOp::create(builder, source.getLoc(), "fold", TypeRange(), TypeRange());
@@ -78,7 +82,7 @@ public:
                               return values.lookup(x);
                             }));
     function.updateType();
-    copyKernels(KernelTable(source));
+    copyKernels(kernels);
     symbols.insert(function);
   }
 
@@ -114,7 +118,8 @@ private:
   SmallVector<ArrayRef<char>> inputs;
 };
 
-LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &ops) {
+LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &ops,
+                                 const KernelTable &kernels) {
   SmallVector<Value> results;
   for (Operation *op : ops)
     for (Value result : op->getResults())
@@ -129,7 +134,7 @@ LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &
     return module.emitError("constants cannot be folded, since this program has attached no "
                             "tir::Evaluator to the relax dialect; call tir::registerDialects");
   FailureOr<SmallVector<std::vector<char>>> values =
-      Batch(module, ops, results).evaluate(*evaluator);
+      Batch(module, kernels, ops, results).evaluate(*evaluator);
   if (failed(values))
     return failure();
   for (auto [result, bytes] : llvm::zip_equal(results, *values)) {
@@ -138,6 +143,15 @@ LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &
         result, adoptConstant(*type.getStaticShape(), type.getElementType(), std::move(bytes)));
   }
   return success();
+}
+
+SetVector<WeightsAttr> collectWeights(ModuleOp module) {
+  SetVector<WeightsAttr> all;
+  module.walk([&](relax::ConstantOp constant) {
+    if (auto weights = dyn_cast<WeightsAttr>(constant.getValue()))
+      all.insert(weights);
+  });
+  return all;
 }
 
 struct FoldConstants : impl::RelaxFoldConstantsBase<FoldConstants> {
@@ -150,20 +164,26 @@ struct FoldConstants : impl::RelaxFoldConstantsBase<FoldConstants> {
       return markAllAnalysesPreserved();
 
     KernelTable kernels(module);
-    SetVector<Operation *> ops;
+    SetVector<WeightsAttr> replaced = collectWeights(module);
+    SmallVector<Operation *> ops;
     for (relax::FuncOp graph : graphs) {
       eraseDeadOps(graph);
       for (Operation *op : findConstantOps(graph, maxGrowth)) {
         countStatistic("ops folded");
         warnUnusedAnnotations(op);
         if (!tryToFoldReshape(op, kernels))
-          ops.insert(op);
+          ops.push_back(op);
       }
     }
-    if (failed(evaluateAndReplace(module, ops)))
-      return signalPassFailure();
+    for (size_t first = 0; first < ops.size(); first += kMaxBatchOps) {
+      ArrayRef<Operation *> batch = ArrayRef(ops).drop_front(first).take_front(kMaxBatchOps);
+      if (failed(evaluateAndReplace(module, {batch.begin(), batch.end()}, kernels)))
+        return signalPassFailure();
+    }
     llvm::for_each(graphs, eraseDeadOps);
     eraseDeadKernels(module);
+    replaced.set_subtract(collectWeights(module));
+    WeightStore::get(&getContext()).setAside(replaced.getArrayRef());
   }
 };
 

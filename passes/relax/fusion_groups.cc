@@ -59,10 +59,14 @@ public:
   }
 
   SmallVector<FusionGroup> findGroups() {
-    // Element-wise edges go first, so that an anchor gets its epilogue before a later reduction or
+    // Of two anchors that meet in a sum, each keeps its own bias and activation.
+    for (Node &node : nodes)
+      if (node.hasAnchor && isOnlyReadInPlace(node) && feedsChain(node))
+        tryToJoin(node);
+    // Element-wise edges go next, so that an anchor gets its epilogue before a later reduction or
     // transpose can take that as a producer.
     for (Node &node : llvm::reverse(nodes))
-      if (isOnlyReadInPlace(node))
+      if (node.root == &node && isOnlyReadInPlace(node))
         tryToJoin(node);
     for (Node &node : llvm::reverse(nodes))
       if (node.root == &node)
@@ -87,6 +91,18 @@ private:
     return llvm::all_of(node.call->getUses(), [&](OpOperand &use) {
       Node *reader = getReader(node, use);
       return reader && reader->traits.reads[use.getOperandNumber()] == Read::InPlace;
+    });
+  }
+
+  /// Whether the node has one reader, which reads no other call's result in place.
+  bool feedsChain(const Node &node) const {
+    if (!node.call->hasOneUse())
+      return false;
+    const Node *reader = nodeOf.lookup(*node.call->user_begin());
+    return llvm::none_of(reader->call->getOpOperands(), [&](OpOperand &operand) {
+      const Node *producer = nodeOf.lookup(operand.get().getDefiningOp());
+      return producer && producer != &node &&
+             reader->traits.reads[operand.getOperandNumber()] == Read::InPlace;
     });
   }
 

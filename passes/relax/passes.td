@@ -19,7 +19,7 @@ def RelaxFoldConstants : RelaxPass<"fold-constants"> {
   let summary = "Evaluates what depends on constants alone";
   let description = [{
     Replaces each operator and `relax.call_tir` whose operands are constant and whose shapes are
-    fixed with its value. All of them are compiled by the reference path and run in one batch, so a
+    fixed with its value. They are compiled by the reference path and run, 512 in a batch, so a
     folded result is the one that the program would compute. A reshape needs no evaluation.
     Constants and private kernels that are no longer used are erased.
   }];
