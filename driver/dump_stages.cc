@@ -25,6 +25,7 @@ public:
   explicit Watcher(StageDumper &dumper) : dumper(dumper) {}
 
   void runBeforePass(Pass *, Operation *) override { ++depth; }
+  void runAfterPassFailed(Pass *, Operation *) override { --depth; }
   void runAfterPass(Pass *pass, Operation *op) override {
     if (--depth == 0)
       dumper.dump(cast<ModuleOp>(op), pass->getArgument().empty() ? "plugin" : pass->getArgument());

@@ -13,6 +13,7 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -34,6 +35,7 @@ static LogicalResult checkConverted(ModuleOp module) {
 
 std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module, llvm::LLVMContext &context) {
   PassManager passes(module.getContext());
+  passes.enableVerifier(false); // Once, at the end, is enough.
   passes.addPass(createConvertMathToFuncs());
   passes.addPass(createConvertVectorToLLVMPass());
   passes.addPass(createSCFToControlFlowPass());
@@ -44,7 +46,7 @@ std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module, llvm::LLVMContext
   passes.addPass(createConvertControlFlowToLLVMPass());
   passes.addPass(createUBToLLVMConversionPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
-  if (failed(passes.run(module)) || failed(checkConverted(module)))
+  if (failed(passes.run(module)) || failed(checkConverted(module)) || failed(verify(module)))
     return nullptr;
   return translateModuleToLLVMIR(module, context, "tir");
 }
