@@ -51,8 +51,8 @@ std::string describeBuffer(TypedValue<BufferType> buffer) {
 } // namespace
 
 Elements::Elements(Scope &scope, Value source, ArrayRef<Expr> indices, const Lanes &lanes)
-    : scope(scope), emitter(scope.getEmitter()), buffer(emitter.buffers.lookup(source)),
-      lanes(lanes),
+    : scope(scope), emitter(scope.getEmitter()), source(source), indices(indices),
+      buffer(emitter.buffers.lookup(source)), lanes(lanes),
       offset(scope.resolve(buffer.type.getOffsetOf(subtractOrigin(source, indices)), lanes.count)) {
 }
 
@@ -60,19 +60,22 @@ VectorType Elements::getVectorType(int64_t width) const {
   return VectorType::get(width, buffer.type.getElementType());
 }
 
-bool Elements::proveInside(int64_t elements, Expr size) const {
-  Expr first = getInLane(scope, offset, 0);
-  return scope.getAnalyzer().proveContains(Range::upTo(size), {first, first + elements});
+bool Elements::isInBoundsInAllLanes() const {
+  auto open = scope.resolveCondition(getBoundsCondition(source, indices), lanes.count);
+  return open && open->empty();
 }
 
 /// Constants never change and no other thread sees this one's stack, so inactive lanes may be read
 /// there, and written back. On the stack that lets LLVM keep the buffer in registers, provided that
 /// no two vectors overlap.
 bool Elements::mayUseWholeVector() const {
-  if (buffer.capacity == 0 || !proveInside(lanes.width, offset.withValue(buffer.capacity)))
+  Expr first = getInLane(scope, offset, 0);
+  if (buffer.capacity == 0 ||
+      !scope.getAnalyzer().proveContains(Range::upTo(first.withValue(buffer.capacity)),
+                                         {first, first + lanes.width}))
     return false;
-  return !buffer.frame || (buffer.frame == emitter.frame &&
-                           scope.resolve(mod(getInLane(scope, offset, 0), lanes.width)).is(0));
+  return !buffer.frame ||
+         (buffer.frame == emitter.frame && scope.resolve(mod(first, lanes.width)).is(0));
 }
 
 /// Machines with 64-byte vectors have mask registers. Those with 32-byte vectors mask only wide
@@ -111,7 +114,7 @@ Value Elements::load() {
 Value Elements::loadUniform() {
   Value index = scope.emit(offset);
   auto read = [&]() -> Value { return memref::LoadOp::create(emitter, buffer.memory, index); };
-  if (!lanes.mayAllBeInactive || proveInside(1, scope.resolve(buffer.type.getNumElements())))
+  if (!lanes.mayAllBeInactive || isInBoundsInAllLanes())
     return read();
   Value isNeeded = vector::ReductionOp::create(emitter, vector::CombiningKind::OR, lanes.mask);
   Value zero = emitZero(emitter, buffer.type.getElementType());

@@ -28,7 +28,7 @@ private:
   std::pair<mlir::Value, mlir::Value> emitScatteredOffsets();
 
   bool isUniform() const { return !offset.uses(emitter.lane); }
-  bool proveInside(int64_t elements, Expr size) const;
+  bool isInBoundsInAllLanes() const;
   bool mayUseWholeVector() const;
   bool hasFastMasks(bool forStores) const;
   mlir::VectorType getVectorType(int64_t width) const;
@@ -36,6 +36,8 @@ private:
 
   Scope &scope;
   Emitter &emitter;
+  mlir::Value source;
+  llvm::ArrayRef<Expr> indices;
   Buffer buffer;
   Lanes lanes;
   Expr offset;

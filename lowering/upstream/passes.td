@@ -24,12 +24,14 @@ def TirToUpstream : Pass<"tir-to-upstream", "::mlir::ModuleOp"> {
     Perfectly nested parallel loops become one, and any other inside one runs in series. Unrolled
     loops are unrolled while they make at most 1024 copies of a statement together.
 
-    A block without a `vector` mark becomes scalar loops. One with the mark becomes up to 512 vectors
-    of unrolled code, with loops for the axes that are longer or have no constant extent. A reducing
-    one keeps its accumulators in registers across the loops around it that hold nothing else and do
-    not move its destination. A marked block stays scalar if it has a `checked` access or an op
-    without a vector form, or if it reduces and either reads its destination or may reach an element
-    of it from two spatial points.
+    A block without a `vector` mark becomes scalar loops. One with the mark becomes unrolled code,
+    with loops for the axes that have no constant extent or would take it past 64 vectors, or past
+    512 in a reduction without branches or run-time masks. A reducing one keeps its accumulators in
+    registers across the loops around it that hold nothing else and do not move its destination.
+
+    A marked block stays scalar if it has a `checked` access or an op
+    without a vector form, if two of its spatial points may update the same element, or if it loads
+    from its destination other than to replace that very element.
 
     | From lane to lane, an offset | Is accessed by |
     |---|---|

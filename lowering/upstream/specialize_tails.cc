@@ -130,13 +130,8 @@ void specialize(Block &body, SmallVector<ForOp> loops, int branches) {
   if (branches == kMaxBranches)
     return;
   if (!loops.empty() && !holdsOnlyParallelLoop(body))
-    if (std::optional<Tail> tail = findTail(body, loops)) {
-      IfOp branch = branchOnTail(body, *tail);
-      for (Region *side : branch.getRegions())
-        for (Operation &op : llvm::make_early_inc_range(side->front()))
-          if (!isa<IfOp>(op))
-            simplifyExprs(&op);
-    }
+    if (std::optional<Tail> tail = findTail(body, loops))
+      simplifyExprs(branchOnTail(body, *tail));
 
   for (Operation &op : body) {
     if (auto loop = dyn_cast<ForOp>(op)) {

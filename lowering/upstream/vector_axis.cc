@@ -28,8 +28,8 @@ VectorAxis::VectorAxis(BlockOp block, int64_t budget, int64_t vectorsInLoop)
       lanes(static_cast<int64_t>(*block.getLanes())) {
   Analyzer analyzer = getAnalyzerAt(block);
   std::optional<int64_t> count = countVectors(analyzer, analyzer.simplify(axis.getExtent()), lanes);
-  isLoop = !count || *count > budget;
-  groupSize = isLoop ? vectorsInLoop : *count;
+  loops = !count || *count > budget;
+  groupSize = loops ? vectorsInLoop : *count;
 }
 
 /// The extent is at least 1, and at most a group's.
@@ -72,7 +72,7 @@ Values VectorAxis::forEachGroup(Scope &scope, Values carried, Visitor visit) con
     return visit(inner, cut(inner, first, extent.withValue(step)), std::move(values));
   };
 
-  if (isLoop) {
+  if (loops) {
     extent = scope.resolve(max(extent, 0));
     Expr groups = scope.resolve(floorDiv(extent, step));
     carried = scope.loop(groups, /*unroll=*/false, std::move(carried),

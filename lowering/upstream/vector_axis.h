@@ -24,6 +24,7 @@ public:
 
   AxisAttr getAxis() const { return axis; }
   int64_t getLanes() const { return lanes; }
+  bool isLoop() const { return loops; }
   /// How many chunks `forEachGroup` passes at once.
   int64_t getGroupSize() const { return groupSize; }
 
@@ -38,7 +39,7 @@ private:
   AxisAttr axis;
   int64_t lanes;
   int64_t groupSize;
-  bool isLoop;
+  bool loops;
 };
 
 } // namespace tir::upstream

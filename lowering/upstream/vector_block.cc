@@ -17,6 +17,8 @@ namespace {
 /// The most vectors that one block is unrolled into, and that all its copies in unrolled loops are.
 constexpr int64_t kMaxVectors = 512;
 constexpr int64_t kMaxVectorsInAllCopies = 4096;
+/// More than any machine has registers.
+constexpr int64_t kMaxTileVectors = 64;
 /// Independent sums hide the latency of an addition. More than this many gain little.
 constexpr int64_t kPartialSums = 4;
 
@@ -71,15 +73,23 @@ private:
   SmallVector<Expr> isNotEmpty;
 };
 
-int64_t getVectorsInLoop(BlockOp block) {
-  return block.getAxis(Expr::symbol(block.getVectorAxisAttr())).getReducing() ? kPartialSums : 1;
+AxisAttr getMarkedAxis(BlockOp block) {
+  return block.getAxis(Expr::symbol(block.getVectorAxisAttr()));
+}
+
+/// Code beyond one register tile pays only as further steps of a reduction, and then not if masks
+/// and branches make each step long.
+int64_t getBudget(BlockOp block) {
+  bool isPlainReduction = block.getCombiner() && block.getOps<IfOp>().empty() &&
+                          getMarkedAxis(block).getExtent().getConstant();
+  return isPlainReduction ? kMaxVectors : kMaxTileVectors;
 }
 
 TileEmitter::TileEmitter(Scope &scope, const VectorNest &nest)
     : emitter(scope.getEmitter()), block(nest.block),
       numDestinations(block.getDestinations().size()),
-      budget(std::min(kMaxVectors, kMaxVectorsInAllCopies / emitter.copies)),
-      vectorAxis(block, budget, getVectorsInLoop(block)) {
+      budget(std::min(getBudget(block), kMaxVectorsInAllCopies / emitter.copies)),
+      vectorAxis(block, budget, getMarkedAxis(block).getReducing() ? kPartialSums : 1) {
   auto isKnownOutside = [&](Expr extent) {
     return llvm::none_of(nest.loops, [&](ForOp loop) { return extent.uses(loop.getSymbol()); });
   };
@@ -95,12 +105,18 @@ TileEmitter::TileEmitter(Scope &scope, const VectorNest &nest)
   // Accumulators come first in the budget, and inner axes before outer ones.
   SmallVector<AxisAttr> axes = block.getReducingAxes();
   axes.append(getSpatialAxesInMemoryOrder(block));
+  bool hasInnerLoop = false;
   for (AxisAttr axis : llvm::reverse(axes)) {
     if (isKnownOutside(axis.getExtent()))
       isNotEmpty.push_back(axis.getExtent() - 1);
-    if (axis == vectorAxis.getAxis())
+    if (axis == vectorAxis.getAxis()) {
+      hasInnerLoop |= vectorAxis.isLoop();
       continue;
-    Level level{axis.getVar(), axis.getRange(), claim(axis.getExtent())};
+    }
+    // Unrolled axes end up inside all loops. Only accumulators are worth leaving memory's order.
+    bool unroll = (block.getCombiner() || !hasInnerLoop) && claim(axis.getExtent());
+    hasInnerLoop |= !unroll;
+    Level level{axis.getVar(), axis.getRange(), unroll};
     auto &levels = axis.getReducing() ? reduction : level.unroll ? unrolled : outer;
     levels.insert(levels.begin(), level);
   }

@@ -1,5 +1,7 @@
 // Decides whether a block has a vector form, and which loops around it become part of that form.
 
+#include <functional>
+
 #include "lowering/upstream/access.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
@@ -40,7 +42,7 @@ bool determinesItsAxes(const Analyzer &analyzer, Expr index, ArrayRef<AxisAttr> 
   return true;
 }
 
-/// Points that shared an element would each accumulate into their own copy of it.
+/// Points that shared an element would each update their own copy of it.
 bool writesEachElementFromOnePoint(BlockOp block) {
   Analyzer analyzer = getAnalyzerAt(block);
   SmallVector<AxisAttr> axes = block.getSpatialAxes();
@@ -55,11 +57,26 @@ bool writesEachElementFromOnePoint(BlockOp block) {
   });
 }
 
+/// Otherwise one point sees the store of another, which in a vector comes too late.
+bool readsOnlyItsOwnElements(BlockOp block) {
+  SmallVector<Access> accesses = block.getAccesses();
+  for (const Access &write : llvm::make_filter_range(accesses, std::mem_fn(&Access::isWrite)))
+    for (const Access &read : accesses) {
+      if (read.isWrite || getUnderlyingBuffer(read.buffer) != getUnderlyingBuffer(write.buffer))
+        continue;
+      if (read.buffer != write.buffer || read.indices != write.indices ||
+          !writesEachElementFromOnePoint(block))
+        return false;
+    }
+  return true;
+}
+
 bool canVectorize(BlockOp block) {
   if (!block.getVectorAxis() || block.getChecked() || !hasVectorBody(block))
     return false;
-  return !block.getCombiner() ||
-         (canAccumulateInRegisters(block) && writesEachElementFromOnePoint(block));
+  if (!block.getCombiner())
+    return readsOnlyItsOwnElements(block);
+  return canAccumulateInRegisters(block) && writesEachElementFromOnePoint(block);
 }
 
 bool keepsDestinationsFixed(ForOp loop, BlockOp block) {
