@@ -73,9 +73,6 @@ void addStages(OpPassManager &manager, ArrayRef<Stage> stages) {
   for (const Stage &stage : stages) {
     if (const auto *point = std::get_if<PipelinePoint>(&stage))
       addPassesAt(*point, manager);
-    // TODO: Remove once every pass of the tables exists.
-    else if (!PassInfo::lookup(StringRef(std::get<const char *>(stage)).split('{').first))
-      continue;
     else if (failed(parsePassPipeline(std::get<const char *>(stage), manager)))
       llvm::reportFatalInternalError("a stage of the pipeline is not registered");
   }

@@ -37,6 +37,7 @@ tir.func private @expm1f(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
 
 tir.func private @tir_check(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
   tir.assert n < 2000, "100%s of \"this\" is text"
+  tir.call @expm1f(%x) into(%y) : buffer<[n], f32> -> buffer<[n], f32>
 }
 
 tir.func @"a/b.c"() {}
@@ -46,5 +47,4 @@ tir.func @"größe %s"() {}
 
 tir.func @main(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
   tir.call @tir_check(%x) into(%y) : buffer<[n], f32> -> buffer<[n], f32>
-  tir.call @expm1f(%x) into(%y) : buffer<[n], f32> -> buffer<[n], f32>
 }

@@ -21,7 +21,7 @@
 // RUN: not tir-compile lowered.mlir --dim=n=1 -o f.so 2>&1 | FileCheck %s --check-prefix=LATE
 // LATE: error: cannot change the symbolic dimension 'n' after --tir-to-upstream
 
-// RUN: sed 's/tir.func/tir.func private/' kernel.mlir | %{compile} --check-prefix=NOTHING
+// RUN: echo 'tir.func private @f() {}' | %{compile} --check-prefix=NOTHING
 // RUN: echo 'module {}' | %{compile} --check-prefix=NOTHING
 // NOTHING: error: there is nothing to compile: the module has no relax.func or tir.func that is not private
 
