@@ -119,7 +119,10 @@ mlir_library(
         "//ir/relax",
         "//lowering/upstream",
         "//passes/annotate",
+        "//passes/layout",
         "//passes/memory",
         "//passes/relax",
+        "//passes/rules",
+        "//passes/tir",
     ],
 )

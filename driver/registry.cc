@@ -26,8 +26,11 @@
 #include "ir/relax/types.h"
 #include "lowering/upstream/passes.h"
 #include "passes/annotate/passes.h"
+#include "passes/layout/passes.h"
 #include "passes/memory/passes.h"
 #include "passes/relax/passes.h"
+#include "passes/rules/passes.h"
+#include "passes/tir/passes.h"
 
 using namespace mlir;
 
@@ -50,8 +53,11 @@ void registerPasses() {
   transform::registerTransformPasses();
   registerAnnotatePasses();
   registerDriverPasses();
+  registerKernelPasses();
+  registerLayoutPasses();
   registerMemoryPasses();
   registerRelaxPasses();
+  registerRulesPasses();
   registerUpstreamPasses();
   registerPipelines();
   registerCpuTarget();

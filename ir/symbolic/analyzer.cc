@@ -65,6 +65,10 @@ void Analyzer::assumePositive(Expr expr) {
       assumePositive(operand);
 }
 
+bool Analyzer::isBound(Expr variable) const {
+  return llvm::any_of(variables, [&](const Variable &other) { return other.symbol == variable; });
+}
+
 bool Analyzer::proveEqual(Expr a, Expr b) const {
   if (a == b)
     return !a.isTooLarge();

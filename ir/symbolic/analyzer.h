@@ -42,6 +42,10 @@ public:
   Expr simplify(Expr expr) const;
   Range simplify(Range range) const { return {simplify(range.begin), simplify(range.end)}; }
 
+  /// A `min` or `max` without the operands that never decide it. Any other expression as it is.
+  Expr dropDominated(Expr expr) const;
+
+  bool isBound(Expr variable) const;
   /// The number of variables bound so far.
   unsigned getDepth() const { return variables.size(); }
   /// A range that holds every value of `expr` while the variables from `depth` inwards run through

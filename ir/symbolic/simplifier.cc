@@ -19,7 +19,7 @@ public:
     switch (result.getKind()) {
     case Kind::Min:
     case Kind::Max:
-      return dropDominated(result);
+      return analyzer.dropDominated(result);
     case Kind::FloorDiv:
     case Kind::Mod:
       return simplifyDivision(result);
@@ -43,23 +43,6 @@ private:
       return analyzer.getConstantUpperBound(extent).value_or(2) <= 1 ? begin : expr;
     }
     return expr;
-  }
-
-  Expr dropDominated(Expr expr) {
-    bool isMin = expr.getKind() == Kind::Min;
-    SmallVector<Expr> operands(expr.getOperands());
-    for (size_t i = 0; i < operands.size();) {
-      Expr candidate = operands[i];
-      if (llvm::any_of(operands, [&](Expr other) {
-            return other != candidate &&
-                   analyzer.proveNonNegative(isMin ? candidate - other : other - candidate);
-          }))
-        operands.erase(operands.begin() + i);
-      else
-        ++i;
-    }
-    return std::accumulate(operands.begin() + 1, operands.end(), operands.front(),
-                           [&](Expr a, Expr b) { return isMin ? min(a, b) : max(a, b); });
   }
 
   /// The value of `x floordiv d`, if it is the same wherever the variables of `x` are.
@@ -128,6 +111,25 @@ private:
 
   const Analyzer &analyzer;
 };
+
+Expr Analyzer::dropDominated(Expr expr) const {
+  bool isMin = expr.getKind() == Kind::Min;
+  if (!isMin && expr.getKind() != Kind::Max)
+    return expr;
+  SmallVector<Expr> operands(expr.getOperands());
+  for (size_t i = 0; i < operands.size();) {
+    Expr candidate = operands[i];
+    if (llvm::any_of(operands, [&](Expr other) {
+          return other != candidate &&
+                 proveNonNegative(isMin ? candidate - other : other - candidate);
+        }))
+      operands.erase(operands.begin() + i);
+    else
+      ++i;
+  }
+  return std::accumulate(operands.begin() + 1, operands.end(), operands.front(),
+                         [&](Expr a, Expr b) { return isMin ? min(a, b) : max(a, b); });
+}
 
 Expr Analyzer::simplify(Expr expr) const {
   Expr result = Simplifier(*this).simplify(expr);

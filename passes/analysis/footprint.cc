@@ -1,0 +1,142 @@
+// Which elements of which buffers a statement touches.
+
+#include "passes/analysis/footprint.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+
+#include "ir/tir/scope.h"
+
+namespace tir {
+using namespace mlir;
+
+Box getBounds(Value buffer) {
+  Box bounds;
+  for (auto [origin, size] :
+       llvm::zip(getOrigin(buffer), cast<BufferType>(buffer.getType()).getShape()))
+    bounds.push_back({origin, origin + size});
+  return bounds;
+}
+
+Box intersect(const Analyzer &analyzer, const Box &a, const Box &b) {
+  Box result;
+  for (auto [x, y] : llvm::zip(a, b))
+    result.push_back(analyzer.simplify(Range{max(x.begin, y.begin), min(x.end, y.end)}));
+  return result;
+}
+
+bool proveContains(const Analyzer &analyzer, const Box &outer, const Box &inner) {
+  return llvm::equal(outer, inner, [&](Range a, Range b) { return analyzer.proveContains(a, b); });
+}
+
+bool proveDisjoint(const Analyzer &analyzer, const Box &a, const Box &b) {
+  return llvm::any_of(llvm::zip(a, b), [&](auto pair) {
+    auto [x, y] = pair;
+    return analyzer.proveLessEqual(x.end, y.begin) || analyzer.proveLessEqual(y.end, x.begin);
+  });
+}
+
+BlockOp Footprint::getBlock() const {
+  return access.isWrite ? cast<BlockOp>(access.op) : access.op->getParentOfType<BlockOp>();
+}
+
+static Analyzer descend(Analyzer analyzer, Operation *statement, Region *region) {
+  if (region->getParentOp() != statement)
+    analyzer = descend(analyzer, statement, region->getParentOp()->getParentRegion());
+  auto loop = dyn_cast<ForOp>(region->getParentOp());
+  if (!loop || !analyzer.isBound(loop.getSymbol()))
+    enterRegion(analyzer, *region);
+  return analyzer;
+}
+
+Footprint getFootprint(Operation *statement, const Access &access, const Analyzer &outside) {
+  Region *region = access.isWrite ? &access.op->getRegion(0) : access.op->getParentRegion();
+  Analyzer analyzer = descend(outside, statement, region);
+  Box box = getBounds(access.buffer);
+  for (auto [range, index] : llvm::zip(box, access.indices))
+    range = outside.simplify(analyzer.getRange(index, outside.getDepth()).value_or(range));
+  return {access, box};
+}
+
+SmallVector<Footprint> getFootprints(Operation *statement, Value buffer, const Analyzer &outside) {
+  SmallVector<Footprint> footprints;
+  statement->walk([&](BlockOp block) {
+    for (const Access &access : block.getAccesses())
+      if (access.buffer == buffer)
+        footprints.push_back(getFootprint(statement, access, outside));
+  });
+  return footprints;
+}
+
+SmallVector<Footprint> getFootprints(ForOp loop, Value buffer) {
+  return getFootprints(loop, buffer, getAnalyzerIn(loop.getRegion()));
+}
+
+Box getHull(const Analyzer &analyzer, ArrayRef<Footprint> footprints) {
+  Box hull = footprints.front().box;
+  for (const Footprint &footprint : footprints.drop_front())
+    for (auto [range, other] : llvm::zip(hull, footprint.box))
+      range = analyzer.simplify(Range{min(range.begin, other.begin), max(range.end, other.end)});
+  return hull;
+}
+
+bool isOnlyUsedByBlocks(Value buffer) {
+  return !buffer.getDefiningOp<ViewOp>() &&
+         llvm::all_of(buffer.getUsers(), llvm::IsaPred<BlockOp, LoadOp>);
+}
+
+bool hasCheckedAccess(Value buffer) {
+  return llvm::any_of(buffer.getUsers(), [](Operation *user) {
+    auto load = dyn_cast<LoadOp>(user);
+    auto block = dyn_cast<BlockOp>(user);
+    return (load && load.getChecked()) || (block && block.getChecked());
+  });
+}
+
+SmallVector<BlockOp> getWriters(Value buffer) {
+  SmallVector<BlockOp> writers;
+  buffer.getParentBlock()->walk([&](BlockOp block) {
+    if (llvm::is_contained(block.getDestinations(), buffer))
+      writers.push_back(block);
+  });
+  return writers;
+}
+
+void Effects::add(Operation *statement) {
+  auto addAll = [](llvm::SetVector<Value> &set, ValueRange values) {
+    for (Value value : values)
+      if (isa<BufferType>(value.getType()))
+        set.insert(getUnderlyingBuffer(value));
+  };
+  statement->walk([&](Operation *op) {
+    if (auto load = dyn_cast<LoadOp>(op)) {
+      addAll(reads, load.getBuffer());
+    } else if (auto block = dyn_cast<BlockOp>(op)) {
+      addAll(writes, block.getDestinations());
+    } else if (auto call = dyn_cast<CallOp>(op)) {
+      addAll(reads, call.getInputs());
+      addAll(writes, call.getOutputs());
+    }
+  });
+}
+
+Value Effects::findConflict(const Effects &other) const {
+  for (Value buffer : writes)
+    if (other.touches(buffer))
+      return buffer;
+  for (Value buffer : reads)
+    if (other.writes.contains(buffer))
+      return buffer;
+  return {};
+}
+
+bool writesAtItsAxes(BlockOp block) {
+  auto vars = llvm::map_to_vector(block.getSpatialAxes(), [](AxisAttr x) { return x.getVar(); });
+  return block.getNumOperands() == 1 && std::ranges::is_permutation(vars, block.getIndices());
+}
+
+Box getWrittenBox(BlockOp block) {
+  return llvm::map_to_vector<4>(block.getIndices(),
+                                [&](Expr index) { return block.getAxis(index).getRange(); });
+}
+
+} // namespace tir

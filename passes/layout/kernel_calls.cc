@@ -1,0 +1,61 @@
+// The calls of a module's graphs whose kernels a layout pass may change.
+
+#include "passes/layout/kernel_calls.h"
+
+#include "passes/relax/graph.h"
+
+namespace tir {
+using namespace mlir;
+
+static bool isUnscheduled(FuncOp kernel) {
+  return llvm::none_of(*kernel.getBody(), [](Operation &op) {
+    auto block = dyn_cast<BlockOp>(op);
+    return isa<ForOp, IfOp, CallOp, ViewOp>(op) || (block && block.getVectorAxis());
+  });
+}
+
+KernelCalls::KernelCalls(ModuleOp module) : kernels(module) {
+  module.walk([&](CallOp call) { ++numUses[call.getCalleeAttr().getAttr()]; });
+  module.walk([&](relax::CallTirOp call) {
+    ++numUses[call.getCalleeAttr().getAttr()];
+    if (FuncOp kernel = getKernel(call); kernel.isPrivate() && isUnscheduled(kernel))
+      calls.insert(call);
+  });
+}
+
+bool KernelCalls::contains(Operation *op) const {
+  return isa<relax::CallTirOp>(op) && calls.contains(cast<relax::CallTirOp>(op));
+}
+
+FuncOp KernelCalls::getOwnKernel(relax::CallTirOp call) {
+  FuncOp kernel = getKernel(call);
+  if (numUses[kernel.getSymNameAttr()] <= 1)
+    return kernel;
+  --numUses[kernel.getSymNameAttr()];
+  FuncOp copy = kernel.clone();
+  kernels.insert(copy, kernel);
+  call.setCallee(copy.getSymName());
+  return copy;
+}
+
+bool isConstantArgument(relax::CallTirOp call, Value buffer) {
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  return argument && argument.getArgNumber() < call.getArgs().size() &&
+         lookThroughDataflow(call.getArgs()[argument.getArgNumber()])
+             .getDefiningOp<relax::ConstantOp>();
+}
+
+void setLayout(Value buffer, LayoutAttr layout) {
+  auto type = cast<BufferType>(buffer.getType());
+  buffer.setType(BufferType::get(type.getShape(), type.getElementType(), layout));
+  if (isa<BlockArgument>(buffer))
+    cast<FuncOp>(buffer.getParentBlock()->getParentOp()).updateType();
+}
+
+relax::TensorType getPhysicalType(Type logical, LayoutAttr layout) {
+  auto type = cast<relax::TensorType>(logical);
+  auto buffer = BufferType::get(type.getShape(), type.getElementType(), layout);
+  return relax::TensorType::get(buffer.getPhysicalShape(), type.getElementType());
+}
+
+} // namespace tir

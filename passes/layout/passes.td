@@ -1,0 +1,22 @@
+// The passes that choose how a graph's tensors lie in memory.
+
+include "mlir/Pass/PassBase.td"
+
+def RelaxBlockLayouts : Pass<"relax-block-layouts", "::mlir::ModuleOp"> {
+  let summary = "Keeps the channels of convolutions in blocks of one vector, from layer to layer";
+  let description = [{
+    A contraction with a constant operand is fastest with vectors along that operand's own axis. Where
+    that axis is not innermost in the result, as a convolution's channels are not, the result gets a
+    layout that ends with a block of it. Blocks that read such a buffer along one of their axes pass the
+    layout on. Indices are logical, so only types change, and nothing is ever converted: a graph's
+    arguments and results keep their plain layout, and the kernels that touch them use it.
+  }];
+}
+
+def RelaxPackWeights : Pass<"relax-pack-weights", "::mlir::ModuleOp"> {
+  let summary = "Lays out each constant operand of a contraction as its inner loop reads it";
+  let description = [{
+    Gives the kernel's argument a layout of panels as wide as the register tile, and passes the constant
+    through a kernel that copies it into that layout. `relax-fold-constants` then runs the copy.
+  }];
+}

@@ -1,0 +1,46 @@
+load("//bazel:mlir.bzl", "mlir_library", "tablegen")
+
+package(default_visibility = [
+    "//codegen:__subpackages__",
+    "//driver:__subpackages__",
+    "//passes:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+exports_files(["passes.td"])
+
+tablegen(
+    name = "passes_inc",
+    src = "passes.td",
+    outs = {"passes.h.inc": "-gen-pass-decls -name Rules"},
+)
+
+mlir_library(
+    name = "rules",
+    srcs = [
+        "accumulator.cc",
+        "apply_rules.cc",
+        "contraction.cc",
+        "contraction_rule.cc",
+        "elementwise.cc",
+        "reduction.cc",
+        "tiling.cc",
+    ],
+    hdrs = [
+        "contraction.h",
+        "cpu_rules.h",
+        "passes.h",
+        "rule.h",
+    ],
+    deps = [
+        ":passes_inc",
+        "//ir/annotations",
+        "//ir/target",
+        "//ir/tir",
+        "//passes/schedule",
+        "//passes/tir",
+        "//support:remarks",
+        "//support:statistics",
+    ],
+)

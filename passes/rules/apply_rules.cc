@@ -1,0 +1,90 @@
+// Schedules each block by the first of the target's rules that suits it.
+
+#include <map>
+
+#include "llvm/ADT/StringExtras.h"
+
+#include "ir/annotations/verify.h"
+#include "passes/rules/cpu_rules.h"
+#include "passes/rules/passes.h"
+#include "passes/tir/checks.h"
+#include "support/remarks.h"
+#include "support/statistics.h"
+
+namespace tir {
+using namespace mlir;
+
+#define GEN_PASS_DEF_TIRAPPLYRULES
+#include "passes/rules/passes.h.inc"
+
+static std::map<std::string, Rule> &getRules() {
+  static std::map<std::string, Rule> rules = {{"contraction", scheduleContraction},
+                                              {"reduction", scheduleReduction},
+                                              {"elementwise", scheduleElementwise},
+                                              {"fallback", scheduleFallback}};
+  return rules;
+}
+
+void registerRule(StringRef name, Rule rule) { getRules()[name.str()] = std::move(rule); }
+
+static LogicalResult scheduleBlock(Schedule &schedule, BlockOp block,
+                                   const TargetDescription &target) {
+  if (failed(verifyAnnotations(block)))
+    return failure();
+  std::optional<std::string> asked(honour(kRule, block));
+  for (const std::string &name : asked ? ArrayRef(*asked) : ArrayRef(target.rules)) {
+    auto rule = getRules().find(name);
+    if (rule == getRules().end())
+      return block.emitError(asked ? "annotation 'tir.rule' on" : "the target, for")
+             << " block \"" << block.getName() << "\" names the unknown rule '" << name
+             << "'; the rules are " << llvm::join(llvm::make_first_range(getRules()), ", ");
+    Objection objection = rule->second(schedule, block, target);
+    if (!objection) {
+      countStatistic("blocks scheduled as " + name);
+      return success();
+    }
+    if (asked)
+      return block.emitError("annotation 'tir.rule' on block \"")
+             << block.getName() << "\" names the rule '" << name << "', but " << *objection;
+    if (name == "reduction" && block.getCombiner())
+      remarkMissed(block, "vectors", "block \"{0}\" is not vectorised: {1}", block.getName(),
+                   *objection);
+  }
+  return success();
+}
+
+LogicalResult applyRules(Schedule &schedule, const TargetDescription &target) {
+  // A rule may move, erase and add blocks, so each is looked for anew. Reducing blocks go first,
+  // and take their fills and consumers along.
+  DenseSet<BlockOp> seen;
+  auto findNext = [&](bool reducing) -> BlockOp {
+    for (BlockOp block : schedule.getFunction().getOps<BlockOp>())
+      if (!block.getVectorAxis() && (!reducing || block.getCombiner()) && seen.insert(block).second)
+        return block;
+    return {};
+  };
+  for (bool reducing : {true, false})
+    while (BlockOp block = findNext(reducing))
+      if (failed(scheduleBlock(schedule, block, target)))
+        return failure();
+  return success();
+}
+
+namespace {
+
+struct TirApplyRules : impl::TirApplyRulesBase<TirApplyRules> {
+  void runOnOperation() override {
+    FailureOr<TargetDescription> target = TargetDescription::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    for (FuncOp function : getOperation().getOps<FuncOp>()) {
+      Schedule schedule(function);
+      if (failed(checkBounds(function)) || failed(checkRaces(function)) ||
+          failed(applyRules(schedule, *target)))
+        return signalPassFailure();
+    }
+  }
+};
+
+} // namespace
+} // namespace tir

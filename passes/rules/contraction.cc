@@ -1,0 +1,172 @@
+// Recognises matrix products and convolutions, and chooses their register tile and packing.
+
+#include "passes/rules/contraction.h"
+
+#include <numeric>
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include "passes/rules/cpu_rules.h"
+
+namespace tir {
+using namespace mlir;
+
+static int64_t countUses(LoadOp load, Expr var) {
+  return llvm::count_if(load.getIndices(), [&](Expr index) { return index.uses(var); });
+}
+
+/// How well vectors along the column suit the buffers as they lie, or 0 if they are of no use.
+static int64_t rate(Contraction &view, int64_t lanes) {
+  BlockOp block = view.block;
+  auto isInnermost = [&](TypedValue<BufferType> buffer, ArrayRef<Expr> indices) {
+    return getInnermostIndex(buffer.getType(), indices) == view.column;
+  };
+  int64_t extent = estimateExtent(block, view.column);
+  if (extent * 2 <= lanes)
+    return 0;
+  return 8 * view.getPackedColumns().has_value() +
+         4 * isInnermost(block.getDestination(), block.getIndices()) +
+         2 * isInnermost(view.panel.getBuffer(), view.panel.getIndices()) +
+         block.getAxis(view.column).getExtent().getConstant().has_value();
+}
+
+SmallVector<Contraction, 4> Contraction::findAll(BlockOp block, const TargetDescription &target) {
+  if (block.getCombiner() != Combiner::Add || block.getReducingAxes().empty() ||
+      !writesAtItsAxes(block))
+    return {};
+  Operation *multiply = block.getYielded().front().getDefiningOp();
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(multiply))
+    return {};
+  auto a = multiply->getOperand(0).getDefiningOp<LoadOp>();
+  auto b = multiply->getOperand(1).getDefiningOp<LoadOp>();
+  if (!a || !b)
+    return {};
+
+  SmallVector<Contraction, 4> views;
+  int64_t lanes = getLanes(block, target);
+  for (auto [scalars, panel] : {std::pair(a, b), std::pair(b, a)}) {
+    for (AxisAttr axis : block.getSpatialAxes()) {
+      Contraction view{block, scalars, panel, axis.getVar()};
+      if (countUses(scalars, view.column) != 0 || countUses(panel, view.column) != 1 ||
+          !llvm::is_contained(panel.getIndices(), view.column) || rate(view, lanes) == 0)
+        continue;
+      for (AxisAttr row : view.getRowAxes())
+        if (estimateExtent(block, row.getVar()) > 1)
+          view.row = row.getVar();
+      auto isWorse = [&](Contraction &other) { return rate(other, lanes) < rate(view, lanes); };
+      views.insert(llvm::find_if(views, isWorse), view);
+    }
+  }
+  return views;
+}
+
+int64_t Contraction::getColumnDim() {
+  return llvm::find(panel.getIndices(), column) - panel.getIndices().begin();
+}
+
+std::optional<int64_t> Contraction::getPackedColumns() {
+  LayoutDim innermost = panel.getBuffer().getType().getLayoutDims().back();
+  if (innermost.part != LayoutDim::Inner || innermost.dim != getColumnDim())
+    return std::nullopt;
+  return innermost.block;
+}
+
+SmallVector<AxisAttr> Contraction::getRowAxes() {
+  return llvm::filter_to_vector(
+      block.getSpatialAxes(), [&](AxisAttr axis) { return countUses(panel, axis.getVar()) == 0; });
+}
+
+SmallVector<AxisAttr> Contraction::getBatchAxes() {
+  return llvm::filter_to_vector(block.getSpatialAxes(), [&](AxisAttr axis) {
+    return axis.getVar() != column && countUses(panel, axis.getVar()) > 0;
+  });
+}
+
+SmallVector<TileLoop> Contraction::getReductionLoops() {
+  return getLoopsInMemoryOrder(scalars.getBuffer().getType(), scalars.getIndices(),
+                               block.getReducingAxes());
+}
+
+LayoutAttr Contraction::getPackedLayout(int64_t columns) {
+  ArrayRef<Expr> indices = panel.getIndices();
+  SmallVector<LayoutDim> inner = {{getColumnDim(), LayoutDim::Outer, columns}};
+  DenseMap<int64_t, int64_t> blocks;
+  for (auto [axis, size] : getReductionLoops()) {
+    int64_t dim = llvm::find(indices, axis) - indices.begin();
+    if (dim == std::ssize(indices))
+      continue;
+    if (size > 1)
+      inner.push_back({dim, LayoutDim::Outer, blocks[dim] = size});
+    else
+      inner.push_back(blocks.contains(dim) ? LayoutDim{dim, LayoutDim::Inner, blocks[dim]}
+                                           : LayoutDim{dim});
+  }
+  inner.push_back({getColumnDim(), LayoutDim::Inner, columns});
+
+  SmallVector<LayoutDim> dims;
+  for (int64_t dim = 0; dim < std::ssize(indices); ++dim)
+    if (llvm::none_of(inner, [&](LayoutDim other) { return other.dim == dim; }))
+      dims.push_back({dim});
+  llvm::append_range(dims, inner);
+  return LayoutAttr::get(block.getContext(), dims);
+}
+
+/// The most rows whose scalars can be read side by side. Rows at a run-time distance need a
+/// register each, and rows that are a multiple of 4 KB apart fight over one set of the cache.
+static int64_t getMaxRows(Contraction &view) {
+  static constexpr int64_t kRowsPerSet = 6, kSetPeriod = 4096;
+  if (!view.row)
+    return 1;
+  TypedValue<BufferType> buffer = view.scalars.getBuffer();
+  std::optional<Expr> stride =
+      getElementOffset(buffer, view.scalars.getIndices()).getCoefficient(view.row);
+  if (!stride || !stride->getConstant())
+    return kRowsPerSet;
+  int64_t bytes = stride->getOffset() * getElementBytes(buffer.getType().getElementType());
+  return kRowsPerSet * kSetPeriod / std::gcd(bytes, kSetPeriod);
+}
+
+/// Cycles for one step of the reduction on a core that issues two multiply-adds and two loads in
+/// each, with the panel coming from the second-level cache.
+static double estimateCycles(int64_t rows, int64_t vectors, const TargetDescription &target) {
+  static constexpr double kLatency = 4, kBytesPerCycle = 24, kCyclesLostPerLoad = 0.15;
+  if (rows == 0 || vectors == 0)
+    return 0;
+  return std::max({rows * vectors / 2.0, (rows + vectors) / 2.0, kLatency,
+                   vectors * target.vectorBytes / kBytesPerCycle}) +
+         (rows + vectors) * kCyclesLostPerLoad;
+}
+
+RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
+  int64_t lanes = getLanes(block, target);
+  int64_t allRows = row ? estimateExtent(block, row) : 1;
+  int64_t allVectors = llvm::divideCeil(estimateExtent(block, column), lanes);
+  auto estimateAll = [&](int64_t rows, int64_t vectors) {
+    auto estimateRow = [&](int64_t height) {
+      return estimateCycles(height, vectors, target) * static_cast<double>(allVectors / vectors) +
+             estimateCycles(height, allVectors % vectors, target);
+    };
+    return estimateRow(rows) * static_cast<double>(allRows / rows) + estimateRow(allRows % rows);
+  };
+
+  // Beside the accumulators there are the panel's vectors, a scalar and, without FMA, a product.
+  int64_t registers = target.vectorRegisters - (target.hasFma ? 1 : 2);
+  std::optional<int64_t> packed = getPackedColumns();
+  RegisterTile best = {1, lanes};
+  double fewest = INFINITY;
+  for (int64_t vectors = 1; vectors <= std::min<int64_t>(allVectors, 8); ++vectors) {
+    if (packed && *packed % lanes == 0 && *packed <= 8 * lanes && vectors * lanes != *packed)
+      continue;
+    for (int64_t rows = std::min({registers / vectors - 1, allRows, getMaxRows(*this)}); rows > 0;
+         --rows) {
+      if (double cycles = estimateAll(rows, vectors); cycles < fewest) {
+        fewest = cycles;
+        best = {rows, vectors * lanes};
+      }
+    }
+  }
+  return best;
+}
+
+} // namespace tir

@@ -1,0 +1,66 @@
+// The rules of the CPU family, and the steps that they have in common.
+
+#ifndef TIR_PASSES_RULES_CPU_RULES_H_
+#define TIR_PASSES_RULES_CPU_RULES_H_
+
+#include "ir/annotations/keys.h"
+#include "passes/rules/rule.h"
+
+namespace tir {
+
+using Objection = std::optional<std::string>;
+
+Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDescription &target);
+Objection scheduleReduction(Schedule &schedule, BlockOp block, const TargetDescription &target);
+Objection scheduleElementwise(Schedule &schedule, BlockOp block, const TargetDescription &target);
+Objection scheduleFallback(Schedule &schedule, BlockOp block, const TargetDescription &target);
+
+/// The value of an annotation that the rule is about to honour. applyRules has verified it.
+template <typename Type>
+auto honour(const Annotation<Type> &key, BlockOp block) {
+  return key.take(block).value_or(std::nullopt);
+}
+
+/// The innermost tile that `tir.tile_sizes` asks for, as a size for each axis, or nothing.
+llvm::DenseMap<Expr, int64_t> honourTileSizes(BlockOp block);
+
+/// How many elements of the block's destination a vector holds.
+int64_t getLanes(BlockOp block, const TargetDescription &target);
+/// The most values that an axis has, or a guess if that is known only at run time.
+int64_t estimateExtent(BlockOp block, Expr axis);
+/// The index of an access in the innermost dimension of memory that has several elements, or null.
+Expr getInnermostIndex(BufferType type, llvm::ArrayRef<Expr> indices);
+
+/// Loops that visit an access's memory in order, one element at a time, over those of `axes` that
+/// it uses. They end with the axes that it does not use.
+llvm::SmallVector<TileLoop> getLoopsInMemoryOrder(BufferType type, llvm::ArrayRef<Expr> indices,
+                                                  llvm::ArrayRef<AxisAttr> axes);
+/// Makes the last loop over `axis` step by `size`.
+void setInnermostStep(llvm::MutableArrayRef<TileLoop> loops, Expr axis, int64_t size);
+
+/// Tiles, leaving out the loops that would run once.
+llvm::SmallVector<ForOp> tileWhereNeeded(Schedule &schedule, BlockOp block,
+                                         llvm::ArrayRef<TileLoop> loops);
+/// Tiles spatial axes, and makes as many outer loops parallel as leave each task worth its cost.
+llvm::SmallVector<ForOp> tileForThreads(Schedule &schedule, BlockOp block,
+                                        llvm::ArrayRef<TileLoop> loops);
+/// Tiles reducing axes, and unrolls the innermost loop as `tir.unroll` says, or else `unroll`
+/// times.
+llvm::SmallVector<ForOp> tileReduction(Schedule &schedule, BlockOp block,
+                                       llvm::ArrayRef<TileLoop> loops, int64_t unroll);
+
+/// Vectorises, or leaves a remark on why that cannot be.
+void vectorizeIfPossible(Schedule &schedule, BlockOp block, Expr axis, int64_t lanes);
+/// Vectorises a block that does not reduce, in loops if its box is large.
+void vectorizeInLoops(Schedule &schedule, BlockOp block, Expr axis, int64_t lanes);
+
+/// Makes each iteration of `loop` fill its part of a reduction's result, accumulate it in a local
+/// buffer, and pass it to the block that consumes it. Vectors run along the spatial `axis`, if
+/// given.
+void accumulateLocally(Schedule &schedule, BlockOp block, ForOp loop, Expr axis, int64_t lanes);
+/// Adds a local buffer for the result in `loop`, with `axis` innermost.
+void addWriteCache(Schedule &schedule, BlockOp block, ForOp loop, Expr axis, int64_t lanes);
+
+} // namespace tir
+
+#endif // TIR_PASSES_RULES_CPU_RULES_H_

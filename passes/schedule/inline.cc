@@ -1,0 +1,127 @@
+// The primitives that merge a block into the blocks that read its result.
+
+#include "mlir/IR/IRMapping.h"
+
+#include "ir/annotations/survival.h"
+#include "ir/tir/scope.h"
+#include "passes/schedule/edit.h"
+#include "passes/schedule/schedule.h"
+
+namespace tir {
+using namespace mlir;
+
+static SmallVector<LoadOp> getReads(Value buffer) {
+  SmallVector<LoadOp> loads;
+  buffer.getParentBlock()->walk([&](LoadOp load) {
+    if (load.getBuffer() == buffer)
+      loads.push_back(load);
+  });
+  return loads;
+}
+
+LogicalResult Schedule::checkInlinable(BlockOp producer) {
+  if (producer.getCombiner())
+    return refuse(producer, describe(producer) + " accumulates");
+  if (failed(checkPlainBlock(producer)) || failed(getOwnAllocation(producer)))
+    return failure();
+  Value buffer = producer.getDestination();
+  for (BlockOp writer : getWriters(buffer))
+    if (writer != producer)
+      return refuse(writer, describe(writer) + " also writes " + describeBuffer(buffer));
+
+  Effects effects(producer);
+  Box box = getWrittenBox(producer);
+  Operation *lastReader = producer;
+  for (LoadOp load : getReads(buffer)) {
+    lastReader = producer->getBlock()->findAncestorOpInBlock(*load);
+    if (!lastReader || !producer->isBeforeInBlock(lastReader))
+      return refuse(load, "this load does not follow " + describe(producer) + " in the same loop");
+    Analyzer analyzer = getAnalyzerAt(load);
+    for (auto [index, range] : llvm::zip(load.getIndices(), box))
+      if (!analyzer.proveContains(range, {index, index + 1}))
+        return refuse(load, "the index " + index.str() + " may lie outside " + describe(producer));
+  }
+  for (Operation *statement = producer; statement != lastReader;) {
+    statement = statement->getNextNode();
+    for (Value written : Effects(statement).writes)
+      if (effects.reads.contains(written))
+        return refuse(statement, describe(statement) + " changes " + describeBuffer(written) +
+                                     ", which " + describe(producer) + " reads");
+  }
+  return success();
+}
+
+/// The producer's value at the indices of `load`, computed just before it.
+static Value computeInPlaceOf(BlockOp producer, LoadOp load) {
+  Substitution indices;
+  for (auto [axis, index] : llvm::zip(producer.getIndices(), load.getIndices()))
+    indices[axis] = index;
+  OpBuilder builder(load);
+  IRMapping mapping;
+  for (Operation &op : producer.getBody()->without_terminator())
+    substituteIn(builder.clone(op, mapping), indices);
+  return mapping.lookupOrDefault(producer.getYielded().front());
+}
+
+void Schedule::substituteIntoReaders(BlockOp producer) {
+  auto alloc = producer.getDestination().getDefiningOp<AllocOp>();
+  llvm::SetVector<BlockOp> readers;
+  DenseMap<std::pair<Block *, Attribute>, Value> computed;
+  for (LoadOp load : getReads(alloc)) {
+    readers.insert(load->getParentOfType<BlockOp>());
+    Value &value = computed[{load->getBlock(), load.getIndicesAttr()}];
+    if (!value)
+      value = computeInPlaceOf(producer, load);
+    load.replaceAllUsesWith(value);
+    load.erase();
+  }
+  for (BlockOp reader : readers) {
+    simplifyExprs(reader);
+    (void)carryAnnotations(producer, reader, Change::Inlining);
+  }
+  warnUnusedAnnotations(producer);
+  erase(producer);
+  erase(alloc);
+}
+
+LogicalResult Schedule::inlineBlock(BlockOp producer) {
+  if (failed(checkInlinable(producer)))
+    return failure();
+  record("inline", {producer});
+  substituteIntoReaders(producer);
+  return success();
+}
+
+LogicalResult Schedule::reverseInline(BlockOp consumer) {
+  llvm::SetVector<BlockOp> producers;
+  for (LoadOp load : consumer.getLoads())
+    if (load.getBuffer().getDefiningOp<AllocOp>())
+      producers.insert_range(getWriters(load.getBuffer()));
+  if (producers.size() != 1)
+    return refuse(consumer, describe(consumer) + " must read the result of exactly one block");
+  BlockOp producer = producers.front();
+  for (LoadOp load : getReads(producer.getDestination()))
+    if (!consumer->isAncestor(load))
+      return refuse(load, "another block also reads " + describeBuffer(load.getBuffer()));
+
+  auto merge = [](Schedule &schedule, BlockOp producer, BlockOp consumer) {
+    auto loop = dyn_cast<ForOp>(producer->getParentOp());
+    return success(
+        (!loop || loop->isAncestor(consumer) || succeeded(schedule.moveConsumer(consumer, loop))) &&
+        succeeded(schedule.checkInlinable(producer)));
+  };
+  // The second half may fail after the first has changed the function, so a copy goes first.
+  IRMapping copies;
+  OwningOpRef<FuncOp> copy = cast<FuncOp>(function->clone(copies));
+  if (Schedule trial(*copy); failed(merge(trial, cast<BlockOp>(copies.lookup(&*producer)),
+                                          cast<BlockOp>(copies.lookup(&*consumer))))) {
+    refusal = trial.getRefusal();
+    return failure();
+  }
+  (void)merge(*this, producer, consumer);
+  record("reverse_inline", {consumer});
+  substituteIntoReaders(producer);
+  return success();
+}
+
+} // namespace tir

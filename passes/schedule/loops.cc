@@ -1,0 +1,156 @@
+// The primitives that reshape loops and say how they run.
+
+#include "ir/tir/scope.h"
+#include "passes/analysis/dependence.h"
+#include "passes/schedule/edit.h"
+#include "passes/schedule/schedule.h"
+
+namespace tir {
+using namespace mlir;
+
+/// The loop that is all that `loop` holds, or null.
+static ForOp getNestedLoop(ForOp loop) {
+  Block *body = loop.getBody();
+  return llvm::hasSingleElement(*body) ? dyn_cast<ForOp>(body->front()) : ForOp();
+}
+
+static void moveBody(ForOp from, ForOp to) {
+  to.getBody()->getOperations().splice(to.getBody()->end(), from.getBody()->getOperations());
+}
+
+static void substituteInBody(ForOp loop, const Substitution &values) {
+  for (Operation &statement : *loop.getBody())
+    substituteIn(&statement, values);
+}
+
+/// An unrolled loop must show its bound, which a changed variable in its extent may hide.
+static ForOp findUnrolledLoopUsing(ForOp nest, Expr var) {
+  ForOp found;
+  nest.walk([&](ForOp loop) {
+    if (loop.getKind() == LoopKind::Unrolled && loop.getExtent().uses(var))
+      found = loop;
+  });
+  return found;
+}
+
+FailureOr<ForOp> Schedule::split(ForOp loop, int64_t factor) {
+  if (factor < 1 || factor > kMaxTileSize)
+    return refuse(loop, "a factor is from 1 to " + Twine(kMaxTileSize) + ", not " + Twine(factor));
+  if (loop.getKind() != LoopKind::Serial)
+    return refuse(loop, describe(loop) + " is " + stringifyLoopKind(loop.getKind()) + " already");
+  if (ForOp unrolled = findUnrolledLoopUsing(loop, loop.getSymbol()))
+    return refuse(unrolled, "the extent of the unrolled " + describe(unrolled) + " depends on it");
+
+  Expr outer = loop.getSymbol(), inner = makeVariable(loop.getVar() + "_in");
+  Expr extent = loop.getExtent();
+  substituteInBody(loop, {{outer, outer * factor + inner}});
+  loop.setExtentAttr(hoistExtrema(ceilDiv(extent, factor)));
+  Expr innerExtent = getAnalyzerIn(loop.getRegion())
+                         .dropDominated(hoistExtrema(min(extent - outer * factor, factor)));
+
+  OpBuilder builder(loop.getContext());
+  auto created = ForOp::create(builder, loop.getLoc(), inner, innerExtent);
+  moveBody(loop, created);
+  loop.getBody()->push_back(created);
+  record("split", {loop}, {{"factor", builder.getI64IntegerAttr(factor)}}, {created});
+  return created;
+}
+
+LogicalResult Schedule::fuse(ForOp outer, ForOp inner) {
+  if (getNestedLoop(outer) != inner)
+    return refuse(inner, describe(inner) + " is not all that " + describe(outer) + " holds");
+  if (inner.getExtent().uses(outer.getSymbol()))
+    return refuse(inner, "the extent of " + describe(inner) + ", " + inner.getExtent().str() +
+                             ", depends on " + describe(outer));
+  if (outer.getKind() != inner.getKind() || outer.getKind() == LoopKind::Unrolled)
+    return refuse(inner, "the two loops must both be serial or both be parallel");
+  for (ForOp loop : {outer, inner})
+    if (ForOp unrolled = findUnrolledLoopUsing(inner, loop.getSymbol()))
+      return refuse(unrolled,
+                    "the extent of the unrolled " + describe(unrolled) + " depends on them");
+
+  record("fuse", {outer, inner});
+  Analyzer analyzer = getAnalyzerAt(outer);
+  Expr var = outer.getSymbol(), count = analyzer.dropDominated(max(inner.getExtent(), 0));
+  substituteInBody(inner, {{var, floorDiv(var, count)}, {inner.getSymbol(), mod(var, count)}});
+  outer.setExtentAttr(outer.getExtent() * count);
+  moveBody(inner, outer);
+  erase(inner);
+  return success();
+}
+
+/// Nests the loops in the given order, around the body of the innermost of them.
+static void renest(ArrayRef<ForOp> from, ArrayRef<ForOp> to) {
+  ForOp outermost = from.front(), innermost = from.back();
+  Block *body = outermost->getBlock(), statements;
+  Block::iterator position = std::next(outermost->getIterator());
+  statements.getOperations().splice(statements.end(), innermost.getBody()->getOperations());
+  for (ForOp loop : from)
+    loop->remove();
+  for (ForOp loop : to) {
+    body->getOperations().insert(position, loop);
+    body = loop.getBody();
+    position = body->end();
+  }
+  body->getOperations().splice(position, statements.getOperations());
+}
+
+LogicalResult Schedule::reorder(ArrayRef<ForOp> loops) {
+  if (loops.empty())
+    return refuse(function, "no loops are given");
+  SmallVector<ForOp> nest, reordered;
+  size_t placed = 0;
+  ForOp outermost =
+      *llvm::min_element(loops, [](ForOp a, ForOp b) { return a->isProperAncestor(b); });
+  for (ForOp loop = outermost; placed < loops.size(); loop = getNestedLoop(loop)) {
+    if (!loop)
+      return refuse(nest.back(), "the loops must differ, and be nested with nothing between them");
+    nest.push_back(loop);
+    reordered.push_back(llvm::is_contained(loops, loop) ? loops[placed++] : loop);
+  }
+
+  for (auto [position, loop] : llvm::enumerate(reordered))
+    for (ForOp inner : ArrayRef(reordered).drop_front(position + 1))
+      if (loop.getExtent().uses(inner.getSymbol()))
+        return refuse(loop, "the extent of " + describe(loop) + ", " + loop.getExtent().str() +
+                                ", depends on " + describe(inner));
+  SmallVector<ForOp> ordered = findOrderedLoops(nest);
+  auto isOrdered = [&](ForOp loop) { return llvm::is_contained(ordered, loop); };
+  if (!llvm::equal(llvm::make_filter_range(reordered, isOrdered), ordered))
+    return refuse(ordered.front(), "iterations of " + describe(ordered[0]) + " and " +
+                                       describe(ordered[1]) + " may depend on each other's order");
+
+  renest(nest, reordered);
+  for (ForOp loop : reordered) {
+    if (Value buffer = loop.isParallel() ? findRace(loop) : Value()) {
+      renest(reordered, nest);
+      return refuse(loop, "iterations of the parallel " + describe(loop) +
+                              " might then share elements of " + describeBuffer(buffer));
+    }
+  }
+  record("reorder", SmallVector<Operation *>(loops.begin(), loops.end()));
+  return success();
+}
+
+LogicalResult Schedule::parallel(ForOp loop) {
+  if (loop.walk([](CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    return refuse(loop, describe(loop) + " holds a call");
+  if (Value buffer = findRace(loop))
+    return refuse(loop, "iterations of " + describe(loop) + " might share elements of " +
+                            describeBuffer(buffer) + ", as those over a reducing axis do");
+  loop.setKind(LoopKind::Parallel);
+  record("parallel", {loop});
+  return success();
+}
+
+LogicalResult Schedule::unroll(ForOp loop) {
+  if (Analyzer().getConstantUpperBound(loop.getExtent()).value_or(INT64_MAX) > kMaxUnroll)
+    return refuse(loop, "the extent of " + describe(loop) + ", " + loop.getExtent().str() +
+                            ", has no constant bound up to " + Twine(kMaxUnroll) +
+                            "; split it first");
+  loop.setKind(LoopKind::Unrolled);
+  record("unroll", {loop});
+  return success();
+}
+
+} // namespace tir

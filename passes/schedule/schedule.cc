@@ -1,0 +1,96 @@
+// What the primitives share: refusing, recording, naming, and common checks.
+
+#include "passes/schedule/schedule.h"
+
+#include "ir/tir/scope.h"
+#include "passes/analysis/dependence.h"
+#include "passes/schedule/edit.h"
+
+namespace tir {
+using namespace mlir;
+
+LogicalResult Schedule::refuse(Operation *obstacle, const Twine &reason) {
+  refusal = {reason.str(), obstacle->getLoc()};
+  return failure();
+}
+
+void Schedule::record(StringRef name, ArrayRef<Operation *> operands,
+                      ArrayRef<NamedAttribute> attributes, ArrayRef<Operation *> results) {
+  Step step{
+      name, {}, SmallVector<NamedAttribute>(attributes), static_cast<unsigned>(results.size())};
+  for (Operation *operand : operands) {
+    if (!numbers.contains(operand)) {
+      auto block = dyn_cast<BlockOp>(operand);
+      StringAttr label = block ? block.getNameAttr() : cast<ForOp>(operand).getVarAttr();
+      steps.push_back({block ? "find_block" : "find_loop", {}, {{"name", label}}, 1});
+      numbers[operand] = numYielded++;
+    }
+    step.operands.push_back(numbers[operand]);
+  }
+  for (Operation *result : results)
+    numbers[result] = numYielded++;
+  steps.push_back(std::move(step));
+
+  // Any step may change what buffers there are and how long they live.
+  if (function.getWorkspaceAttr() || function.getScratchAttr())
+    clearMemoryPlan(function);
+}
+
+void Schedule::erase(Operation *op) {
+  numbers.erase(op);
+  op->erase();
+}
+
+Expr Schedule::makeVariable(const Twine &hint) {
+  NameScope names;
+  names.reserveSymbolsOf(function);
+  return Expr::symbol(function.getContext(), names.claim(hint));
+}
+
+std::string Schedule::makeBlockName(const Twine &hint) {
+  NameScope names;
+  function.walk([&](BlockOp block) { names.reserve(block.getName()); });
+  return names.claim(hint);
+}
+
+LogicalResult Schedule::checkPlainBlock(BlockOp block) {
+  if (!writesAtItsAxes(block))
+    return refuse(block,
+                  describe(block) + " does not write one buffer at exactly its spatial axes");
+  Value buffer = block.getDestination();
+  if (!isOnlyUsedByBlocks(buffer))
+    return refuse(block, describeBuffer(buffer) + " is also reached through a view or a call");
+  if (hasCheckedAccess(buffer))
+    return refuse(block, "an access to " + describeBuffer(buffer) + " may be out of bounds");
+  return success();
+}
+
+FailureOr<AllocOp> Schedule::getOwnAllocation(BlockOp block) {
+  Value buffer = block.getDestination();
+  auto alloc = buffer.getDefiningOp<AllocOp>();
+  if (!alloc || block.getNumOperands() != 1)
+    return refuse(block,
+                  describe(block) + " does not write just one tir.alloc; cache_write it first");
+  if (!isOnlyUsedByBlocks(buffer))
+    return refuse(alloc, describeBuffer(buffer) + " is also reached through a view or a call");
+  return alloc;
+}
+
+LogicalResult Schedule::checkParallelLoops(Operation *op) {
+  for (ForOp loop : getEnclosingLoops(op))
+    if (Value buffer = loop.isParallel() ? findRace(loop) : Value())
+      return refuse(loop, "iterations of the parallel " + describe(loop) +
+                              " might share elements of " + describeBuffer(buffer));
+  return success();
+}
+
+BlockOp findFill(BlockOp block) {
+  SmallVector<BlockOp> writers = getWriters(block.getDestination());
+  auto *own = llvm::find(writers, block);
+  if (!block.getCombiner() || own == writers.begin())
+    return {};
+  BlockOp fill = own[-1];
+  return fill.getCombiner() || !fill.getLoads().empty() ? BlockOp() : fill;
+}
+
+} // namespace tir

@@ -1,0 +1,128 @@
+// The schedule primitives: steps that change how a function computes, and never what.
+
+#ifndef TIR_PASSES_SCHEDULE_SCHEDULE_H_
+#define TIR_PASSES_SCHEDULE_SCHEDULE_H_
+
+#include <string>
+#include <vector>
+
+#include "ir/tir/ops.h"
+#include "passes/analysis/footprint.h"
+
+namespace tir {
+
+/// One loop of a tiling: it steps along an axis, `size` at a time.
+struct TileLoop {
+  Expr axis;
+  int64_t size;
+};
+
+/// Why a step was not taken, and the op that stood in its way.
+struct Refusal {
+  std::string reason;
+  mlir::LocationAttr loc;
+};
+
+/// A step that was taken, as the transform op `transform.tir.NAME` would spell it. Operands and
+/// results are numbers of blocks and loops, counted in the order in which steps yield them.
+struct Step {
+  llvm::StringRef name;
+  llvm::SmallVector<unsigned> operands;
+  llvm::SmallVector<mlir::NamedAttribute> attributes;
+  unsigned numResults;
+};
+
+/// Applies primitives to a function. Each either proves itself legal and is recorded, or fails and
+/// leaves the function as it was. Blocks and loops change in place, so they stay valid unless a
+/// step says that it erases them.
+///
+/// The proofs take the function's accesses to be in bounds or marked `checked`, and its blocks to
+/// be free of races, as `tir-check-accesses` ensures.
+class Schedule {
+public:
+  static constexpr int64_t kMaxTileSize = 1 << 20;
+
+  explicit Schedule(FuncOp function) : function(function) {}
+
+  FuncOp getFunction() const { return function; }
+  /// Of the last step that failed.
+  const Refusal &getRefusal() const { return refusal; }
+  llvm::ArrayRef<Step> getSteps() const { return steps; }
+
+  /// Wraps the block in loops, outermost first, and narrows its box. An axis may come more than
+  /// once.
+  mlir::FailureOr<llvm::SmallVector<ForOp>> tile(BlockOp block, llvm::ArrayRef<TileLoop> loops);
+  /// Makes the box unrolled code, with `lanes` values of `axis` in each vector.
+  mlir::LogicalResult vectorize(BlockOp block, Expr axis, int64_t lanes);
+
+  /// Returns a new inner loop of at most `factor` iterations; `loop` becomes the outer one.
+  mlir::FailureOr<ForOp> split(ForOp loop, int64_t factor);
+  /// Makes `outer` run the iterations of both loops, and erases `inner`.
+  mlir::LogicalResult fuse(ForOp outer, ForOp inner);
+  /// Puts loops of one perfect nest in this order, outermost first, in the places that they hold.
+  mlir::LogicalResult reorder(llvm::ArrayRef<ForOp> loops);
+  mlir::LogicalResult parallel(ForOp loop);
+  mlir::LogicalResult unroll(ForOp loop);
+
+  /// Moves a block, with its fill, into a later loop, and narrows it to what an iteration needs.
+  mlir::LogicalResult computeAt(BlockOp producer, ForOp loop);
+  /// Moves a block into an earlier loop, and narrows it to what an iteration has finished.
+  mlir::LogicalResult reverseComputeAt(BlockOp consumer, ForOp loop);
+  /// Substitutes a block into its readers, and erases it with its buffer.
+  mlir::LogicalResult inlineBlock(BlockOp producer);
+  /// Computes `consumer` in place of the block whose result it alone reads, and erases that block.
+  mlir::LogicalResult reverseInline(BlockOp consumer);
+
+  /// Makes the block read a copy of the buffer of its load number `load`, and returns the block
+  /// that copies: in each iteration of `loop`, or if that is null, just before the block.
+  mlir::FailureOr<BlockOp> cacheRead(BlockOp block, unsigned load, ForOp loop = {});
+  /// Makes the block write a local buffer, and returns the block that copies it back: in each
+  /// iteration of `loop`, or if that is null, just after the block.
+  mlir::FailureOr<BlockOp> cacheWrite(BlockOp block, ForOp loop = {});
+
+  /// Gives the allocation that the block writes a layout.
+  mlir::LogicalResult changeLayout(BlockOp block, LayoutAttr layout);
+  /// Adds unused elements to each dimension of the allocation that the block writes.
+  mlir::LogicalResult pad(BlockOp block, llvm::ArrayRef<int64_t> amounts);
+
+  /// Reduces `axis` into `factor` interleaved partial results by a new block, which is returned.
+  /// `block` then combines those.
+  mlir::FailureOr<BlockOp> factorReduction(BlockOp block, Expr axis, int64_t factor);
+
+private:
+  mlir::LogicalResult refuse(mlir::Operation *obstacle, const llvm::Twine &reason);
+  /// Records a step. An operand that no step has yielded is first found by its name.
+  void record(llvm::StringRef name, llvm::ArrayRef<mlir::Operation *> operands,
+              llvm::ArrayRef<mlir::NamedAttribute> attributes = {},
+              llvm::ArrayRef<mlir::Operation *> results = {});
+  void erase(mlir::Operation *op);
+
+  /// Names that no symbol, or no block, of the function has.
+  Expr makeVariable(const llvm::Twine &hint);
+  std::string makeBlockName(const llvm::Twine &hint);
+
+  mlir::LogicalResult checkPlainBlock(BlockOp block);
+  mlir::FailureOr<AllocOp> getOwnAllocation(BlockOp block);
+  mlir::LogicalResult checkParallelLoops(mlir::Operation *op);
+  mlir::FailureOr<llvm::SmallVector<ForOp>> getLoopsDownTo(BlockOp block, ForOp loop);
+  mlir::LogicalResult moveConsumer(BlockOp consumer, ForOp loop);
+  mlir::LogicalResult checkInlinable(BlockOp producer);
+  void substituteIntoReaders(BlockOp producer);
+  BlockOp createCopy(mlir::OpBuilder &builder, BlockOp model, llvm::StringRef role,
+                     llvm::ArrayRef<Expr> indices, const Box &box, mlir::Value from,
+                     mlir::Value to);
+
+  FuncOp function;
+  Refusal refusal;
+  std::vector<Step> steps;
+  llvm::DenseMap<mlir::Operation *, unsigned> numbers;
+  unsigned numYielded = 0;
+};
+
+/// The block without loads or a combiner that last writes the destination of a reducing block
+/// before it, if there is one.
+BlockOp findFill(BlockOp block);
+
+} // namespace tir
+
+#endif // TIR_PASSES_SCHEDULE_SCHEDULE_H_

@@ -1,0 +1,89 @@
+// Finds what would make a function's result depend on an order that it leaves open, or on memory
+// that nothing has written.
+
+#include "ir/tir/scope.h"
+#include "passes/analysis/dependence.h"
+#include "passes/tir/checks.h"
+
+namespace tir {
+using namespace mlir;
+
+static InFlightDiagnostic emitBlockError(BlockOp block, Operation *at) {
+  return at->emitError("block \"") << block.getName() << "\" ";
+}
+
+static LogicalResult checkPoints(BlockOp block) {
+  for (auto [position, buffer] : llvm::enumerate(block.getDestinations())) {
+    ArrayRef<Expr> indices = block.getIndices(position);
+    if (!writesEachElementOnce(block, position))
+      return emitBlockError(block, block)
+             << "may write an element at " << str(indices) << " from several points, which run in "
+             << "any order; make the axis that repeats it a reducing axis or a tir.for";
+
+    for (const Access &other : block.getAccesses()) {
+      if (getUnderlyingBuffer(other.buffer) != getUnderlyingBuffer(buffer))
+        continue;
+      bool isOwnElement = other.buffer == buffer && other.indices == indices;
+      if (isOwnElement && (other.isWrite || !block.getCombiner()))
+        continue;
+      Analyzer analyzer = getAnalyzerAt(block);
+      Access store{block, block.getDestination(position), indices, /*isWrite=*/true};
+      if (other.buffer != buffer ||
+          !proveDisjoint(analyzer, getFootprint(block, store, analyzer).box,
+                         getFootprint(block, other, analyzer).box))
+        return emitBlockError(block, other.op)
+               << "writes at " << str(indices) << " and also uses " << str(other.indices)
+               << " of that buffer, but its points run in any order; use a second buffer, or a "
+                  "tir.for";
+    }
+  }
+  return success();
+}
+
+/// Reports a buffer that is read, or left as a result, with no write to it anywhere before.
+static LogicalResult checkWritten(FuncOp function) {
+  DenseSet<Value> written(llvm::from_range, function.getInputs());
+  for (Operation &statement : *function.getBody()) {
+    // A loop may read what its earlier iterations wrote, so all that fills counts first.
+    statement.walk([&](Operation *op) {
+      if (auto block = dyn_cast<BlockOp>(op); isa<CallOp>(op) || (block && !block.getCombiner()))
+        written.insert_range(Effects(op).writes);
+      if (isa<ConstantOp>(op))
+        written.insert(op->getResult(0));
+    });
+    WalkResult result = statement.walk([&](BlockOp block) -> WalkResult {
+      for (const Access &access : block.getAccesses()) {
+        if (written.contains(getUnderlyingBuffer(access.buffer)))
+          continue;
+        return emitBlockError(block, access.op)
+               << (access.isWrite ? "accumulates into " : "reads ") << describeBuffer(access.buffer)
+               << " before any block fills it; put a block before it that yields the first value";
+      }
+      return success();
+    });
+    if (result.wasInterrupted())
+      return failure();
+  }
+  for (Value output : function.getOutputs())
+    if (!written.contains(output) && !cast<BufferType>(output.getType()).getNumElements().is(0))
+      return function.emitError("@")
+             << function.getSymName() << " never writes its output " << describeBuffer(output);
+  return success();
+}
+
+LogicalResult checkRaces(FuncOp function) {
+  if (function.walk([](BlockOp block) -> WalkResult { return checkPoints(block); })
+          .wasInterrupted())
+    return failure();
+  function.walk([](ForOp loop) {
+    if (Value buffer = loop.isParallel() ? findRace(loop) : Value()) {
+      loop.emitWarning("loop ") << loop.getSymbol().str()
+                                << " runs in series: its iterations might "
+                                << "share elements of " << describeBuffer(buffer);
+      loop.setKind(LoopKind::Serial);
+    }
+  });
+  return checkWritten(function);
+}
+
+} // namespace tir
