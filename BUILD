@@ -4,7 +4,10 @@ exports_files([
     ".clang-tidy",
     "LICENSE",
     "pyproject.toml",
-])
+] + glob([
+    "*.md",
+    "docs/**/*.md",
+]))
 
 # What `./dev install` copies. Each target's files go to the folder beside it.
 install_tree(
