@@ -19,7 +19,7 @@ def check_stage(g, model, text):
     # Copies stay beside the original, since the text names its side file by a relative path.
     reprinted = text.with_name("reprinted.mlir")
     tool("tir-opt", text, "-o", reprinted)
-    assert tool("tir-opt", reprinted) == printed
+    assert tool("tir-opt", reprinted).replace(reprinted.name, text.name) == printed
 
     windows = text.with_name("windows.mlir")
     windows.write_text(text.read_text(), encoding="utf-8-sig", newline="\r\n")

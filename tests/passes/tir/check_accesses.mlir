@@ -1,0 +1,61 @@
+// RUN: tir-opt %s --tir-check-accesses | FileCheck %s
+// RUN: tir-opt %s --tir-check-accesses=all=true | FileCheck %s --check-prefix=ALL
+
+// Nothing says that %b is as long as %a.
+// CHECK-LABEL: @unrelated_sizes
+// CHECK: tir.load %a[i]
+// CHECK: tir.load checked %b[i]
+// ALL: checked into %c[i]
+// ALL: tir.load checked %a[i]
+tir.func @unrelated_sizes(%a: buffer<[n], f32>, %b: buffer<[m], f32>, out %c: buffer<[n], f32>) {
+  tir.block "c" spatial(i < n) into %c[i] : buffer<[n], f32> {
+    %x = tir.load %a[i] : buffer<[n], f32>
+    %y = tir.load %b[i] : buffer<[m], f32>
+    %sum = arith.addf %x, %y : f32
+    tir.yield %sum : f32
+  }
+}
+
+// Assertions, conditions and the ranges of axes all count as facts.
+// CHECK-LABEL: @proved
+// CHECK-NOT: checked
+// CHECK: tir.for parallel t
+// CHECK-NOT: checked
+tir.func @proved(%a: buffer<[n, k], f32>, %b: buffer<[m], f32>, out %c: buffer<[n * k], f32>) {
+  tir.assert n * k <= m + 1, "%b is too short"
+  tir.block "flatten" spatial(i < n * k) into %c[i] : buffer<[n * k], f32> {
+    %x = tir.load %a[i floordiv k, i mod k] : buffer<[n, k], f32>
+    %y = tir.if 1 <= i -> f32 {
+      %0 = tir.load %b[i - 1] : buffer<[m], f32>
+      tir.yield %0 : f32
+    } else {
+      tir.yield %x : f32
+    }
+    tir.yield %y : f32
+  }
+  tir.for parallel t < n {
+    tir.block "again" spatial(j < k) into %c[t * k + j] : buffer<[n * k], f32> {
+      %x = tir.load %c[t * k + j] : buffer<[n * k], f32>
+      tir.yield %x : f32
+    }
+  }
+}
+
+// A block may read what it does not write, so a scan is a loop of blocks.
+// CHECK-LABEL: @scan
+// CHECK: tir.assert {{.*}}, "a view must have as many elements as its buffer"
+// CHECK-NEXT: tir.view
+// CHECK-NOT: checked
+tir.func @scan(%a: buffer<[n], i32>, %b: buffer<[m], i32>, out %c: buffer<[n], i32>) {
+  %same = tir.view %b : buffer<[m], i32> to buffer<[n], i32>
+  tir.block "copy" spatial(i < n) into %c[i] : buffer<[n], i32> {
+    %x = tir.load %same[i] : buffer<[n], i32>
+    tir.yield %x : i32
+  }
+  tir.for t < n - 1 {
+    tir.block "step" add into %c[t + 1] : buffer<[n], i32> {
+      %x = tir.load %c[t] : buffer<[n], i32>
+      tir.yield %x : i32
+    }
+  }
+}
