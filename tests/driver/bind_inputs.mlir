@@ -6,10 +6,12 @@
 
 // CHECK-LABEL: relax.func @graph(%x: tensor<[n, 2], f32>) -> {{.*}}tensor<[n, 3], f32>
 // CHECK: relax.constant tensor<[2, 3], f32> = dense<{{.}}[0.0{{.*}}, 1.0{{.*}}, 2.0{{.*}}], [3.0
+// EXAMPLE tir-bind-inputs: --tir-bind-inputs=inputs=w=weights.npy
 relax.func @graph(%x: tensor<[n, 2], f32>, %w: tensor<[2, m], f32>) -> tensor<[n, m], f32> {
   %y = relax.matmul %x, %w : tensor<[n, 2], f32>, tensor<[2, m], f32>
   relax.return %y : tensor<[n, m], f32>
 }
+// END EXAMPLE
 
 // CHECK-LABEL: tir.func @kernel(out %y: buffer<[4], f32>) {
 // CHECK: tir.constant buffer<[4], f32>

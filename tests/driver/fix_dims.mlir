@@ -2,6 +2,7 @@
 
 // CHECK-LABEL: relax.func @graph(%x: tensor<[8, 3], f32>, %w: tensor<[3, m], f32>) -> {{.*}}tensor<[8, m], f32>
 // CHECK: relax.dataflow -> tensor<[8, m], f32>
+// EXAMPLE tir-fix-dims: --tir-fix-dims=dims=n=8,k=3
 relax.func @graph(%x: tensor<[n, k], f32>, %w: tensor<[3, m], f32>) -> tensor<[n, m], f32> {
   %y = relax.dataflow -> tensor<[n, m], f32> {
     %p = relax.matmul %x, %w : tensor<[n, k], f32>, tensor<[3, m], f32>
@@ -9,6 +10,7 @@ relax.func @graph(%x: tensor<[n, k], f32>, %w: tensor<[3, m], f32>) -> tensor<[n
   }
   relax.return %y : tensor<[n, m], f32>
 }
+// END EXAMPLE
 
 // CHECK-LABEL: tir.func @kernel(%x: buffer<[32], f32>, out %y: buffer<[32], f32>) {
 // CHECK: spatial(i < 32)

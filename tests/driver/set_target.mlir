@@ -47,4 +47,5 @@
 // ERROR: error: unknown CPU feature 'avx512' (did you mean 'avx512f'?)
 // ERROR: error: -l1-bytes must be a number of bytes from 1024 to 1073741824, but is '32K'
 
+// EXAMPLE tir-set-target: --tir-set-target='target=cpu -mcpu=haswell'
 module {}

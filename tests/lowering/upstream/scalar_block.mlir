@@ -15,6 +15,7 @@
 // PLAIN:         arith.mulf
 // PLAIN:         arith.addf %[[SUM]]
 // CHECK:       memref.store %[[NEW]], %arg2
+// EXAMPLE tir-to-upstream: --tir-set-target='target=cpu -mcpu=haswell' --tir-plan-memory --tir-to-upstream
 tir.func @product(%a: buffer<[3, l], f32>, %b: buffer<[l, 5], f32>, out %c: buffer<[3, 5], f32, [d1, d0]>) {
   tir.block "C" spatial(i < 3, j < 5) reduce(k < l) add into %c[i, j] : buffer<[3, 5], f32, [d1, d0]> {
     %x = tir.load %a[i, k] : buffer<[3, l], f32>
@@ -23,6 +24,7 @@ tir.func @product(%a: buffer<[3, l], f32>, %b: buffer<[l, 5], f32>, out %c: buff
     tir.yield %p : f32
   }
 }
+// END EXAMPLE
 
 // CHECK-LABEL: func.func @tir_entry1_checked
 // CHECK-NOT: vector

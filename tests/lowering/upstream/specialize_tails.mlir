@@ -46,6 +46,7 @@ tir.func @two_levels(%x: f32, out %y: buffer<[235], f32>) {
 // CHECK-NEXT:   spatial(i0 * 8 <= i < i0 * 8 + 8)
 // CHECK:      } else {
 // CHECK-NEXT:   spatial(i0 * 8 <= i < n)
+// EXAMPLE tir-specialize-tails
 tir.func @dynamic(%x: f32, out %y: buffer<[n], f32>) sizes(n) {
   tir.for i0 < (n + 7) floordiv 8 {
     tir.block "fill" spatial(i0 * 8 <= i < min(i0 * 8 + 8, n)) vector(i, 8) into %y[i] : buffer<[n], f32> {
@@ -53,6 +54,7 @@ tir.func @dynamic(%x: f32, out %y: buffer<[n], f32>) sizes(n) {
     }
   }
 }
+// END EXAMPLE
 
 // CHECK-LABEL: @scalar_and_reducing
 // CHECK-NOT: tir.if

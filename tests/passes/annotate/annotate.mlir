@@ -34,6 +34,7 @@ tir.func @f(%x: f32, out %c: buffer<[8], f32>) {
   }
 }
 
+// EXAMPLE tir-annotate: --tir-annotate='key=tir.no_fuse op=relax.relu'
 relax.func @g(%x: tensor<[8], f32>) -> tensor<[8], f32> {
   %y = relax.relu %x : tensor<[8], f32>
   %z = relax.add %x, %y : tensor<[8], f32>, tensor<[8], f32>

@@ -8,6 +8,7 @@
 // CHECK-NEXT: relax.call_tir @max_pool({{.*}} -> tensor<[n, 3, 3, 3, 8], f32>
 // CHECK-NEXT: relax.call_tir @conv{{.*}} -> tensor<[n, 16, 3, 3], f32>
 // CHECK-NEXT: relax.return
+// EXAMPLE relax-block-layouts: --tir-set-target='target=cpu -mcpu=haswell' --relax-fuse-ops --tir-inline-blocks --relax-block-layouts
 relax.func @main(%x: tensor<[n, 3, 8, 8], f32>) -> tensor<[n, 16, 3, 3], f32> {
   %w1 = relax.constant tensor<[20, 3, 3, 3], f32> = dense<1.0>
   %w2 = relax.constant tensor<[16, 20, 1, 1], f32> = dense<2.0>

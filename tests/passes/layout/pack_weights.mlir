@@ -10,6 +10,7 @@
 // CHECK-NEXT: %[[PACKED:.*]] = relax.call_tir @pack(%[[W]]) : tensor<[32, 32], f32> -> tensor<[2, 32, 16], f32>
 // CHECK-NEXT: %[[H:.*]] = relax.call_tir @matmul(%x, %[[PACKED]])
 // CHECK-NEXT: relax.call_tir @matmul_1(%[[H]], %v)
+// EXAMPLE relax-pack-weights: --tir-set-target='target=cpu -mcpu=haswell' --relax-legalize --relax-pack-weights
 relax.func @main(%x: tensor<[60, 32], f32>, %v: tensor<[32, 32], f32>) -> tensor<[60, 32], f32> {
   %w = relax.constant tensor<[32, 32], f32> = dense<1.0>
   %h = relax.matmul %x, %w : tensor<[60, 32], f32>, tensor<[32, 32], f32>

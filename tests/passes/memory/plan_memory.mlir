@@ -3,6 +3,7 @@
 // RUN: tir-opt %t --tir-plan-memory | diff - %t
 
 // CHECK-LABEL: @step({{.*}}) workspace(0) scratch(0)
+// EXAMPLE tir-plan-memory
 tir.func private @step(%a: buffer<[m], f32>, out %b: buffer<[m], f32>) {
 }
 
@@ -20,6 +21,7 @@ tir.func @chain(%x: buffer<[n * 16], f32>, out %y: buffer<[n * 16], f32>) sizes(
   tir.call @step(%b) into(%c) : buffer<[n * 16], f32> -> buffer<[n * 16], f32>
   tir.call @step(%c) into(%y) : buffer<[n * 16], f32> -> buffer<[n * 16], f32>
 }
+// END EXAMPLE
 
 // The view keeps %a alive.
 // CHECK-LABEL: @view({{.*}}) workspace(16384)

@@ -11,6 +11,7 @@
 // CHECK-NEXT: tir.call @add(%x, %[[B]]) into(%[[T]])
 // CHECK-NEXT: tir.call @relu(%[[T]]) into(%output) :
 // CHECK-NEXT: }
+// EXAMPLE relax-bufferize: --canonicalize --relax-legalize --relax-bufferize
 relax.func @chain(%x: tensor<[n, 2], f32>) -> tensor<[n, 2], f32> {
   %out = relax.dataflow -> tensor<[n, 2], f32> {
     %b = relax.constant tensor<[2], f32> = dense<[1.0, 2.0]>

@@ -1,6 +1,7 @@
 // RUN: tir-opt %s --relax-deduplicate-kernels | FileCheck %s --implicit-check-not=@renamed --implicit-check-not=@outer_1
 
 // CHECK: tir.func private @first(
+// EXAMPLE relax-deduplicate-kernels
 tir.func private @first(%a: buffer<[n], f32>, %b: buffer<[n], f32>, out %c: buffer<[n], f32>) {
   tir.block "C" spatial(i < n) into %c[i] : buffer<[n], f32> {
     %x = tir.load %a[i] : buffer<[n], f32>
@@ -18,6 +19,7 @@ tir.func private @renamed(%p: buffer<[n], f32>, %q: buffer<[n], f32>, out %r: bu
     tir.yield %d : f32
   }
 }
+// END EXAMPLE
 
 // CHECK: tir.func private @swapped(
 tir.func private @swapped(%a: buffer<[n], f32>, %b: buffer<[n], f32>, out %c: buffer<[n], f32>) {

@@ -9,6 +9,7 @@
 // CHECK-NEXT: %[[CONV:.*]] = relax.conv %x, %[[SCALED]]
 // CHECK: %[[Y:.*]] = relax.add %[[CONV]], %{{.*}} : tensor<[n, 2, 5], f32>, tensor<[2, 1], f32>
 // CHECK-NEXT: relax.return %[[Y]]
+// EXAMPLE relax-fold-batch-norm
 relax.func @after_conv(%x: tensor<[n, 2, 5], f32>) -> tensor<[n, 2, 5], f32> {
   %w = relax.constant tensor<[2, 2, 1], f32> = dense<2.0>
   %conv = relax.conv %x, %w strides [1] pads [0, 0] dilations [1] groups 1
@@ -18,6 +19,7 @@ relax.func @after_conv(%x: tensor<[n, 2, 5], f32>) -> tensor<[n, 2, 5], f32> {
       : tensor<[n, 2, 5], f32>, tensor<[2], f32>, tensor<[2], f32>, tensor<[2], f32>, tensor<[2], f32>
   relax.return %y : tensor<[n, 2, 5], f32>
 }
+// END EXAMPLE
 
 // CHECK-LABEL: @after_bias
 // CHECK: %[[BIAS:.*]] = relax.constant tensor<[2, 1], f32>

@@ -7,6 +7,7 @@
 // CHECK-NEXT: relax.add %x, %[[C]]
 // CALLS-NOT: tir.func private @{{matmul|sqrt}}
 // CALLS: dense<[1.400000e+01, 2.000000e+01]>
+// EXAMPLE relax-fold-constants
 relax.func @chain(%x: tensor<[n, 2], f32>) -> tensor<[n, 2], f32> {
   %v = relax.constant tensor<[2], f32> = dense<[4.0, 16.0]>
   %w = relax.constant tensor<[2, 2], f32> = dense<[[1.0, 2.0], [3.0, 4.0]]>
@@ -18,6 +19,7 @@ relax.func @chain(%x: tensor<[n, 2], f32>) -> tensor<[n, 2], f32> {
   }
   relax.return %out : tensor<[n, 2], f32>
 }
+// END EXAMPLE
 
 // Integers stay exact beyond 2^53, and division rounds towards 0.
 // CHECK-LABEL: relax.func @integers(

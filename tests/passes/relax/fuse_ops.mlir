@@ -28,6 +28,7 @@ relax.func @epilogue(%x: tensor<[n, 3, 8, 8], f32>, %w: tensor<[4, 3, 3, 3], f32
 // CHECK-NEXT: %[[A:.*]] = relax.call_tir @matmul(%x, %v)
 // CHECK-NEXT: relax.call_tir @matmul_add(%x, %w, %[[A]])
 // CHECK-NEXT: relax.return
+// EXAMPLE relax-fuse-ops
 relax.func @two_anchors(%x: tensor<[4, 8], f32>, %v: tensor<[8, 8], f32>, %w: tensor<[8, 8], f32>) -> tensor<[4, 8], f32> {
   %a = relax.matmul %x, %v : tensor<[4, 8], f32>, tensor<[8, 8], f32>
   %b = relax.matmul %x, %w : tensor<[4, 8], f32>, tensor<[8, 8], f32>

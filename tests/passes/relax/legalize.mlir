@@ -33,6 +33,7 @@ relax.func @hidden_size(%x: tensor<[i * 4], f32>) sizes(i) {
 // CHECK-NOT: tir.unroll
 // CHECK: tir.block "matmul" {{.*}} {tir.unroll = 4 : i64}
 // CHECK: relax.call_tir @matmul(%x, %x) {tir.no_fuse, tir.placement = "host"} :
+// EXAMPLE relax-legalize
 relax.func @annotations(%x: tensor<[8, 8], f32>) {
   %y = relax.matmul %x, %x {tir.unroll = 4, tir.no_fuse, tir.placement = "host"}
       : tensor<[8, 8], f32>, tensor<[8, 8], f32>

@@ -7,6 +7,7 @@
 // CHECK: tir.load checked %b[i]
 // ALL: checked into %c[i]
 // ALL: tir.load checked %a[i]
+// EXAMPLE tir-check-accesses
 tir.func @unrelated_sizes(%a: buffer<[n], f32>, %b: buffer<[m], f32>, out %c: buffer<[n], f32>) {
   tir.block "c" spatial(i < n) into %c[i] : buffer<[n], f32> {
     %x = tir.load %a[i] : buffer<[n], f32>
@@ -15,6 +16,7 @@ tir.func @unrelated_sizes(%a: buffer<[n], f32>, %b: buffer<[m], f32>, out %c: bu
     tir.yield %sum : f32
   }
 }
+// END EXAMPLE
 
 // Assertions, conditions and the ranges of axes all count as facts.
 // CHECK-LABEL: @proved

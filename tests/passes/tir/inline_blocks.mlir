@@ -6,6 +6,7 @@
 // CHECK-NEXT: tir.if 1 <= j and j <= n
 // CHECK-NEXT: tir.load %x[j - 1]
 // CHECK-NEXT: math.exp
+// EXAMPLE tir-inline-blocks
 tir.func @pad_of_exp(%x: buffer<[n], f32>, out %y: buffer<[n + 2], f32>) {
   %e = tir.alloc : buffer<[n], f32>
   tir.block "exp" spatial(i < n) into %e[i] : buffer<[n], f32> {
