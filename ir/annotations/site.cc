@@ -35,9 +35,11 @@ SmallVector<Site, 1> Site::allOf(Operation *op) {
 bool Site::matches(StringRef carrier) const {
   if (kind != Kind::Op)
     return carrier == (kind == Kind::Argument ? kFunctionArguments : kFunctionResults);
+  // A plugin's operator has a dialect of its own, and is known by the type of its result.
   if (carrier.consume_back(".*"))
-    return op->getName().getDialectNamespace() == carrier && op->getNumResults() > 0 &&
-           op->getNumRegions() == 0;
+    return op->getNumResults() > 0 && op->getNumRegions() == 0 &&
+           (op->getName().getDialectNamespace() == carrier ||
+            op->getResult(0).getType().getDialect().getNamespace() == carrier);
   return op->getName().getStringRef() == carrier;
 }
 

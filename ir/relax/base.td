@@ -66,9 +66,10 @@ def Relax_OperatorTrait : NativeOpTrait<"Operator"> {
 
 class Relax_Op<string mnemonic, list<Trait> traits = []> : Op<Relax_Dialect, mnemonic, traits>;
 
-// A pure function of tensors. Its `inferType` is written by hand, or is that of its family.
-class Relax_Operator<string mnemonic, string familyRule = "">
-    : Relax_Op<mnemonic, [Pure, Relax_OperatorTrait, InferTypeOpAdaptor]> {
+// A pure function of tensors. Its `inferType` is written by hand, or is that of its family. A
+// plugin gives its own dialect, whose namespace must see the names of tir::relax that are used here.
+class Relax_Operator<string mnemonic, string familyRule = "", Dialect dialect = Relax_Dialect>
+    : Op<dialect, mnemonic, [Pure, Relax_OperatorTrait, InferTypeOpAdaptor]> {
   let results = (outs Relax_Tensor:$result);
   let extraClassDeclaration = [{
     static ::mlir::FailureOr<TensorType> inferType(ShapeRule &rule, Adaptor op);
