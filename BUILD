@@ -14,9 +14,22 @@ install_tree(
     name = "distribution",
     files = {
         "LICENSE": "share/doc/tir",
+        "//share:bazel": "share/tir/bazel",
+        "//share:plugin.cfg": "share/tir",
+        "//share:templates": "share/tir/templates",
         "//tools/compile:tir-compile": "bin",
         "//tools/opt:tir-opt": "bin",
         "//tools/run:tir-run": "bin",
         "//tools/translate:tir-translate": "bin",
+    },
+    headers = [
+        "//ir/relax:base_td",
+        "//share:headers",
+    ],
+    renamed = {
+        "//share:bazel/root.BUILD": "share/tir/bazel/BUILD",
+        "//share:bazel/root.WORKSPACE": "share/tir/bazel/WORKSPACE",
+        "//share:lit.cfg": "share/tir/lit.cfg.py",
+        "//share:new_pass.py": "bin/tir-new-pass",
     },
 )

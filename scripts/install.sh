@@ -14,6 +14,7 @@ dev_install() {
   while IFS= read -r file; do
     [[ $file == bin/* ]] && mode=755 || mode=644
     install -D --mode=$mode "$DISTRIBUTION/$file" "$prefix/$file"
-    echo "$prefix/$file"
+    [[ $file != bin/* ]] || echo "$prefix/$file"
   done < <(find "$DISTRIBUTION/" -type f -printf '%P\n' | sort)
+  say "What plugins need is in $prefix/include/tir and $prefix/share/tir"
 }

@@ -1,0 +1,17 @@
+package(default_visibility = ["//tests:__subpackages__"])
+
+exports_files(["compile_commands.py"])
+
+filegroup(
+    name = "new_pass",
+    srcs = [
+        "new_pass.py",
+        "//share:new_pass.py",
+        "//share:templates",
+    ] + glob(["templates/*"]),
+)
+
+filegroup(
+    name = "reference",
+    srcs = glob(["reference/*.py"]),
+)

@@ -1,0 +1,59 @@
+"""Finds the marked cases of the lit tests, and runs them.
+
+A case starts at `// EXAMPLE NAME` or `// EXAMPLE NAME: FLAGS`, and ends at `// END EXAMPLE`, at
+`// -----` or with its file. The last flag is the one shown; any before it prepare the input.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+MARK = re.compile(r"^// EXAMPLE ([\w.-]+)(?:: (.*))?$", re.M)
+END = re.compile(r"^// (END EXAMPLE|-----)|\Z", re.M)
+COMMENT = re.compile(r"^ *//.*\n", re.M)
+SCHEDULE = re.compile(r"^( *)(module .*transform.with_named_sequence).*\n(?s:.*?)^\1}\n", re.M)
+
+
+@dataclass
+class Example:
+    file: Path
+    flags: list[str]
+    source: str
+
+    def run(self, flags: list[str]) -> tuple[str, str]:
+        """The IR, and the warnings and remarks."""
+        done = subprocess.run(
+            ["tir-opt", *flags],
+            input=self.source,
+            cwd=self.file.parent,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode != 0:
+            sys.exit(f"error: the example in {self.file} fails with {flags}:\n{done.stderr}")
+        return without_plain_module(done.stdout), done.stderr.strip()
+
+
+def without_plain_module(text: str) -> str:
+    lines = text.strip().splitlines()
+    if lines[0] == "module {" and len(lines) > 2:
+        lines = lines[1:-1]
+    return textwrap.dedent("\n".join(lines))
+
+
+def find_examples() -> dict[str, Example]:
+    examples: dict[str, Example] = {}
+    for file in sorted(Path("tests").rglob("*.mlir")):
+        text = file.read_text(errors="replace")
+        for mark in MARK.finditer(text):
+            name, case = mark[1], END.split(text[mark.end() :], maxsplit=1)[0]
+            if name in examples:
+                sys.exit(f"error: both {examples[name].file} and {file} have an example of {name}")
+            default = "--transform-interpreter" if name.startswith("transform.") else f"--{name}"
+            source = COMMENT.sub("", case).strip() + "\n"
+            examples[name] = Example(file, shlex.split(mark[2] or default), source)
+    return examples

@@ -1,0 +1,71 @@
+# What is installed beside the tools, for those who write plugins.
+
+load("//bazel:install.bzl", "chosen_headers")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "bazel/root.BUILD",
+    "bazel/root.WORKSPACE",
+    "lit.cfg",
+    "new_pass.py",
+    "plugin.cfg",
+])
+
+# Each of these is a promise of compatibility, and docs/plugins.md lists them. Taking them from the
+# registry ensures that every tool which loads plugins has their code.
+chosen_headers(
+    name = "headers",
+    library = "//driver:registry",
+    paths = [
+        "codegen/target.h",
+        "driver/plugins.h",
+        "ir/annotations/annotation.h",
+        "ir/annotations/keys.h",
+        "ir/annotations/site.h",
+        "ir/annotations/survival.h",
+        "ir/annotations/value_types.h",
+        "ir/relax/dialect.h.inc",
+        "ir/relax/ops.h",
+        "ir/relax/ops.h.inc",
+        "ir/relax/shape_rule.h",
+        "ir/relax/syntax.h",
+        "ir/relax/types.h",
+        "ir/relax/types.h.inc",
+        "ir/symbolic/analyzer.h",
+        "ir/symbolic/expr.h",
+        "ir/target/description.h",
+        "ir/tir/attributes.h.inc",
+        "ir/tir/constants.h",
+        "ir/tir/dialect.h.inc",
+        "ir/tir/enums.h.inc",
+        "ir/tir/ops.h",
+        "ir/tir/ops.h.inc",
+        "ir/tir/scope.h",
+        "ir/tir/types.h",
+        "ir/tir/types.h.inc",
+        "lowering/operators/kernel_builder.h",
+        "lowering/operators/lowerings.h",
+        "passes/analysis/footprint.h",
+        "passes/rules/rule.h",
+        "passes/schedule/schedule.h",
+        "runtime/abi.h",
+        "support/remarks.h",
+        "support/rewrite.h",
+        "support/statistics.h",
+    ],
+)
+
+filegroup(
+    name = "bazel",
+    srcs = [
+        "bazel/defs.bzl",
+        "bazel/tir.BUILD",
+        "bazel/workspace.bzl",
+    ],
+)
+
+filegroup(
+    name = "templates",
+    srcs = glob(["templates/*"]),
+)

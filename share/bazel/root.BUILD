@@ -1,0 +1,1 @@
+# Makes workspace.bzl loadable. The targets are those of tir.BUILD.

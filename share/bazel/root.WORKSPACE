@@ -1,0 +1,1 @@
+workspace(name = "tir_workspace")

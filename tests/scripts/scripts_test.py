@@ -1,0 +1,122 @@
+"""The scripts behind ./dev new-pass, compile-commands and docs, on small trees of their own."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts.reference import pages
+from scripts.reference.examples import find_examples
+
+LIBRARY = """mlir_library(
+    name = "tir",
+    srcs = [
+{sources}    ],
+    hdrs = ["passes.h"],
+    deps = [{deps}],
+)
+"""
+NEGATIONS = """relax.func @f(%x: tensor<[2], f32>) {
+  %unused = relax.negative %x : tensor<[2], f32>
+  relax.return
+}
+"""
+
+
+def run(script, *arguments, **options):
+    command = [sys.executable, "-m", f"scripts.{script}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def snapshot():
+    return {file: file.read_text() for file in Path().rglob("*") if file.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def tree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("tests").mkdir()
+    Path("passes/tir").mkdir(parents=True)
+    Path("passes/tir/a.cc").write_text("// A pass.\n")
+    Path("passes/tir/passes.td").write_text(
+        'include "mlir/Pass/PassBase.td"\ndef Clean : Pass<"tir-clean">;\n'
+    )
+    sources = '        "a.cc",\n        "z.cc",\n'
+    Path("passes/tir/BUILD").write_text(LIBRARY.format(sources=sources, deps='":passes_inc"'))
+
+
+def test_new_pass():
+    assert run("new_pass", "tir", "fold-scales").returncode == 0
+    assert Path("passes/tir/BUILD").read_text() == LIBRARY.format(
+        sources='        "a.cc",\n        "fold_scales.cc",\n        "z.cc",\n',
+        deps='\n        ":passes_inc",\n        "//ir/relax",\n        "//support:rewrite",\n    ',
+    )
+    assert 'def TirFoldScales : Pass<"tir-fold-scales"' in Path("passes/tir/passes.td").read_text()
+    assert "GEN_PASS_DEF_TIRFOLDSCALES\n" in Path("passes/tir/fold_scales.cc").read_text()
+    assert "lit_tests" in Path("tests/passes/tir/BUILD").read_text()
+    assert find_examples()["tir-fold-scales"].file == Path("tests/passes/tir/fold_scales.mlir")
+
+
+@pytest.mark.parametrize(
+    ("phase", "name", "message"),
+    [
+        ("tir", "a", "passes/tir/a.cc exists already"),
+        ("tir", "clean", "has a pass 'tir-clean' already"),
+        ("tir", "Fold_Scales", "cannot name a pass"),
+        ("tir", "tir-", "cannot name a pass"),
+        ("graph", "fold", "invalid choice"),
+    ],
+)
+def test_refused_pass_changes_nothing(phase, name, message):
+    before = snapshot()
+    done = run("new_pass", phase, name)
+    assert done.returncode != 0
+    assert message in done.stderr
+    assert snapshot() == before
+
+
+def test_compile_commands():
+    action = {
+        "arguments": [
+            "cc",
+            "-MD",
+            "-MF",
+            "a.d",
+            "-include-pch",
+            "a.pch",
+            "-c",
+            "a.cc",
+            "-o",
+            "a.o",
+        ],
+        "environmentVariables": [{"key": "CPLUS_INCLUDE_PATH", "value": "/llvm"}],
+    }
+    assert run("compile_commands", input=json.dumps({"actions": [action, action]})).returncode == 0
+    [entry] = json.loads(Path("compile_commands.json").read_text())
+    assert entry["file"] == "a.cc"
+    assert entry["arguments"] == ["cc", "-c", "a.cc", "-isystem", "/llvm"]
+
+
+def test_reference_shows_a_real_run():
+    Path("tests/a.mlir").write_text(f"// EXAMPLE tir-clean: --cse\n{NEGATIONS}// -----\nnot IR\n")
+    before, after = pages.passes_page(find_examples()).split("After `tir-opt --cse`")
+    assert "relax.negative" in before
+    assert "relax.negative" not in after
+    assert "relax.return" in after
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        (NEGATIONS, "tir-clean has no example"),
+        ("// EXAMPLE tir-clean: --cse\nnot IR\n", "fails with"),
+        ("// EXAMPLE tir-clean: --symbol-dce\n" + NEGATIONS, "does nothing"),
+        ("// EXAMPLE tir-clean\n// EXAMPLE tir-clean\n", "both"),
+    ],
+)
+def test_reference_needs_one_working_example(test, message):
+    Path("tests/a.mlir").write_text(test)
+    with pytest.raises(SystemExit, match=message):
+        pages.passes_page(find_examples())
