@@ -77,9 +77,9 @@ def main() -> None:
     check_pass_is_new(flag)
     changes = make_changes(phase, flag)
     for file, text in changes.items():
-        print("Changed" if file.exists() else "Made", file)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
+    print(*(f"Wrote {file}" for file in changes), sep="\n")
     test = next(file for file in changes if file.suffix == ".mlir")
     print(f"\nTo test --{flag}: ./dev test {test}\nTo put it in the reference: ./dev docs")
 

@@ -47,6 +47,7 @@ chosen_headers(
         "lowering/operators/kernel_builder.h",
         "lowering/operators/lowerings.h",
         "passes/analysis/footprint.h",
+        "passes/patterns/pattern.h",
         "passes/rules/rule.h",
         "passes/schedule/schedule.h",
         "runtime/abi.h",
