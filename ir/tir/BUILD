@@ -41,6 +41,7 @@ mlir_library(
         "control_ops.cc",
         "dialect.cc",
         "func_op.cc",
+        "let_op.cc",
         "scope.cc",
         "syntax.cc",
         "verify_body.cc",

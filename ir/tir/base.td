@@ -18,6 +18,8 @@ def Tir_Dialect : Dialect {
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];
   let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     ::mlir::Attribute parseAttribute(::mlir::DialectAsmParser &parser,
                                      ::mlir::Type type) const override;
@@ -125,6 +127,9 @@ def Tir_Buffer : TypeDef<Tir_Dialect, "Buffer"> {
   let description = [{
     Written `buffer<[m, 128], f32>`, or with a layout,
     `buffer<[m, 128], f32, [d1 floordiv 16, d0, d1 mod 16]>`. Indices are always logical.
+
+    Elements are f64, f32, f16, bf16, the signed i8 to i64, the unsigned ui8 to ui64, or the bool i1.
+    A bool takes one byte, which is written as 0 or 1 and read as true unless it is 0.
   }];
   let parameters = (ins ArrayRefParameter<"::tir::Expr">:$shape, "::mlir::Type":$elementType,
                         OptionalParameter<"::tir::LayoutAttr">:$layout);
@@ -152,7 +157,7 @@ def Tir_Buffer : TypeDef<Tir_Dialect, "Buffer"> {
   let genVerifyDecl = 1;
 }
 
-def Tir_Scalar : Type<CPred<"::tir::isElementType($_self)">, "f32, f64, i8, i16, i32 or i64">;
+def Tir_Scalar : Type<CPred<"::tir::isElementType($_self)">, "an element type">;
 
 def Tir_Combiner : I32EnumAttr<"Combiner", "how a reducing block accumulates", [
     I32EnumAttrCase<"Add", 0, "add">, I32EnumAttrCase<"Mul", 1, "mul">,

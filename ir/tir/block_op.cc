@@ -149,8 +149,9 @@ LogicalResult BlockOp::verify() {
 }
 
 LogicalResult BlockOp::verifyRegions() {
-  auto elementTypes = llvm::map_to_vector(
-      getOperandTypes(), [](Type type) { return cast<BufferType>(type).getElementType(); });
+  auto elementTypes = llvm::map_to_vector(getOperandTypes(), [](Type type) {
+    return getValueType(cast<BufferType>(type).getElementType());
+  });
   if (!isa<YieldOp>(getBody()->back()) || getYielded().getTypes() != elementTypes)
     return emitBlockError(*this) << "must end with a tir.yield of " << elementTypes;
   return success();
@@ -193,6 +194,12 @@ SmallVector<LoadOp, 4> BlockOp::getLoads() {
   return loads;
 }
 
+SmallVector<LetOp, 1> BlockOp::getLets() {
+  SmallVector<LetOp, 1> lets;
+  walk<WalkOrder::PreOrder>([&](LetOp let) { lets.push_back(let); });
+  return lets;
+}
+
 SmallVector<Access> BlockOp::getAccesses() {
   SmallVector<Access> accesses;
   for (LoadOp load : getLoads())
@@ -202,7 +209,8 @@ SmallVector<Access> BlockOp::getAccesses() {
   return accesses;
 }
 
-TypedAttr getIdentity(Combiner combiner, Type type) {
+TypedAttr getIdentity(Combiner combiner, Type elementType) {
+  Type type = getValueType(elementType);
   if (auto floatType = dyn_cast<FloatType>(type)) {
     if (combiner == Combiner::Add || combiner == Combiner::Mul)
       return FloatAttr::get(type, combiner == Combiner::Mul ? 1.0 : 0.0);
@@ -211,7 +219,10 @@ TypedAttr getIdentity(Combiner combiner, Type type) {
   }
   unsigned bits = type.getIntOrFloatBitWidth();
   if (combiner == Combiner::Add || combiner == Combiner::Mul)
-    return IntegerAttr::get(type, combiner == Combiner::Mul ? 1 : 0);
+    return IntegerAttr::get(type, APInt(bits, combiner == Combiner::Mul ? 1 : 0));
+  if (isUnsignedElement(elementType))
+    return IntegerAttr::get(type, combiner == Combiner::Max ? APInt::getMinValue(bits)
+                                                            : APInt::getMaxValue(bits));
   return IntegerAttr::get(type, combiner == Combiner::Max ? APInt::getSignedMinValue(bits)
                                                           : APInt::getSignedMaxValue(bits));
 }
@@ -223,15 +234,21 @@ static Value createBinary(OpBuilder &builder, Location loc, Value a, Value b) {
   return IntegerOp::create(builder, loc, a, b);
 }
 
-Value combine(OpBuilder &builder, Location loc, Combiner combiner, Value a, Value b) {
+Value combine(OpBuilder &builder, Location loc, Combiner combiner, Value a, Value b,
+              Type elementType) {
+  bool isUnsigned = isUnsignedElement(elementType ? elementType : getElementTypeOrSelf(a));
   switch (combiner) {
   case Combiner::Add:
     return createBinary<arith::AddFOp, arith::AddIOp>(builder, loc, a, b);
   case Combiner::Mul:
     return createBinary<arith::MulFOp, arith::MulIOp>(builder, loc, a, b);
   case Combiner::Max:
+    if (isUnsigned)
+      return arith::MaxUIOp::create(builder, loc, a, b);
     return createBinary<arith::MaximumFOp, arith::MaxSIOp>(builder, loc, a, b);
   case Combiner::Min:
+    if (isUnsigned)
+      return arith::MinUIOp::create(builder, loc, a, b);
     return createBinary<arith::MinimumFOp, arith::MinSIOp>(builder, loc, a, b);
   }
   llvm_unreachable("unknown combiner");

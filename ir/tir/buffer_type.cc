@@ -10,18 +10,28 @@ namespace tir {
 using namespace mlir;
 
 bool isElementType(Type type) {
-  return type.isF32() || type.isF64() ||
-         (type.isSignlessInteger() &&
+  return type.isF64() || type.isF32() || type.isF16() || type.isBF16() ||
+         type.isSignlessInteger(1) ||
+         ((type.isSignlessInteger() || type.isUnsignedInteger()) &&
           llvm::is_contained({8U, 16U, 32U, 64U}, type.getIntOrFloatBitWidth()));
 }
 
-int64_t getElementBytes(Type type) { return type.getIntOrFloatBitWidth() / 8; }
+int64_t getElementBytes(Type type) { return (type.getIntOrFloatBitWidth() + 7) / 8; }
+
+Type getValueType(Type elementType) {
+  if (!elementType.isUnsignedInteger())
+    return elementType;
+  return IntegerType::get(elementType.getContext(), elementType.getIntOrFloatBitWidth());
+}
+
+bool isUnsignedElement(Type elementType) {
+  return elementType.isUnsignedInteger() || elementType.isInteger(1);
+}
 
 LogicalResult verifyShape(function_ref<InFlightDiagnostic()> emitError, ArrayRef<Expr> shape,
                           Type elementType) {
   if (!isElementType(elementType))
-    return emitError() << "elements cannot be " << elementType
-                       << "; use f32, f64, i8, i16, i32 or i64";
+    return emitError() << "elements cannot be " << elementType << "; use " << kElementTypeNames;
   if (shape.size() > kMaxRank)
     return emitError() << "a shape has at most " << kMaxRank << " dimensions, but this has "
                        << shape.size();

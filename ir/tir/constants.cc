@@ -44,9 +44,12 @@ Attribute adoptConstant(ArrayRef<int64_t> shape, Type elementType, std::vector<c
 
 Attribute adoptConstant(ArrayRef<int64_t> shape, Type elementType, ArrayRef<char> bytes,
                         std::shared_ptr<const void> owner) {
-  if (bytes.size() <= kMaxDenseBytes)
-    return DenseElementsAttr::getFromRawBuffer(RankedTensorType::get(shape, elementType), bytes);
-  return WeightStore::get(elementType.getContext()).add(bytes, std::move(owner));
+  if (bytes.size() > kMaxDenseBytes)
+    return WeightStore::get(elementType.getContext()).add(bytes, std::move(owner));
+  auto type = RankedTensorType::get(shape, elementType);
+  if (elementType.isInteger(1))
+    return DenseElementsAttr::get(type, SmallVector<bool>(bytes.begin(), bytes.end()));
+  return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
 ArrayRef<char> getConstantBytes(Attribute value) {
@@ -54,7 +57,9 @@ ArrayRef<char> getConstantBytes(Attribute value) {
   if (auto weights = dyn_cast<WeightsAttr>(value))
     return store.getBytes(weights);
   auto dense = cast<DenseElementsAttr>(value);
-  return dense.isSplat() && dense.getNumElements() != 1 ? store.expand(dense) : dense.getRawData();
+  bool isPacked =
+      dense.getElementType().isInteger(1) || (dense.isSplat() && dense.getNumElements() != 1);
+  return isPacked ? store.expand(dense) : dense.getRawData();
 }
 
 LogicalResult verifyConstant(Operation *op, Attribute value, ArrayRef<Expr> shape,

@@ -11,7 +11,7 @@
 namespace tir {
 
 /// The value of a constant with these row-major bytes, which it copies: `dense<...>` if it is
-/// small, else `#tir.weights<...>`.
+/// small, else `#tir.weights<...>`. Here and below a bool is one byte.
 mlir::Attribute makeConstant(llvm::ArrayRef<int64_t> shape, mlir::Type elementType,
                              llvm::ArrayRef<char> bytes);
 

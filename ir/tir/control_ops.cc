@@ -100,6 +100,7 @@ LogicalResult IfOp::verify() {
 
 LogicalResult YieldOp::verify() { return verifyAnnotations(*this); }
 LogicalResult IndexOp::verify() { return verifyAnnotations(*this); }
+LogicalResult SignlessOp::verify() { return verifyAnnotations(*this); }
 LogicalResult AssertOp::verify() { return verifyAnnotations(*this); }
 
 } // namespace tir

@@ -49,4 +49,14 @@ LogicalResult TirDialect::verifyOperationAttribute(Operation *op, NamedAttribute
   return verifyAnnotation(op, attribute);
 }
 
+LogicalResult TirDialect::verifyRegionArgAttribute(Operation *op, unsigned /*region*/,
+                                                   unsigned index, NamedAttribute attribute) {
+  return verifyAnnotation(Site::argument(op, index), attribute);
+}
+
+LogicalResult TirDialect::verifyRegionResultAttribute(Operation *op, unsigned /*region*/,
+                                                      unsigned index, NamedAttribute attribute) {
+  return verifyAnnotation(Site::result(op, index), attribute);
+}
+
 } // namespace tir

@@ -130,7 +130,7 @@ LogicalResult FuncOp::verify() {
     if (!isa<BufferType>(type) && (isOutput || !isElementType(type)))
       return emitOpError("argument '")
              << name << "' is " << type << ", but must be a buffer such as buffer<[n, 4], f32>"
-             << (isOutput ? "" : ", or one of f32, f64, i8, i16, i32 and i64");
+             << (isOutput ? "" : ", or a scalar: " + kElementTypeNames.str());
     if (!name.empty() && !isOutput && isPublic() && !names.insert(name).second)
       return emitOpError("has two inputs named '") << name << "'";
   }

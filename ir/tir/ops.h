@@ -13,9 +13,9 @@
 
 namespace tir {
 
-/// A load, or one of a block's stores.
+/// A load, a let's read, or one of a block's stores.
 struct Access {
-  mlir::Operation *op; ///< The load, or the block.
+  mlir::Operation *op; ///< The load, the let, or the block.
   mlir::TypedValue<BufferType> buffer;
   llvm::ArrayRef<Expr> indices;
   bool isWrite;
@@ -28,11 +28,29 @@ struct Access {
 
 namespace tir {
 
-/// The value that leaves any other unchanged under the combiner.
+/// The `tir.let` statement that reads its value from a buffer. It is a LetOp too.
+class LetElementOp : public LetOp {
+public:
+  using LetOp::LetOp;
+  static mlir::TypeID resolveTypeID() { return mlir::TypeID::get<LetOp>(); }
+  static bool classof(mlir::Operation *op);
+
+  /// The body is left empty.
+  static LetElementOp create(mlir::OpBuilder &builder, mlir::Location loc, Expr var,
+                             mlir::Value buffer, llvm::ArrayRef<Expr> indices, Expr limit,
+                             const llvm::Twine &message);
+
+  mlir::TypedValue<BufferType> getBuffer();
+  llvm::ArrayRef<Expr> getIndices() { return getIndicesAttr().getValue(); }
+  Access getAccess();
+};
+
+/// The value that leaves any other unchanged under the combiner, of type getValueType(elementType).
 mlir::TypedAttr getIdentity(Combiner combiner, mlir::Type elementType);
-/// Combines scalars or vectors. A maximum or minimum with NaN is NaN.
+/// Combines scalars or vectors. A maximum or minimum with NaN is NaN, and one of integers follows
+/// the sign of `elementType`, which is by default that of the values.
 mlir::Value combine(mlir::OpBuilder &builder, mlir::Location loc, Combiner combiner, mlir::Value a,
-                    mlir::Value b);
+                    mlir::Value b, mlir::Type elementType = {});
 
 /// The argument, allocation or constant that a buffer is, or is a view of.
 mlir::Value getUnderlyingBuffer(mlir::Value buffer);

@@ -11,9 +11,9 @@ class Tir_Op<string mnemonic, list<Trait> traits = []> : Op<Tir_Dialect, mnemoni
   let hasVerifier = 1;
 }
 
-// Statements stand in functions, loops and branches, and run in the order in which they stand.
+// Statements stand in functions, loops, branches and lets, and run in the order in which they stand.
 class Tir_Statement<string mnemonic, list<Trait> traits = []>
-    : Tir_Op<mnemonic, !listconcat(traits, [ParentOneOf<["FuncOp", "ForOp", "IfOp"]>])>;
+    : Tir_Op<mnemonic, !listconcat(traits, [ParentOneOf<["FuncOp", "ForOp", "IfOp", "LetOp"]>])>;
 
 def Tir_FuncOp : Tir_Op<"func", [FunctionOpInterface, IsolatedFromAbove, NoTerminator, SingleBlock,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
@@ -84,6 +84,9 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
 
     `vector(j, 16)` after the axes makes the box unrolled code, with 16 values of `j` in a vector.
     `checked` before `into` tests the bounds of each store at run time.
+
+    Values have no sign: an element of a ui8 buffer is loaded and yielded as an i8. `max` and `min`
+    follow the sign of the destination, and on i1 they are "or" and "and". Integers wrap around.
   }];
   let arguments = (ins StrAttr:$name, TypedArrayAttrBase<Tir_Axis, "axes">:$box,
                        OptionalAttr<Tir_Combiner>:$combiner,
@@ -110,6 +113,8 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
     ::llvm::ArrayRef<Expr> getIndices(unsigned position = 0);
     ::mlir::ValueRange getYielded();
     ::llvm::SmallVector<LoadOp, 4> getLoads();
+    /// The ops that make indices from data, outermost first.
+    ::llvm::SmallVector<LetOp, 1> getLets();
     /// Every load, and then every store.
     ::llvm::SmallVector<Access> getAccesses();
   }];
@@ -117,19 +122,24 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
   let hasRegionVerifier = 1;
 }
 
-def Tir_YieldOp : Tir_Op<"yield", [Pure, ReturnLike, Terminator, ParentOneOf<["BlockOp", "IfOp"]>]> {
-  let summary = "The elements that a block or a branch computed";
+def Tir_YieldOp : Tir_Op<"yield", [Pure, ReturnLike, Terminator,
+                                   ParentOneOf<["BlockOp", "IfOp", "LetOp"]>]> {
+  let summary = "The elements that a block, a branch or a let computed";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }
 
 def Tir_LoadOp : Tir_Op<"load", [TypesMatchWith<"result is an element of the buffer", "buffer",
-    "result", "::llvm::cast<::tir::BufferType>($_self).getElementType()">]> {
+    "result", "::tir::getValueType(::llvm::cast<::tir::BufferType>($_self).getElementType())">]> {
   let summary = "Reads an element, inside a block";
   let description = [{ `checked` tests the bounds at run time. }];
   let arguments = (ins Arg<Tir_Buffer, "", [MemRead]>:$buffer, Tir_ExprList:$indices,
                        UnitAttr:$checked);
   let results = (outs Tir_Scalar:$result);
+  let builders = [OpBuilder<(ins "::mlir::Value":$buffer, "::llvm::ArrayRef<Expr>":$indices), [{
+    ::mlir::Type element = ::llvm::cast<BufferType>(buffer.getType()).getElementType();
+    build($_builder, $_state, getValueType(element), buffer, indices);
+  }]>];
   let assemblyFormat = [{
     (`checked` $checked^)? $buffer `` custom<ExprList>($indices) attr-dict `:`
     custom<ShortType>(type($buffer))
@@ -141,6 +151,62 @@ def Tir_IndexOp : Tir_Op<"index", [Pure]> {
   let arguments = (ins Tir_Expr:$value);
   let results = (outs I64:$result);
   let assemblyFormat = "custom<Expr>($value) attr-dict";
+}
+
+def Tir_SignlessOp : Tir_Op<"signless", [Pure, TypesMatchWith<"result has the bits of the scalar",
+    "scalar", "result", "::tir::getValueType($_self)">]> {
+  let summary = "An unsigned scalar argument as a value that arith ops take";
+  let description = [{
+    ```mlir
+    %bits = tir.signless %limit : ui8
+    ```
+  }];
+  let arguments = (ins UnsignedIntOfWidths<[8, 16, 32, 64]>:$scalar);
+  let results = (outs Tir_Scalar:$result);
+  let builders = [OpBuilder<(ins "::mlir::Value":$scalar), [{
+    build($_builder, $_state, getValueType(scalar.getType()), scalar);
+  }]>];
+  let assemblyFormat = "$scalar attr-dict `:` type($scalar)";
+}
+
+def Tir_LetOp : Tir_Op<"let", [NoRegionArguments, NoTerminator, RecursiveMemoryEffects, SingleBlock]> {
+  let summary = "Binds a symbol to an integer from the data, to index with";
+  let description = [{
+    The call fails with the message unless the value is at least 0 and below the limit. Analyses
+    take the symbol to have any value in that range. Inside a block it binds an i64 and yields values:
+
+    ```mlir
+    %id = tir.load %ids[i] : buffer<[m], i64>
+    %v = tir.let row = %id < n, "an id is outside the table" -> f32 {
+      %x = tir.load %table[row, j] : buffer<[n, 64], f32>
+      tir.yield %x : f32
+    }
+    ```
+
+    Among statements it holds statements, and may read the value from a buffer of any integers or
+    of bools. `checked` before the buffer tests the bounds of that read at run time.
+
+    ```mlir
+    tir.let row = %ids[i] : buffer<[m], i64> < n, "an id is outside the table" {
+    }
+    ```
+
+    A let whose results are unused, or whose statements write nothing, may be dropped with its check.
+  }];
+  let arguments = (ins StrAttr:$var, Arg<AnyType, "", [MemRead]>:$source,
+                       OptionalAttr<Tir_ExprList>:$indices, UnitAttr:$checked, Tir_Expr:$limit,
+                       StrAttr:$message);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  // The body is left empty. LetElementOp builds the form that reads a buffer.
+  let builders = [OpBuilder<(ins "::mlir::TypeRange":$results, "Expr":$var, "::mlir::Value":$value,
+                                 "Expr":$limit, "const ::llvm::Twine &":$message)>];
+  let extraClassDeclaration = [{
+    Expr getSymbol() { return Expr::symbol(getVarAttr()); }
+    Range getRange() { return Range::upTo(getLimit()); }
+  }];
+  let hasCustomAssemblyFormat = 1;
 }
 
 def Tir_IfOp : Tir_Op<"if", [NoRegionArguments, NoTerminator, RecursiveMemoryEffects, SingleBlock]> {
@@ -248,8 +314,7 @@ def Tir_CallOp : Tir_Statement<"call", [AttrSizedOperandSegments,
                        Tir_ExprList:$sizes, OptionalAttr<Tir_Expr>:$offset);
   let assemblyFormat = [{
     $callee `(` $inputs `)` `into` `` `(` $outputs `)` `` custom<Sizes>($sizes)
-    (`at` custom<Expr>($offset)^)? attr-dict
-    `:` custom<ShortTypes>(type($inputs)) `->` custom<ShortTypes>(type($outputs))
+    (`at` custom<Expr>($offset)^)? attr-dict `` custom<CallTypes>(type($inputs), type($outputs))
   }];
 }
 

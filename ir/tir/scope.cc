@@ -14,6 +14,8 @@ SmallVector<std::pair<Expr, Range>> getBoundVariables(Operation *op) {
   SmallVector<std::pair<Expr, Range>> variables;
   if (auto loop = dyn_cast<ForOp>(op))
     variables.emplace_back(loop.getSymbol(), loop.getRange());
+  if (auto let = dyn_cast<LetOp>(op))
+    variables.emplace_back(let.getSymbol(), let.getRange());
   if (auto block = dyn_cast<BlockOp>(op))
     for (AxisAttr axis : block.getAxes())
       variables.emplace_back(axis.getVar(), axis.getRange());
@@ -126,6 +128,12 @@ static void simplifyOp(Operation *op, Analyzer &analyzer) {
         }));
       })
       .Case([&](LoadOp load) { load.setIndices(simplifyIndices(analyzer, load.getIndices())); })
+      .Case([&](LetOp let) {
+        let.setLimitAttr(analyzer.simplify(let.getLimit()));
+        if (let.getIndices())
+          let.setIndicesAttr(
+              ExprListAttr::get(op->getContext(), simplifyIndices(analyzer, *let.getIndices())));
+      })
       .Case([&](IfOp branch) { branch.setConditionAttr(branch.getCondition().simplify(analyzer)); })
       .Case([&](AssertOp assertion) { assume(analyzer, assertion.getCondition()); });
   simplifyRegions(op, analyzer);
@@ -166,6 +174,8 @@ void renameVariable(Operation *binder, Expr from, Expr to) {
   substituteIn(binder, {{from, to}});
   if (auto loop = dyn_cast<ForOp>(binder))
     return loop.setVarAttr(to.getName());
+  if (auto let = dyn_cast<LetOp>(binder))
+    return let.setVarAttr(to.getName());
   auto block = cast<BlockOp>(binder);
   block.setAxes(llvm::map_to_vector(block.getAxes(), [&](AxisAttr axis) {
     return axis.getVar() == from ? AxisAttr::get(to, axis.getRange(), axis.getReducing()) : axis;

@@ -9,10 +9,10 @@
 
 namespace tir {
 
-/// What holds where `op` stands: the ranges of enclosing loops and axes, outermost first, the
+/// What holds where `op` stands: the ranges of enclosing loops, axes and lets, outermost first, the
 /// conditions of enclosing branches, and earlier assertions.
 Analyzer getAnalyzerAt(mlir::Operation *op);
-/// What holds at the start of a region of a loop, block or branch.
+/// What holds at the start of a region of a loop, block, let or branch.
 Analyzer getAnalyzerIn(mlir::Region &region);
 /// Adds what a region's own op tells to what holds at that op.
 void enterRegion(Analyzer &analyzer, mlir::Region &region);
@@ -20,7 +20,7 @@ void enterRegion(Analyzer &analyzer, mlir::Region &region);
 /// The loops around `op`, outermost first.
 llvm::SmallVector<ForOp> getEnclosingLoops(mlir::Operation *op);
 
-/// A loop's variable or a block's axes, with their ranges.
+/// The variable of a loop or let, or a block's axes, with their ranges.
 llvm::SmallVector<std::pair<Expr, Range>> getBoundVariables(mlir::Operation *op);
 
 /// Visits the expressions in the attributes and result types of `op` itself.
@@ -52,9 +52,9 @@ private:
   llvm::StringMap<unsigned> nextSuffix;
 };
 
-/// Renames a variable of a loop or block to a name that is unused there.
+/// Renames a variable of a loop, let or block to a name that is unused there.
 void renameVariable(mlir::Operation *binder, Expr from, Expr to);
-/// Renames those loop variables and axes in `op` whose names are among `avoided`.
+/// Renames those variables bound in `op` whose names are among `avoided`.
 void renameVariables(mlir::Operation *op, llvm::ArrayRef<Expr> avoided);
 
 } // namespace tir

@@ -149,6 +149,23 @@ void printShortTypes(AsmPrinter &printer, Operation *op, TypeRange types) {
   llvm::interleaveComma(types, printer, [&](Type type) { printShortType(printer, op, type); });
 }
 
+ParseResult parseCallTypes(AsmParser &parser, SmallVectorImpl<Type> &inputs,
+                           SmallVectorImpl<Type> &outputs) {
+  if (failed(parser.parseOptionalColon()))
+    return success();
+  return failure(parseShortTypes(parser, inputs) || parser.parseArrow() ||
+                 parseShortTypes(parser, outputs));
+}
+
+void printCallTypes(AsmPrinter &printer, Operation *op, TypeRange inputs, TypeRange outputs) {
+  if (inputs.empty() && outputs.empty())
+    return;
+  printer << " : ";
+  printShortTypes(printer, op, inputs);
+  printer << " -> ";
+  printShortTypes(printer, op, outputs);
+}
+
 StringRef getArgumentName(FunctionOpInterface function, unsigned position) {
   auto name = function.getArgAttrOfType<StringAttr>(position, kNameAttribute);
   return name ? name.getValue() : "";

@@ -37,6 +37,12 @@ mlir::ParseResult parseShortTypes(mlir::AsmParser &parser,
                                   llvm::SmallVectorImpl<mlir::Type> &types);
 void printShortTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types);
 
+/// ` : INPUTS -> OUTPUTS`, or nothing if there are neither.
+mlir::ParseResult parseCallTypes(mlir::AsmParser &parser, llvm::SmallVectorImpl<mlir::Type> &inputs,
+                                 llvm::SmallVectorImpl<mlir::Type> &outputs);
+void printCallTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange inputs,
+                    mlir::TypeRange outputs);
+
 /// The attribute of an argument or result that holds the name by which users know it.
 constexpr llvm::StringLiteral kNameAttribute = "tir.name";
 

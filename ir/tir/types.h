@@ -31,9 +31,17 @@ inline llvm::hash_code hash_value(const LayoutDim &dim) {
 
 constexpr int64_t kMaxRank = 16;
 
-/// Whether tensors and buffers may hold this type. Integers are signed.
+/// For diagnostics.
+constexpr llvm::StringLiteral kElementTypeNames =
+    "f64, f32, f16, bf16, i8 to i64, ui8 to ui64 or i1";
+
+/// Whether tensors and buffers may hold this type. There `iN` is signed, but for the bool `i1`.
 bool isElementType(mlir::Type type);
 int64_t getElementBytes(mlir::Type type);
+/// What a load of such an element gives and a yield takes: the same type without a sign.
+mlir::Type getValueType(mlir::Type elementType);
+/// Whether an element is widened with zeros and ordered as unsigned: `uiN` and the bool.
+bool isUnsignedElement(mlir::Type elementType);
 
 /// What holds for the shape and element type of every tensor and buffer.
 mlir::LogicalResult verifyShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,

@@ -30,12 +30,17 @@ public:
   }
 
 private:
-  /// Ranges see the symbols outside their op, and all else sees the op's own variables too.
+  /// Ranges and a let's read see the symbols outside their op, and all else sees the op's own
+  /// variables too.
   LogicalResult verifyUses(Operation *op) {
     SmallVector<std::pair<Expr, Range>> variables = getBoundVariables(op);
     for (auto [variable, range] : variables)
       if (failed(verifyBound(op, range.begin)) || failed(verifyBound(op, range.end)))
         return failure();
+    if (auto let = dyn_cast<LetElementOp>(op))
+      for (Expr index : let.getIndices())
+        if (failed(verifyBound(op, index)))
+          return failure();
     for (auto [variable, range] : variables)
       if (!bound.insert(variable))
         return op->emitOpError("binds '")
@@ -67,22 +72,26 @@ private:
     return success();
   }
 
-  static bool isScalar(Type type) { return isElementType(type) || type.isSignlessInteger(1); }
+  static bool isScalar(Type type) { return isElementType(type) && !type.isUnsignedInteger(); }
 
   static LogicalResult verifyPlace(Operation *op, bool inBlock) {
     if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
-        isa<IfOp>(op)) {
+        isa<IfOp, LetOp, SignlessOp>(op)) {
       for (Type type : op->getResultTypes())
         if (!isScalar(type))
           return op->emitOpError("computes ")
-                 << type << ", but kernels compute in f32, f64, i1, i8, i16, i32 and i64";
-      if (!isa<IfOp>(op))
+                 << type << ", but kernels compute in f64, f32, f16, bf16, i1 and i8 to i64";
+      if (auto narrowing = dyn_cast<arith::TruncFOp>(op); narrowing && narrowing.getRoundingmode())
+        return op->emitOpError("has a rounding mode, but kernels always round to nearest even; "
+                               "remove it");
+      if (!isa<IfOp, LetOp>(op))
         return success();
     }
     if (!isa_and_present<TirDialect>(op->getDialect()) || isa<FuncOp>(op))
       return op->emitOpError("cannot stand in a tir.func, which holds tir, arith and math ops");
 
-    bool yields = isa<LoadOp, IndexOp, YieldOp>(op) || (isa<IfOp>(op) && op->getNumResults() > 0);
+    bool yields =
+        isa<LoadOp, IndexOp, YieldOp>(op) || (isa<IfOp, LetOp>(op) && op->getNumResults() > 0);
     if (yields && !inBlock)
       return op->emitOpError("must stand inside a tir.block");
     if (!yields && inBlock)

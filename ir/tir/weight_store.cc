@@ -172,12 +172,14 @@ void WeightStore::setAside(ArrayRef<WeightsAttr> unused) {
   }
 }
 
-ArrayRef<char> WeightStore::expand(DenseElementsAttr splat) {
+ArrayRef<char> WeightStore::expand(DenseElementsAttr packed) {
   std::scoped_lock lock(mutex);
-  auto [entry, isNew] = splats.try_emplace(splat);
-  if (isNew) {
-    ArrayRef<char> element = splat.getRawData();
-    entry->second.resize(splat.getNumElements() * element.size());
+  auto [entry, isNew] = expanded.try_emplace(packed);
+  if (isNew && packed.getElementType().isInteger(1)) {
+    llvm::append_range(entry->second, packed.getValues<bool>());
+  } else if (isNew) {
+    ArrayRef<char> element = packed.getRawData();
+    entry->second.resize(packed.getNumElements() * element.size());
     for (size_t at = 0; at < entry->second.size(); at += element.size())
       llvm::copy(element, entry->second.data() + at);
   }

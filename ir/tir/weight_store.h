@@ -41,8 +41,8 @@ public:
   llvm::ArrayRef<char> getBytes(WeightsAttr weights);
   /// The same bytes, named by the absolute path of their file; null if they came from no file.
   WeightsAttr getSource(WeightsAttr weights);
-  /// A splat with every element written out.
-  llvm::ArrayRef<char> expand(mlir::DenseElementsAttr splat);
+  /// A splat with every element written out, or bools, which MLIR packs, with a byte for each.
+  llvm::ArrayRef<char> expand(mlir::DenseElementsAttr packed);
 
   /// Frees the memory of weights that are unlikely to be read again. A copy of the module may still
   /// name them, so they move to a mapped temporary file. Bytes that were got before become invalid.
@@ -65,7 +65,7 @@ private:
   std::string baseFolder;
   std::map<Key, Entry> entries;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
-  llvm::DenseMap<mlir::Attribute, std::vector<char>> splats;
+  llvm::DenseMap<mlir::Attribute, std::vector<char>> expanded;
 };
 
 } // namespace tir
