@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts.reference.examples import SCHEDULE, Example
+from scripts.reference.examples import Example, without_schedule
 from scripts.reference.records import Record, read_records
 
 NOTICE = "<!-- `./dev docs` generates this page. Edit its sources instead. -->"
@@ -41,6 +41,11 @@ def fenced(language: str, text: str) -> str:
     return f"```{language}\n{text.strip()}\n```"
 
 
+def show_flag(flag: str) -> str:
+    name, equals, value = flag.replace("=%t", "=FILE").partition("=")
+    return name + (equals and equals + shlex.quote(value))
+
+
 def show_example(name: str, examples: dict[str, Example]) -> list[str]:
     """Takes the example out of `examples`."""
     if name not in examples:
@@ -51,14 +56,14 @@ def show_example(name: str, examples: dict[str, Example]) -> list[str]:
     if name.startswith("transform."):
         if name not in example.source:
             sys.exit(f"error: the example of {name} in {example.file} does not use it")
-        before = example.source
+        before, after = example.source, without_schedule(after)
     elif before == after and not messages:
         sys.exit(f"error: {name} does nothing to its example in {example.file}")
     return [
         f"Before ([test](../../{example.file})):",
         fenced("mlir", before),
-        f"After `tir-opt {shlex.quote(example.flags[-1])}`:",
-        fenced("mlir", SCHEDULE.sub("", after + "\n")),
+        f"After `tir-opt {show_flag(example.flags[-1])}`:",
+        fenced("mlir", after),
         messages and fenced("", messages),
     ]
 
@@ -71,10 +76,15 @@ def read_ops(files: list[Path], prefix: str = "") -> dict[str, Record]:
 def describe_constraint(constraint: Record) -> str:
     if constraint.is_a("OpVariable"):
         return describe_constraint(constraint["constraint"])
-    summary = constraint.text("summary")
-    if constraint["defaultValue"]:
-        return f"{summary}, by default `{constraint['defaultValue']}`"
-    return f"{summary}, optional" if constraint["isOptional"] else summary
+    summary, default = (
+        constraint.text("summary").removesuffix(" attribute"),
+        constraint["defaultValue"],
+    )
+    # A default that is spelled in C++ means nothing in IR.
+    if default and "::" not in default:
+        return f"{summary}, by default `{default}`"
+    optional = default or constraint["isOptional"] or constraint.is_a("Optional")
+    return f"{summary}, optional" if optional else summary
 
 
 def show_signature(op: Record) -> str:

@@ -1,5 +1,5 @@
 load("//bazel:docs.bzl", "page_test")
-load("//bazel:python.bzl", "pytest_test")
+load("//bazel:python.bzl", "pytest_test", "python_test")
 
 exports_files([
     "page.py",
@@ -16,4 +16,20 @@ pytest_test(
 page_test(
     name = "pass_tutorial_test",
     page = "//:docs/tutorials/pass.md",
+)
+
+# It reads the .td files and lit tests from the checkout, so that a new one needs no entry here. Bazel
+# cannot see those inputs, and so must not cache the result.
+python_test(
+    name = "reference_test",
+    size = "small",
+    command = [
+        "-B",
+        "-m",
+        "scripts.reference.main",
+        "--check",
+    ],
+    data = ["//scripts:reference"],
+    tags = ["external"],
+    tools = ["//tools/opt:tir-opt"],
 )
