@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from benchmarks.rows import Row
+from benchmarks.rows import Row, Scheduled
 
 # How long each side is timed in each turn.
 TURN_MS = 300
@@ -48,8 +48,9 @@ class Trial:
         self.peer = row.peer
         self.model, self.feed = row.prepare(folder)
         self.artifact = folder / "model.so"
+        flags = row.flags(target) if isinstance(row, Scheduled) else []
         self.compilation = tool(
-            "tir-compile", self.model, f"--target={target}", "-o", self.artifact
+            "tir-compile", self.model, f"--target={target}", *flags, "-o", self.artifact
         )
         self.inputs = [folder / f"input{i}.npy" for i in range(len(self.feed))]
         for path, value in zip(self.inputs, self.feed.values(), strict=True):
@@ -57,6 +58,8 @@ class Trial:
         self.run_peak_bytes = 0
 
     def weight_bytes(self) -> int:
+        if self.model.suffix != ".onnx":
+            return 0
         weights = onnx.load(self.model).graph.initializer
         return sum(onnx.numpy_helper.to_array(weight).nbytes for weight in weights)
 

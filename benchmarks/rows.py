@@ -10,6 +10,8 @@ from benchmarks import peers
 from benchmarks.peers import Feed
 from examples.resnet18.export import MODELS
 
+SCHEDULED = Path(__file__).parents[1] / "examples/matmul_schedule"
+
 
 def normal(**shapes: tuple[int, ...]) -> Feed:
     rng = np.random.default_rng(0)
@@ -59,6 +61,24 @@ class Product:
         return folder / "product.onnx", feed
 
 
+@dataclasses.dataclass(frozen=True)
+class Scheduled(Product):
+    """The hand-written product of examples/matmul_schedule, under its hand-written schedule."""
+
+    def prepare(self, folder: Path) -> tuple[Path, Feed]:
+        return SCHEDULED / "matmul.mlir", normal(a=(self.m, self.k), b=(self.k, self.n))
+
+    def flags(self, target: str) -> list[str]:
+        # A target that names its processor is taken to be the narrower kind.
+        wide = target == "cpu" and "avx512f" in Path("/proc/cpuinfo").read_text()
+        sizes = [f"--dim=m={self.m}", f"--dim=l={self.k}", f"--dim=n={self.n}"]
+        return [
+            f"--schedule={SCHEDULED}/schedule.mlir",
+            f"--knob=columns={64 if wide else 16}",
+            *sizes,
+        ]
+
+
 Row = Trained | Product
 
 ROWS: dict[str, Row] = {
@@ -69,6 +89,7 @@ ROWS: dict[str, Row] = {
     "matmul-128x768x3072": Product(128, 768, 3072),
     "matmul-1x4096x4096": Product(1, 4096, 4096),
     "matmul-1000x999x1001": Product(1000, 999, 1001),
+    "scheduled-1024x1024x1024": Scheduled(1024, 1024, 1024),
     "constant-1024x1024x1024": Product(1024, 1024, 1024, constant=True),
     "constant-1024x128x235": Product(1024, 128, 235, constant=True),
     "constant-128x768x3072": Product(128, 768, 3072, constant=True),

@@ -31,6 +31,7 @@
 #include "passes/relax/passes.h"
 #include "passes/rules/passes.h"
 #include "passes/tir/passes.h"
+#include "passes/transform/passes.h"
 
 using namespace mlir;
 
@@ -45,6 +46,7 @@ void registerDialects(DialectRegistry &registry) {
   func::registerInlinerExtension(registry);
   LLVM::registerInlinerInterface(registry);
   registerEvaluator(registry);
+  registerScheduleSteps(registry);
   getPluginDialects().appendTo(registry);
 }
 
@@ -58,6 +60,7 @@ void registerPasses() {
   registerMemoryPasses();
   registerRelaxPasses();
   registerRulesPasses();
+  registerSchedulePasses();
   registerUpstreamPasses();
   registerPipelines();
   registerCpuTarget();

@@ -3,17 +3,25 @@ load("//bazel:mlir.bzl", "mlir_library")
 mlir_library(
     name = "schedule",
     srcs = [
+        "annotate.cc",
+        "bind.cc",
         "cache.cc",
         "compute_at.cc",
         "edit.cc",
         "edit.h",
         "factor_reduction.cc",
         "inline.cc",
+        "intrinsic_match.cc",
+        "intrinsic_match.h",
         "loops.cc",
         "schedule.cc",
+        "tensorize.cc",
         "tile.cc",
     ],
-    hdrs = ["schedule.h"],
+    hdrs = [
+        "bind.h",
+        "schedule.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//ir/annotations",

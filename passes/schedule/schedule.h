@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "mlir/IR/PatternMatch.h"
+
 #include "ir/tir/ops.h"
 #include "passes/analysis/footprint.h"
 
@@ -42,7 +44,9 @@ class Schedule {
 public:
   static constexpr int64_t kMaxTileSize = 1 << 20;
 
-  explicit Schedule(FuncOp function) : function(function) {}
+  /// The listener hears of each op that a step is about to erase.
+  explicit Schedule(FuncOp function, mlir::RewriterBase::Listener *listener = nullptr)
+      : function(function), listener(listener) {}
 
   FuncOp getFunction() const { return function; }
   /// Of the last step that failed.
@@ -63,6 +67,8 @@ public:
   mlir::LogicalResult reorder(llvm::ArrayRef<ForOp> loops);
   mlir::LogicalResult parallel(ForOp loop);
   mlir::LogicalResult unroll(ForOp loop);
+  /// Makes the loop parallel, over a GPU id such as "block.x" or "thread.y".
+  mlir::LogicalResult bind(ForOp loop, llvm::StringRef id);
 
   /// Moves a block, with its fill, into a later loop, and narrows it to what an iteration needs.
   mlir::LogicalResult computeAt(BlockOp producer, ForOp loop);
@@ -89,6 +95,14 @@ public:
   /// `block` then combines those.
   mlir::FailureOr<BlockOp> factorReduction(BlockOp block, Expr axis, int64_t factor);
 
+  /// Erases the block, and as many before it as `description` holds beyond one, for the statements
+  /// of `implementation`. The bounds of both functions must have been checked.
+  mlir::LogicalResult tensorize(BlockOp block, FuncOp description, FuncOp implementation);
+
+  /// Attaches an annotation. One that is not valid is also reported as an error.
+  mlir::LogicalResult annotate(mlir::Operation *op, llvm::StringRef key, mlir::Attribute value);
+  void removeAnnotation(BlockOp block, mlir::StringAttr key);
+
 private:
   mlir::LogicalResult refuse(mlir::Operation *obstacle, const llvm::Twine &reason);
   /// Records a step. An operand that no step has yielded is first found by its name.
@@ -113,6 +127,7 @@ private:
                      mlir::Value to);
 
   FuncOp function;
+  mlir::RewriterBase::Listener *listener;
   Refusal refusal;
   std::vector<Step> steps;
   llvm::DenseMap<mlir::Operation *, unsigned> numbers;

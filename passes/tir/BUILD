@@ -26,10 +26,12 @@ mlir_library(
     ],
     hdrs = [
         "checks.h",
+        "inline_blocks.h",
         "passes.h",
     ],
     deps = [
         ":passes_inc",
+        "//ir/annotations",
         "//ir/tir",
         "//passes/analysis",
         "//passes/schedule",

@@ -1,6 +1,7 @@
 // Substitutes element-wise blocks into their readers, where that repeats no real work.
 
-#include "passes/schedule/schedule.h"
+#include "passes/tir/inline_blocks.h"
+
 #include "passes/tir/passes.h"
 #include "support/remarks.h"
 #include "support/statistics.h"
@@ -79,32 +80,33 @@ const char *findReasonToKeep(BlockOp block) {
 struct TirInlineBlocks : impl::TirInlineBlocksBase<TirInlineBlocks> {
   void runOnOperation() override {
     for (FuncOp function : getOperation().getOps<FuncOp>())
-      inlineBlocks(function);
-  }
-
-  /// Consumers go first, so that the two sides of a diamond meet in one block before their source.
-  static void inlineBlocks(FuncOp function) {
-    Schedule schedule(function);
-    SmallVector<BlockOp> blocks(function.getOps<BlockOp>());
-    for (BlockOp block : llvm::reverse(blocks)) {
-      if (block.getCombiner() || block.getVectorAxis() || isFill(block) ||
-          !block.getDestination().getDefiningOp<AllocOp>())
-        continue;
-      if (const char *reason = findReasonToKeep(block))
-        remarkMissed(block, "inlining", "block \"{0}\" is not inlined: {1}", block.getName(),
-                     reason);
-      else if (succeeded(schedule.inlineBlock(block)))
-        countStatistic("blocks inlined");
-      else
-        remarkMissed(block, "inlining", "block \"{0}\" is not inlined: {1}", block.getName(),
-                     schedule.getRefusal().reason);
-    }
-  }
-
-  static bool isFill(BlockOp block) {
-    return llvm::count_if(block.getDestination().getUsers(), llvm::IsaPred<BlockOp>) > 1;
+      if (Schedule schedule(function); !kKeepBlocks.getOr(&*function, false).value_or(true))
+        inlineBlocks(schedule);
   }
 };
 
+bool isFill(BlockOp block) {
+  return llvm::count_if(block.getDestination().getUsers(), llvm::IsaPred<BlockOp>) > 1;
+}
+
 } // namespace
+
+/// Consumers go first, so that the two sides of a diamond meet in one block before their source.
+void inlineBlocks(Schedule &schedule) {
+  FuncOp function = schedule.getFunction();
+  SmallVector<BlockOp> blocks(function.getOps<BlockOp>());
+  for (BlockOp block : llvm::reverse(blocks)) {
+    if (block.getCombiner() || block.getVectorAxis() || isFill(block) ||
+        !block.getDestination().getDefiningOp<AllocOp>())
+      continue;
+    if (const char *reason = findReasonToKeep(block))
+      remarkMissed(block, "inlining", "block \"{0}\" is not inlined: {1}", block.getName(), reason);
+    else if (succeeded(schedule.inlineBlock(block)))
+      countStatistic("blocks inlined");
+    else
+      remarkMissed(block, "inlining", "block \"{0}\" is not inlined: {1}", block.getName(),
+                   schedule.getRefusal().reason);
+  }
+}
+
 } // namespace tir

@@ -1,0 +1,4 @@
+exports_files([
+    "matmul.mlir",
+    "schedule.mlir",
+])

@@ -1,0 +1,368 @@
+// The steps of a schedule, as ops of the transform dialect.
+
+include "ir/tir/base.td"
+include "mlir/Dialect/Transform/IR/TransformDialect.td"
+include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Handle : Type<CPred<"::llvm::isa<::mlir::transform::AnyOpType>($_self)">, "handle">,
+             BuildableType<"::mlir::transform::AnyOpType::get($_builder.getContext())">;
+def Knob : Type<CPred<"::llvm::isa<::mlir::transform::AnyParamType>($_self)">, "knob">,
+           BuildableType<"::mlir::transform::AnyParamType::get($_builder.getContext())">;
+
+// An integer attribute that is `kFromKnob` stands for the value of the step's next knob.
+class Step<string mnemonic, list<Trait> traits = []>
+    : Op<Transform_Dialect, "tir." # mnemonic, !listconcat(traits, [
+        DeclareOpInterfaceMethods<TransformOpInterface>, MemoryEffectsOpInterface,
+        OpAsmOpInterface])> {
+  let cppNamespace = "::tir::steps";
+  let extraClassDeclaration = [{
+    void getEffects(::llvm::SmallVectorImpl<::mlir::MemoryEffects::EffectInstance> &effects) {
+      getStepEffects(*this, effects);
+    }
+    void getAsmResultNames(::mlir::OpAsmSetValueNameFn setName) { nameHandles(*this, setName); }
+  }];
+}
+
+class FindStep<string mnemonic> : Step<mnemonic> {
+  let arguments = (ins StrAttr:$name, OptionalAttr<FlatSymbolRefAttr>:$function,
+                       Optional<Handle>:$scope);
+  let results = (outs Handle:$found);
+  let assemblyFormat = "$name (`in` $function^)? (`inside` $scope^)? attr-dict";
+}
+
+class LoopStep<string mnemonic> : Step<mnemonic> {
+  let arguments = (ins Handle:$loop);
+  let assemblyFormat = "$loop attr-dict";
+}
+
+class BlockStep<string mnemonic> : Step<mnemonic> {
+  let arguments = (ins Handle:$block);
+  let assemblyFormat = "$block attr-dict";
+}
+
+class MoveStep<string mnemonic> : Step<mnemonic> {
+  let arguments = (ins Handle:$block, Handle:$loop);
+  let assemblyFormat = "$block `,` $loop attr-dict";
+}
+
+def FindBlockOp : FindStep<"find_block"> {
+  let summary = "Finds the one block of a name";
+  let description = [{
+    Looks in every function, unless `in` names one or `inside` gives a loop or function.
+
+    ```mlir
+    %c = transform.tir.find_block "C" in @matmul
+    ```
+  }];
+}
+
+def FindLoopOp : FindStep<"find_loop"> {
+  let summary = "Finds the one loop whose variable has a name";
+  let description = [{
+    Looks in every function, unless `in` names one or `inside` gives a loop or function.
+
+    ```mlir
+    %k = transform.tir.find_loop "k" inside %i
+    ```
+  }];
+}
+
+def LoopsAroundOp : Step<"loops_around"> {
+  let summary = "Finds all the loops around a block or loop, outermost first";
+  let description = [{
+    ```mlir
+    %i, %j = transform.tir.loops_around %c
+    ```
+  }];
+  let arguments = (ins Handle:$statement);
+  let results = (outs Variadic<Handle>:$loops);
+  let assemblyFormat = "$statement `` custom<NamedResults>(type($loops)) attr-dict";
+}
+
+def KnobOp : Step<"knob"> {
+  let summary = "A named choice among integers, with a default";
+  let description = [{
+    Steps take it in place of an integer. `tir-compile --knob=rows=4` sets it, as does
+    `--tir-apply-schedule=knobs=rows=4`.
+
+    ```mlir
+    %rows = transform.tir.knob "rows" = 6 of [4, 6, 8]
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, I64Attr:$value, DenseI64ArrayAttr:$choices);
+  let results = (outs Knob:$knob);
+  let assemblyFormat = "$name `=` $value `of` $choices attr-dict";
+  let hasVerifier = 1;
+}
+
+def TileOp : Step<"tile"> {
+  let summary = "Wraps a block in loops that step along its axes, and narrows its box";
+  let description = [{
+    Yields a loop for each entry, outermost first. An axis may come more than once, and a size need
+    not divide it: the last box is then smaller.
+
+    ```mlir
+    %i, %j, %k = transform.tir.tile %c [i by 6, j by 16, k by 1]
+    ```
+  }];
+  let arguments = (ins Handle:$block, Tir_ExprList:$axes, DenseI64ArrayAttr:$sizes,
+                       Variadic<Knob>:$knobs);
+  let results = (outs Variadic<Handle>:$loops);
+  let assemblyFormat = "$block custom<Tiles>($axes, $sizes, $knobs, type($loops)) attr-dict";
+  let hasVerifier = 1;
+}
+
+def VectorizeOp : Step<"vectorize"> {
+  let summary = "Makes a block's box unrolled code, with one axis in vectors";
+  let description = [{
+    Every axis needs a constant bound, and the box holds at most 256 vectors.
+
+    ```mlir
+    transform.tir.vectorize %c along j by 16
+    ```
+  }];
+  let arguments = (ins Handle:$block, Tir_Expr:$axis, I64Attr:$lanes, Optional<Knob>:$knob);
+  let assemblyFormat = [{
+    $block `along` custom<Axis>($axis) `by` custom<Integer>($lanes, $knob) attr-dict
+  }];
+}
+
+def SplitOp : Step<"split"> {
+  let summary = "Splits a serial loop in two";
+  let description = [{
+    Yields the inner loop, of at most that many iterations. The given loop becomes the outer one.
+
+    ```mlir
+    %k_in = transform.tir.split %k by 4
+    ```
+  }];
+  let arguments = (ins Handle:$loop, I64Attr:$factor, Optional<Knob>:$knob);
+  let results = (outs Handle:$inner);
+  let assemblyFormat = "$loop `by` custom<Integer>($factor, $knob) attr-dict";
+}
+
+def FuseOp : Step<"fuse"> {
+  let summary = "Makes a loop run the iterations of the loop that it holds, and erases that";
+  let description = [{
+    ```mlir
+    transform.tir.fuse %i, %j
+    ```
+  }];
+  let arguments = (ins Handle:$outer, Handle:$inner);
+  let assemblyFormat = "$outer `,` $inner attr-dict";
+}
+
+def ReorderOp : Step<"reorder"> {
+  let summary = "Puts loops of one perfect nest in an order, outermost first";
+  let description = [{
+    Loops of the nest that are not given keep their places.
+
+    ```mlir
+    transform.tir.reorder %k, %i
+    ```
+  }];
+  let arguments = (ins Variadic<Handle>:$loops);
+  let assemblyFormat = "$loops attr-dict";
+}
+
+def ParallelOp : LoopStep<"parallel"> {
+  let summary = "Shares a loop's iterations among threads, if they are proved independent";
+  let description = [{
+    ```mlir
+    transform.tir.parallel %i
+    ```
+  }];
+}
+
+def UnrollOp : LoopStep<"unroll"> {
+  let summary = "Unrolls a loop of at most 256 iterations";
+  let description = [{
+    ```mlir
+    transform.tir.unroll %k_in
+    ```
+  }];
+}
+
+def BindOp : Step<"bind"> {
+  let summary = "Makes a loop parallel, and gives its iterations to the blocks or threads of a GPU";
+  let description = [{
+    The ids are `block.x` to `block.z` and `thread.x` to `thread.z`, each once in a nest. A loop over
+    threads needs a constant extent. The id is kept as the annotation `tir.bind`; a CPU runs the loop
+    as any parallel one.
+
+    ```mlir
+    transform.tir.bind %i to "block.x"
+    ```
+  }];
+  let arguments = (ins Handle:$loop, StrAttr:$id);
+  let assemblyFormat = "$loop `to` $id attr-dict";
+}
+
+def ComputeAtOp : MoveStep<"compute_at"> {
+  let summary = "Moves a block into a later loop, narrowed to what an iteration needs";
+  let description = [{
+    A reducing block takes its fill along, and a buffer that only the loop then uses shrinks.
+
+    ```mlir
+    transform.tir.compute_at %producer, %i
+    ```
+  }];
+}
+
+def ReverseComputeAtOp : MoveStep<"reverse_compute_at"> {
+  let summary = "Moves a block into an earlier loop, narrowed to what an iteration has finished";
+  let description = [{
+    ```mlir
+    transform.tir.reverse_compute_at %relu, %j
+    ```
+  }];
+}
+
+def InlineOp : BlockStep<"inline"> {
+  let summary = "Substitutes a block into its readers, and erases it with its buffer";
+  let description = [{
+    ```mlir
+    transform.tir.inline %producer
+    ```
+  }];
+}
+
+def ReverseInlineOp : BlockStep<"reverse_inline"> {
+  let summary = "Computes a block in place of the one whose result it alone reads, and erases that";
+  let description = [{
+    ```mlir
+    transform.tir.reverse_inline %consumer
+    ```
+  }];
+}
+
+def CacheReadOp : Step<"cache_read"> {
+  let summary = "Makes a block read a local copy of a buffer";
+  let description = [{
+    The buffer is an argument, given by name, or that of a load, counted from 0. Yields the block that
+    copies: in each iteration of the loop, or without one, just before the block.
+
+    ```mlir
+    %panel = transform.tir.cache_read %c of "b" at %j
+    %rows = transform.tir.cache_read %c load 0
+    ```
+  }];
+  let arguments = (ins Handle:$block, OptionalAttr<StrAttr>:$argument,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$load,
+                       Optional<Handle>:$loop);
+  let results = (outs Handle:$copy);
+  let assemblyFormat = "$block (`of` $argument^)? (`load` $load^)? (`at` $loop^)? attr-dict";
+  let hasVerifier = 1;
+}
+
+def CacheWriteOp : Step<"cache_write"> {
+  let summary = "Makes a block write a local buffer";
+  let description = [{
+    Yields the block that copies it back: in each iteration of the loop, or without one, just after
+    the block. The buffer starts as a copy, unless a fill in the same place overwrites it.
+
+    ```mlir
+    %store = transform.tir.cache_write %c at %j
+    ```
+  }];
+  let arguments = (ins Handle:$block, Optional<Handle>:$loop);
+  let results = (outs Handle:$copy);
+  let assemblyFormat = "$block (`at` $loop^)? attr-dict";
+}
+
+def ChangeLayoutOp : Step<"change_layout"> {
+  let summary = "Gives the allocation that a block writes a layout";
+  let description = [{
+    ```mlir
+    transform.tir.change_layout %panel to [d1 floordiv 16, d0, d1 mod 16]
+    ```
+  }];
+  // Three integers for each dimension in memory, as in `LayoutDim`.
+  let arguments = (ins Handle:$block, DenseI64ArrayAttr:$dims, Variadic<Knob>:$knobs);
+  let assemblyFormat = "$block `to` custom<LayoutDims>($dims, $knobs) attr-dict";
+  let hasVerifier = 1;
+}
+
+def PadOp : Step<"pad"> {
+  let summary = "Adds unused elements to each dimension of the allocation that a block writes";
+  let description = [{
+    This keeps rows whose length is a power of two out of one set of the cache.
+
+    ```mlir
+    transform.tir.pad %panel by [0, 16]
+    ```
+  }];
+  let arguments = (ins Handle:$block, DenseI64ArrayAttr:$amounts, Variadic<Knob>:$knobs);
+  let assemblyFormat = "$block `by` custom<Integers>($amounts, $knobs) attr-dict";
+}
+
+def FactorReductionOp : Step<"factor_reduction"> {
+  let summary = "Splits a reduction into interleaved partial results, and their combination";
+  let description = [{
+    Yields the block of partial results, which has the new spatial axis `AXIS_part`. The given block
+    combines them.
+
+    ```mlir
+    %partial = transform.tir.factor_reduction %sum along k by 16
+    ```
+  }];
+  let arguments = (ins Handle:$block, Tir_Expr:$axis, I64Attr:$factor, Optional<Knob>:$knob);
+  let results = (outs Handle:$partial);
+  let assemblyFormat = [{
+    $block `along` custom<Axis>($axis) `by` custom<Integer>($factor, $knob) attr-dict
+  }];
+}
+
+def TensorizeOp : Step<"tensorize"> {
+  let summary = "Replaces a block by the implementation of an intrinsic that it matches";
+  let description = [{
+    An intrinsic is two `tir.func` with the same arguments of constant shape, beside the schedule or
+    in the input. The first describes it by plain blocks, which must match this block and those just
+    before it, up to names and offsets. The statements of the second, by default the same, take their
+    place. That the two compute the same is the author's promise.
+
+    ```mlir
+    transform.tir.tensorize %c as @product_4x16 using @fast_product_4x16
+    ```
+  }];
+  let arguments = (ins Handle:$block, FlatSymbolRefAttr:$description,
+                       OptionalAttr<FlatSymbolRefAttr>:$implementation);
+  let assemblyFormat = "$block `as` $description (`using` $implementation^)? attr-dict";
+}
+
+def AnnotateOp : Step<"annotate"> {
+  let summary = "Attaches a checked annotation to a block or loop";
+  let description = [{
+    ```mlir
+    transform.tir.annotate %c "tir.tile_sizes" = [%rows, 32, 1]
+    ```
+  }];
+  let arguments = (ins Handle:$target, StrAttr:$key, AnyAttr:$value, Variadic<Knob>:$knobs);
+  let assemblyFormat = "$target $key `=` custom<AnnotationValue>($value, $knobs) attr-dict";
+}
+
+def RemoveAnnotationOp : Step<"remove_annotation"> {
+  let summary = "Removes an annotation that the schedule honours by its own steps";
+  let description = [{
+    ```mlir
+    transform.tir.remove_annotation %c "tir.tile_sizes"
+    ```
+  }];
+  let arguments = (ins Handle:$target, StrAttr:$key);
+  let assemblyFormat = "$target $key attr-dict";
+}
+
+def ApplyRulesOp : Step<"apply_rules"> {
+  let summary = "Applies the target's default rules to the blocks that have no schedule yet";
+  let description = [{
+    Takes every function, unless `in` names one. Later steps can refine the result.
+
+    ```mlir
+    transform.tir.apply_rules in @matmul
+    ```
+  }];
+  let arguments = (ins OptionalAttr<FlatSymbolRefAttr>:$function);
+  let assemblyFormat = "(`in` $function^)? attr-dict";
+}

@@ -1,0 +1,672 @@
+// Every step through upstream's interpreter, after a round trip of its text.
+// RUN: tir-opt %s --split-input-file | tir-opt - --split-input-file --tir-set-target=target=cpu --transform-interpreter | FileCheck %s
+
+// CHECK: tir.func @chain
+// CHECK-NEXT: tir.block "C"
+// CHECK: transform.tir.find_block
+// EXAMPLE transform.tir.find_block
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    transform.tir.inline %b
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for parallel s
+// CHECK: transform.tir.find_loop
+// EXAMPLE transform.tir.find_loop
+tir.func @scan(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  tir.block "first" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.for r < m - 1 {
+    tir.for s < 19 {
+      tir.block "next" spatial(r + 1 <= i < r + 2, s <= j < s + 1) into %c[i, j] : buffer<[m, 20], f32> {
+        %x = tir.load %c[i - 1, j + 1] : buffer<[m, 20], f32>
+        tir.yield %x : f32
+      }
+    }
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %s = transform.tir.find_loop "s"
+    transform.tir.parallel %s
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for parallel s
+// CHECK: transform.tir.loops_around
+// EXAMPLE transform.tir.loops_around
+tir.func @scan(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  tir.block "first" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.for r < m - 1 {
+    tir.for s < 19 {
+      tir.block "next" spatial(r + 1 <= i < r + 2, s <= j < s + 1) into %c[i, j] : buffer<[m, 20], f32> {
+        %x = tir.load %c[i - 1, j + 1] : buffer<[m, 20], f32>
+        tir.yield %x : f32
+      }
+    }
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %next = transform.tir.find_block "next"
+    %r, %s = transform.tir.loops_around %next
+    transform.tir.parallel %s
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for i_1 < 2
+// CHECK: transform.tir.knob
+// EXAMPLE transform.tir.knob
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %rows = transform.tir.knob "rows" = 4 of [2, 4]
+    %c = transform.tir.find_block "C"
+    %i = transform.tir.tile %c [i by %rows]
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for j_1 < 3
+// CHECK: transform.tir.tile
+// EXAMPLE transform.tir.tile
+tir.func @matmul(%a: buffer<[m, 12], f32>, %b: buffer<[12, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  tir.block "C.init" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) reduce(k < 12) add into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, k] : buffer<[m, 12], f32>
+    %y = tir.load %b[k, j] : buffer<[12, 20], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: vector(j, 8)
+// CHECK: transform.tir.vectorize
+// EXAMPLE transform.tir.vectorize
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    %k = transform.tir.tile %c [k by 1]
+    transform.tir.vectorize %c along j by 8
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for k_1_in < 4
+// CHECK: transform.tir.split
+// EXAMPLE transform.tir.split
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %k = transform.tir.tile %c [k by 1]
+    %k_in = transform.tir.split %k by 4
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for i_1 < 4
+// CHECK: transform.tir.fuse
+// EXAMPLE transform.tir.fuse
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.fuse %i, %j
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for j_1
+// CHECK-NEXT: tir.for i_1
+// CHECK: transform.tir.reorder
+// EXAMPLE transform.tir.reorder
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.reorder %j, %i
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for parallel i_1
+// CHECK: transform.tir.parallel
+// EXAMPLE transform.tir.parallel
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.parallel %i
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for unrolled j_1
+// CHECK: transform.tir.unroll
+// EXAMPLE transform.tir.unroll
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.unroll %j
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.bind = "block.x"
+// CHECK: transform.tir.bind
+// EXAMPLE transform.tir.bind
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.bind %i to "block.x"
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for i_1
+// CHECK-NEXT: tir.alloc
+// CHECK: transform.tir.compute_at
+// EXAMPLE transform.tir.compute_at
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    %c = transform.tir.find_block "C"
+    %i = transform.tir.tile %c [i by 4]
+    transform.tir.compute_at %b, %i
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for i_1
+// CHECK-NEXT: tir.alloc
+// CHECK: transform.tir.reverse_compute_at
+// EXAMPLE transform.tir.reverse_compute_at
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    %c = transform.tir.find_block "C"
+    %i = transform.tir.tile %b [i by 4]
+    transform.tir.reverse_compute_at %c, %i
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.func @mirror
+// CHECK-NEXT: tir.block "C"
+// CHECK: transform.tir.inline
+// EXAMPLE transform.tir.inline
+tir.func @mirror(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[m - 1 - i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    transform.tir.inline %b
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.for i_1
+// CHECK-NEXT: tir.block "C"
+// CHECK: transform.tir.reverse_inline
+// EXAMPLE transform.tir.reverse_inline
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    %c = transform.tir.find_block "C"
+    %i = transform.tir.tile %b [i by 4]
+    transform.tir.reverse_inline %c
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C.read"
+// CHECK: transform.tir.cache_read
+// EXAMPLE transform.tir.cache_read
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    %panel = transform.tir.cache_read %c of "b" at %j
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C.store"
+// CHECK: transform.tir.cache_write
+// EXAMPLE transform.tir.cache_write
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    %store = transform.tir.cache_write %c at %j
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: f32, [d1, d0]>
+// CHECK: transform.tir.change_layout
+// EXAMPLE transform.tir.change_layout
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    transform.tir.change_layout %b to [d1, d0]
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: buffer<[m, 24], f32>
+// CHECK: transform.tir.pad
+// EXAMPLE transform.tir.pad
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    transform.tir.pad %b by [0, 4]
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C.partial"
+// CHECK: transform.tir.factor_reduction
+// EXAMPLE transform.tir.factor_reduction
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %partial = transform.tir.factor_reduction %c along k by 4
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C.tile"
+// CHECK: transform.tir.tensorize
+// EXAMPLE transform.tir.tensorize
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+tir.func private @product(%a: buffer<[4, 8], f32>, %b: buffer<[8, 8], f32>, out %c: buffer<[4, 8], f32>) {
+  tir.block "tile" spatial(i < 4, j < 8) reduce(k < 8) add into %c[i, j] : buffer<[4, 8], f32> {
+    %x = tir.load %a[i, k] : buffer<[4, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 8], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %i, %j = transform.tir.tile %c [i by 4, j by 8]
+    transform.tir.tensorize %c as @product
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: {tir.unroll = 2
+// CHECK: transform.tir.annotate
+// EXAMPLE transform.tir.annotate
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    transform.tir.annotate %c "tir.unroll" = 2
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: {tir.rule = "fallback"}
+// CHECK: transform.tir.remove_annotation
+// EXAMPLE transform.tir.remove_annotation
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    transform.tir.annotate %c "tir.unroll" = 2
+    transform.tir.annotate %c "tir.rule" = "fallback"
+    transform.tir.remove_annotation %c "tir.unroll"
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C" {{.*}} vector(j,
+// CHECK: transform.tir.apply_rules
+// EXAMPLE transform.tir.apply_rules: --tir-set-target='target=cpu -mcpu=haswell' --transform-interpreter
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    transform.tir.apply_rules
+    transform.yield
+  }
+}
