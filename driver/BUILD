@@ -51,6 +51,7 @@ mlir_library(
     deps = [
         ":passes",
         ":plugins",
+        "//passes/rewrite",
     ],
 )
 
@@ -91,6 +92,7 @@ mlir_library(
         "//frontend/onnx",
         "//ir/target",
         "//lowering/upstream:manifest",
+        "//passes/transform",
     ],
 )
 
@@ -122,7 +124,41 @@ mlir_library(
         "//passes/layout",
         "//passes/memory",
         "//passes/relax",
+        "//passes/rewrite",
         "//passes/rules",
         "//passes/tir",
+        "//passes/transform",
+    ],
+)
+
+mlir_library(
+    name = "disable_passes",
+    srcs = ["disable_passes.cc"],
+    hdrs = ["disable_passes.h"],
+    deps = ["//ir/annotations"],
+)
+
+mlir_library(
+    name = "trial",
+    srcs = [
+        "elements.cc",
+        "first_difference.cc",
+        "intermediates.cc",
+        "intermediates.h",
+        "trial.cc",
+    ],
+    hdrs = [
+        "elements.h",
+        "first_difference.h",
+        "trial.h",
+    ],
+    deps = [
+        ":evaluator",
+        ":pipelines",
+        "//ir/relax",
+        "//ir/tir",
+        "//lowering/upstream:manifest",
+        "//runtime",
+        "//runtime:npy",
     ],
 )

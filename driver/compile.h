@@ -10,6 +10,8 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 
+#include "driver/pipelines.h"
+
 namespace tir {
 
 struct CompileOptions {
@@ -25,6 +27,13 @@ struct CompileOptions {
   bool reference = false;
   /// If not empty, the folder for the IR after each stage and for the target's listings.
   std::string dumpDir;
+  int optLevel = kMaxOptLevel;
+  /// If not empty, the file whose schedule replaces the input's own.
+  std::string schedulePath;
+  /// Each is NAME=N.
+  llvm::SmallVector<std::string> knobs;
+  /// If not empty, the 16-bit type of the operands of products.
+  std::string precision;
 };
 
 /// Runs the passes, so that a tool can put its debugging aids around them.

@@ -3,6 +3,7 @@
 #include "driver/pipelines.h"
 
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -11,37 +12,54 @@
 
 #include "driver/passes.h"
 #include "driver/plugins.h"
+#include "passes/rewrite/passes.h"
 
 using namespace mlir;
 
 namespace tir {
 namespace {
 
-/// A pass, or a place for those of plugins.
-using Stage = std::variant<const char *, PipelinePoint>;
+/// A pass with the lowest optimisation level that runs it, or a place for those of plugins.
+struct Stage {
+  constexpr Stage(const char *pass, int level = 0) : what(pass), level(level) {}
+  constexpr Stage(PipelinePoint point) : what(point) {}
+
+  std::variant<const char *, PipelinePoint> what;
+  int level = 0;
+};
 
 // clang-format off
 constexpr Stage kGraphStages[] = {
+    "tir-load-schedule",
     PipelinePoint::AfterImport,
-    "canonicalize",
-    "cse",
-    "relax-fold-batch-norm",
-    "relax-fold-constants",
+    {"canonicalize", 1},
+    {"cse", 1},
+    {"relax-fold-batch-norm", 2},
+};
+
+// Mixed precision goes before these, so that it rounds the final weights and its casts are folded.
+constexpr Stage kKernelStages[] = {
+    {"relax-fold-constants", 1},
     PipelinePoint::BeforeFusion,
     "relax-legalize",
-    "relax-fuse-ops",
-    "tir-inline-blocks",
+    {"relax-fuse-ops", 1},
+    {"tir-inline-blocks", 1},
+};
+
+constexpr Stage kBufferStages[] = {
+    {"relax-block-layouts", 2},
+    {"relax-pack-weights", 2},
+    {"relax-fold-constants", 2}, // Runs the packing.
+    {"relax-deduplicate-kernels", 1},
+    "relax-bufferize",
+    {"tir-reuse-in-place", 2},
+    "tir-check-accesses",
+    PipelinePoint::BeforeScheduling,
 };
 
 constexpr Stage kScheduleStages[] = {
-    "relax-block-layouts",
-    "relax-pack-weights",
-    "relax-fold-constants", // Runs the packing.
-    "relax-deduplicate-kernels",
-    "relax-bufferize",
-    "tir-check-accesses",
-    PipelinePoint::BeforeScheduling,
-    "tir-apply-rules",
+    "tir-apply-schedule",
+    {"tir-apply-rules", 1},
     PipelinePoint::AfterScheduling,
     "tir-warn-unused-annotations",
     "tir-plan-memory",
@@ -52,67 +70,113 @@ constexpr Stage kLoweringStages[] = {
     "tir-to-upstream",
 };
 
-constexpr Stage kReferenceStages[] = {
+constexpr Stage kPlainStages[] = {
+    "tir-drop-schedule",
     "relax-legalize",
-    "relax-bufferize",
-    "tir-check-accesses{all=true}",
-    "tir-plan-memory",
-    "tir-to-upstream{reference=true}",
+    "relax-bufferize{reference=true}",
 };
 
-constexpr Stage kEvaluateStages[] = {
-    "relax-legalize",
-    "relax-bufferize",
-    "tir-check-accesses",
+constexpr Stage kPlainLoweringStages[] = {
     "tir-plan-memory",
     "tir-to-upstream{reference=true}",
 };
 // clang-format on
 
-void addStages(OpPassManager &manager, ArrayRef<Stage> stages) {
+void addStages(OpPassManager &manager, ArrayRef<Stage> stages, int level) {
   for (const Stage &stage : stages) {
-    if (const auto *point = std::get_if<PipelinePoint>(&stage))
+    if (stage.level > level)
+      continue;
+    if (const auto *point = std::get_if<PipelinePoint>(&stage.what))
       addPassesAt(*point, manager);
-    else if (failed(parsePassPipeline(std::get<const char *>(stage), manager)))
+    else if (failed(parsePassPipeline(std::get<const char *>(stage.what), manager)))
       llvm::reportFatalInternalError("a stage of the pipeline is not registered");
   }
 }
 
+/// Takes the word `opt-level=N` from either end of the options, since a spec may hold spaces.
+FailureOr<int> takeLevel(StringRef &options) {
+  constexpr StringLiteral kName = "opt-level=";
+  options = options.trim();
+  StringRef word;
+  if (options.starts_with(kName))
+    std::tie(word, options) = options.split(' ');
+  else if (options.rsplit(' ').second.starts_with(kName))
+    std::tie(options, word) = options.rsplit(' ');
+  int level = kMaxOptLevel;
+  if (word.consume_front(kName) &&
+      (word.getAsInteger(10, level) || level < 0 || level > kMaxOptLevel))
+    return failure();
+  return level;
+}
+
 LogicalResult addTirPipeline(OpPassManager &manager, StringRef options,
                              function_ref<LogicalResult(const Twine &)> fail) {
+  FailureOr<int> level = takeLevel(options);
+  if (failed(level))
+    return fail("opt-level must be 0, 1 or 2");
   std::unique_ptr<Pass> setTarget = createTirSetTarget();
   if (failed(setTarget->initializeOptions(options, fail)))
     return failure();
   manager.addPass(std::move(setTarget));
-  addPipeline(manager, Pipeline::Schedule);
+  addPipeline(manager, Pipeline::Schedule, *level);
+  return success();
+}
+
+LogicalResult addPrintSchedule(OpPassManager &manager, StringRef options,
+                               function_ref<LogicalResult(const Twine &)> fail) {
+  std::unique_ptr<Pass> setTarget = createTirSetTarget();
+  if (failed(setTarget->initializeOptions(options, fail)))
+    return failure();
+  manager.addPass(std::move(setTarget));
+  addStages(manager, {"tir-drop-schedule{keep-blocks=true}"}, kMaxOptLevel);
+  addPipeline(manager, Pipeline::Graph);
+  addStages(manager, kBufferStages, kMaxOptLevel);
+  addStages(manager, {"tir-extract-schedule"}, kMaxOptLevel);
   return success();
 }
 
 } // namespace
 
-void addPipeline(OpPassManager &manager, Pipeline pipeline) {
+void addPipeline(OpPassManager &manager, Pipeline pipeline, int level, StringRef precision) {
   switch (pipeline) {
   case Pipeline::Graph:
-    return addStages(manager, kGraphStages);
+    addStages(manager, kGraphStages, level);
+    if (!precision.empty())
+      manager.addPass(createRelaxMixedPrecision({precision.str()}));
+    return addStages(manager, kKernelStages, level);
   case Pipeline::Schedule:
-    addPipeline(manager, Pipeline::Graph);
-    return addStages(manager, kScheduleStages);
+    addPipeline(manager, Pipeline::Graph, level, precision);
+    addStages(manager, kBufferStages, level);
+    return addStages(manager, kScheduleStages, level);
   case Pipeline::Compile:
-    addPipeline(manager, Pipeline::Schedule);
-    return addStages(manager, kLoweringStages);
+    addPipeline(manager, Pipeline::Schedule, level, precision);
+    return addStages(manager, kLoweringStages, level);
+  case Pipeline::Plain:
+    return addStages(manager, kPlainStages, level);
   case Pipeline::Reference:
-    return addStages(manager, kReferenceStages);
+    addPipeline(manager, Pipeline::Plain);
+    addStages(manager, {"tir-check-accesses{all=true}"}, level);
+    return addStages(manager, kPlainLoweringStages, level);
   case Pipeline::Evaluate:
-    return addStages(manager, kEvaluateStages);
+    addPipeline(manager, Pipeline::Plain);
+    addStages(manager, {"tir-check-accesses"}, level);
+    return addStages(manager, kPlainLoweringStages, level);
   }
 }
 
 void registerPipelines() {
+  registerPassPipeline(
+      "tir-print-schedule",
+      "Replaces the module by the schedule that the default rules choose; takes target=SPEC",
+      addPrintSchedule, [](function_ref<void(const mlir::detail::PassOptions &)> show) {
+        PassPipelineOptions<EmptyPipelineOptions> options;
+        show(options);
+      });
   PassPipelineRegistration<>("relax-to-tir",
                              "Runs the graph passes, and leaves kernels of unscheduled blocks",
                              [](OpPassManager &manager) { addPipeline(manager, Pipeline::Graph); });
   registerPassPipeline(
-      "tir-pipeline", "Runs all that tir-compile runs before code generation; takes target=SPEC",
+      "tir-pipeline", "Runs all that tir-compile runs before code generation; takes target=SPEC and opt-level=N",
       addTirPipeline, [](function_ref<void(const mlir::detail::PassOptions &)> show) {
         PassPipelineOptions<EmptyPipelineOptions> options;
         show(options);

@@ -15,13 +15,21 @@ enum class Pipeline {
   Schedule,
   /// On to upstream dialects, for the target's emitter.
   Compile,
-  /// To upstream dialects by the plainest path, with every access checked.
+  /// To functions of buffers by the plainest path: no fusion, and annotations ignored.
+  Plain,
+  /// On to upstream dialects as serial scalar loops, with every access checked.
   Reference,
   /// The same, but what is proved to be in bounds is not checked.
   Evaluate,
 };
 
-void addPipeline(mlir::OpPassManager &manager, Pipeline pipeline);
+/// Level 0 runs only what code generation needs. Level 1 also folds, fuses and schedules. Level 2
+/// also rewrites weights and chooses layouts.
+constexpr int kMaxOptLevel = 2;
+
+/// With a `precision`, f16 or bf16, the optimising pipelines run `relax-mixed-precision`.
+void addPipeline(mlir::OpPassManager &manager, Pipeline pipeline, int level = kMaxOptLevel,
+                 llvm::StringRef precision = "");
 
 /// `--relax-to-tir` and `--tir-pipeline`.
 void registerPipelines();

@@ -33,6 +33,24 @@ TOOLS = [
     ]
 ]
 
+cc_binary(
+    name = "externals.so",
+    testonly = True,
+    srcs = ["externals.c"],
+    copts = ["-fno-sanitize=all"],
+    linkshared = True,
+)
+
+pytest_test(
+    name = "dynamic_test",
+    src = "dynamic_test.py",
+    data = [
+        ":externals.so",
+        ":support",
+    ],
+    tools = TOOLS,
+)
+
 pytest_test(
     name = "stages_test",
     src = "stages_test.py",
@@ -40,6 +58,16 @@ pytest_test(
         ":support",
         "//examples/mlp:mlp.mlir",
     ],
+    tools = TOOLS + [
+        "//tools/opt:tir-opt",
+        "//tools/translate:tir-translate",
+    ],
+)
+
+pytest_test(
+    name = "passes_test",
+    src = "passes_test.py",
+    data = [":support"],
     tools = TOOLS + [
         "//tools/opt:tir-opt",
         "//tools/translate:tir-translate",

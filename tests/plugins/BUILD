@@ -26,3 +26,10 @@ tir_plugin(
     srcs = ["clashing_plugin.cc"],
     deps = ["//ir/annotations"],
 )
+
+tir_plugin(
+    name = "libwrong.so",
+    testonly = True,
+    srcs = ["wrong_plugin.cc"],
+    deps = ["//ir/tir"],
+)

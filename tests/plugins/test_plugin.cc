@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "llvm/Support/ErrorHandling.h"
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -17,6 +18,7 @@
 
 #include "driver/plugins.h"
 #include "ir/annotations/keys.h"
+#include "ir/annotations/verify.h"
 #include "support/remarks.h"
 #include "support/rewrite.h"
 #include "support/statistics.h"
@@ -141,6 +143,30 @@ struct Prefetch : PassWrapper<Prefetch, OperationPass<>> {
   Option<bool> unchecked{*this, "unchecked"};
 };
 
+/// Attaches an attribute to each block, whatever its name and value.
+struct Attach : PassWrapper<Attach, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Attach)
+  Attach() = default;
+  Attach(const Attach &other) : PassWrapper(other) {}
+  StringRef getArgument() const override { return "test-attach"; }
+
+  void runOnOperation() override {
+    Attribute value = parseAttribute(text, &getContext());
+    getOperation()->walk([&](Operation *op) {
+      if (!Site(op).matches("tir.block"))
+        return;
+      if (unchecked)
+        op->setAttr(key, value);
+      else if (failed(setAnnotation(op, key, value)))
+        signalPassFailure();
+    });
+  }
+
+  Option<std::string> key{*this, "key"};
+  Option<std::string> text{*this, "value"};
+  Option<bool> unchecked{*this, "unchecked"};
+};
+
 } // namespace
 
 TIR_PLUGIN(plugin) {
@@ -148,6 +174,7 @@ TIR_PLUGIN(plugin) {
   PassRegistration<Rewrite>();
   PassRegistration<Misbehave>();
   PassRegistration<Prefetch>();
+  PassRegistration<Attach>();
 
   plugin.addPassesAt(PipelinePoint::AfterScheduling,
                      [](OpPassManager &manager) { manager.addPass(createCSEPass()); });

@@ -6,14 +6,12 @@ mlir_library(
         "crash.cc",
         "diagnostics.cc",
         "output.cc",
-        "pass_runner.cc",
         "tool.cc",
     ],
     hdrs = [
         "crash.h",
         "diagnostics.h",
         "output.h",
-        "pass_runner.h",
         "tool.h",
     ],
     visibility = ["//tools:__subpackages__"],
@@ -21,6 +19,22 @@ mlir_library(
         "//driver:ir_files",
         "//driver:plugins",
         "//runtime:abi",
+    ],
+)
+
+mlir_library(
+    name = "pass_runner",
+    srcs = [
+        "pass_checker.cc",
+        "pass_checker.h",
+        "pass_runner.cc",
+    ],
+    hdrs = ["pass_runner.h"],
+    visibility = ["//tools:__subpackages__"],
+    deps = [
+        ":common",
+        "//driver:disable_passes",
+        "//driver:trial",
         "//support:interpose",
         "//support:remarks",
         "//support:statistics",

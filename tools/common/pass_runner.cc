@@ -2,6 +2,7 @@
 
 #include "tools/common/pass_runner.h"
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
@@ -12,10 +13,12 @@
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Support/Timing.h"
 
+#include "driver/disable_passes.h"
 #include "support/interpose.h"
 #include "support/remarks.h"
 #include "support/statistics.h"
 #include "tools/common/crash.h"
+#include "tools/common/pass_checker.h"
 #include "tools/common/tool.h"
 
 using namespace mlir;
@@ -35,11 +38,27 @@ public:
 
 } // namespace
 
-PassRunner::PassRunner() {
+PassRunner::PassRunner(Purpose purpose) : purpose(purpose) {
+  if (purpose == ThenPrint)
+    dims.emplace("dim", llvm::cl::value_desc("NAME=N"),
+                 llvm::cl::desc("A symbolic size for --check-each-pass; the others are small"));
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   registerPassManagerCLOptions();
   registerDefaultTimingManagerCLOptions();
+}
+
+LogicalResult PassRunner::checkFlags(Operation *op) const {
+  Location loc = UnknownLoc::get(op->getContext());
+  if (!checkEachPass &&
+      (!inputs.empty() || (dims && !dims->empty()) || tolerance.getNumOccurrences() > 0))
+    return emitError(loc) << (dims ? "--dim, " : "")
+                          << "--input and --check-tolerance need --check-each-pass";
+  if (checkEachPass && !isa<ModuleOp>(op))
+    return emitError(op->getLoc(), "--check-each-pass needs a module to run");
+  if (tolerance < 0 || !std::isfinite(tolerance.getValue()))
+    return emitError(loc, "--check-tolerance must be a finite number that is not negative");
+  return success();
 }
 
 LogicalResult PassRunner::applyFlags(PassManager &manager) const {
@@ -63,10 +82,25 @@ LogicalResult PassRunner::applyFlags(PassManager &manager) const {
 }
 
 LogicalResult PassRunner::run(PassManager &manager, Operation *op) const {
-  if (failed(applyFlags(manager)))
+  if (failed(checkFlags(op)) ||
+      failed(disablePasses(manager, disabled, purpose == ThenGenerateCode)))
     return failure();
   // A pass that builds an op of a dialect that it did not declare would otherwise abort.
   manager.getContext()->loadAllAvailableDialects();
+
+  // It is added first so that it runs last, when the statistics of the pass are closed.
+  PassChecker *checker = nullptr;
+  if (checkEachPass) {
+    manager.getContext()->disableMultithreading();
+    auto owned = std::make_unique<PassChecker>(
+        cast<ModuleOp>(op),
+        CheckOptions{inputs, dims ? ArrayRef<std::string>(*dims) : ArrayRef<std::string>(),
+                     tolerance, traceRewrites});
+    checker = owned.get();
+    manager.addInstrumentation(std::move(owned));
+  }
+  if (failed(applyFlags(manager)))
+    return failure();
 
   auto tracker = std::make_unique<FailureTracker>();
   const std::string &failedPass = tracker->name;
@@ -77,7 +111,7 @@ LogicalResult PassRunner::run(PassManager &manager, Operation *op) const {
     return failure(); // Passes it on.
   });
   if (succeeded(runWithReproducer(manager, op)))
-    return success();
+    return checker ? checker->finish() : success();
   if (!explained)
     emitError(UnknownLoc::get(manager.getContext()))
         << "pass '" << failedPass << "' failed without saying why";

@@ -25,6 +25,9 @@ public:
   /// `--help` and `--version` exit from here.
   llvm::LogicalResult parseCommandLine(llvm::StringRef overview, llvm::StringRef examples);
 
+  /// For a tool that has another parser: the command line without the flags of plugins.
+  llvm::ArrayRef<const char *> getArguments() const { return arguments; }
+
 private:
   std::vector<const char *> arguments;
 };

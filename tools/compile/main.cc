@@ -59,11 +59,21 @@ int main(int argc, char **argv) {
                              cl::desc("Fix a symbolic dimension; others stay dynamic"));
   cl::list<std::string> bindings("bind", cl::cat(own), cl::value_desc("NAME=FILE.npy"),
                                  cl::desc("Make an input a constant"));
+  cl::opt<std::string> schedule("schedule", cl::cat(own), cl::value_desc("FILE"),
+                                cl::desc("Apply this schedule before the default rules"));
+  cl::list<std::string> knobs("knob", cl::cat(own), cl::value_desc("NAME=N"),
+                              cl::desc("Set a knob of the schedule"));
+  cl::opt<std::string> precision(
+      "precision", cl::cat(own), cl::value_desc("f16|bf16"),
+      cl::desc("Give f32 products operands of this type; their sums stay in f32"));
   cl::opt<bool> reference("reference", cl::cat(own),
                           cl::desc("Take the plain path: scalar loops, every access checked"));
   cl::opt<std::string> dumpDir("dump-dir", cl::cat(own), cl::value_desc("folder"),
                                cl::desc("Write the IR after each stage, LLVM IR and assembly"));
-  PassRunner runner;
+  cl::opt<int> level("O", cl::cat(own), cl::Prefix, cl::init(kMaxOptLevel), cl::value_desc("0|1|2"),
+                     cl::desc("0: only what code generation needs; 1: also fold, fuse and "
+                              "schedule; 2 (default): also rewrite weights and choose layouts"));
+  PassRunner runner(PassRunner::ThenGenerateCode);
   if (failed(tool.parseCommandLine(kOverview, kExamples)))
     return 1;
 
@@ -74,9 +84,13 @@ int main(int argc, char **argv) {
     result = reportError("no output file; name one with -o NAME.so");
   else if (target.getNumOccurrences() > 0 && target.empty())
     result = reportError("--target is empty; name a target, such as 'cpu'");
+  else if (reference && !precision.empty())
+    result = reportError("--reference computes in the model's own types; leave out --precision");
+  else if (level < 0 || level > kMaxOptLevel)
+    result = reportError("-O" + Twine(level) + " is not a level; use -O0, -O1 or -O2");
   else
     result = run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings),
-                  reference, dumpDir},
+                  reference, dumpDir, level, schedule, llvm::to_vector(knobs), precision},
                  runner);
   return failed(result) ? 1 : 0;
 }

@@ -15,6 +15,7 @@ mlir_library(
         "//ir/annotations",
         "//support:input",
         "//tools/common",
+        "//tools/common:pass_runner",
     ],
 )
 

@@ -23,6 +23,7 @@ namespace cl = llvm::cl;
 constexpr StringLiteral kOverview = "Runs passes on tir and relax IR, given as text or bytecode.";
 constexpr StringLiteral kExamples = R"(  tir-opt model.mlir --canonicalize --cse -o smaller.mlir
   tir-opt kernel.mlir --tir-annotate='key=tir.write_cache_levels value=[1,2] block=C'
+  tir-opt model.mlir --tir-pipeline=target=cpu --check-each-pass
   tir-opt model.mlir --plugin=libmine.so --my-pass --trace-rewrites
 )";
 
@@ -50,7 +51,7 @@ int main(int argc, char **argv) {
                                   cl::desc("Where new large constants go when the output is not a "
                                            "file (default: ~/.cache/tir/weights)"));
   cl::opt<bool> listAnnotations("list-annotations", cl::desc("Print the declared annotations"));
-  PassRunner runner;
+  PassRunner runner(PassRunner::ThenPrint);
   MlirOptMainConfig::registerCLOptions(dialects);
   tracing::DebugCounter::registerCLOptions();
   if (failed(tool.parseCommandLine(kOverview, kExamples)))
