@@ -71,13 +71,13 @@ struct Annotate : impl::AnnotatePassBase<Annotate> {
     if (key.empty())
       return emitOptionError() << "needs a key, as in --tir-annotate='key=tir.unroll value=4'";
     const AnnotationKey *declared = AnnotationKey::find(key);
-    if (!declared) {
+    if (!declared && !namesPlace()) {
       InFlightDiagnostic error = emitOptionError()
                                  << "was given the unknown annotation '" << key << "'";
       noteNearestAnnotation(error, key);
       return error;
     }
-    FailureOr<SmallVector<Site>> sites = select(*declared);
+    FailureOr<SmallVector<Site>> sites = select(declared);
     if (failed(sites))
       return failure();
     Attribute parsed = parseValue(value, &getContext());
@@ -86,7 +86,12 @@ struct Annotate : impl::AnnotatePassBase<Annotate> {
         *sites, [&](Site site) { return succeeded(setAnnotation(site, key, parsed)); }));
   }
 
-  FailureOr<SmallVector<Site>> select(const AnnotationKey &declared) {
+  bool namesPlace() const {
+    return !opName.empty() || !block.empty() || !loop.empty() || !argument.empty();
+  }
+
+  /// `declared` may be null if the options name a place.
+  FailureOr<SmallVector<Site>> select(const AnnotationKey *declared) {
     SmallVector<Site> sites;
     getOperation()->walk<WalkOrder::PreOrder>(
         [&](Operation *op) { llvm::append_range(sites, Site::allOf(op)); });
@@ -99,11 +104,12 @@ struct Annotate : impl::AnnotatePassBase<Annotate> {
       return failure();
 
     // A place that the user named must take the key, or say why not.
-    if (opName.empty() && block.empty() && loop.empty() && argument.empty())
-      llvm::erase_if(sites, [&](Site site) { return !declared.mayStandOn(site); });
+    if (namesPlace())
+      return sites;
+    llvm::erase_if(sites, [&](Site site) { return !declared->mayStandOn(site); });
     if (sites.empty())
       return emitOptionError() << "found no place for '" << key << "', which belongs on "
-                               << declared.describeCarriers();
+                               << declared->describeCarriers();
     return sites;
   }
 

@@ -4,6 +4,10 @@ load("//bazel:mlir.bzl", "mlir_test")
 lit_tests(
     name = "lit",
     data = ["//tests/plugins:libtest.so"],
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/opt:tir-opt",
+    ],
 )
 
 mlir_test(
