@@ -1,4 +1,7 @@
-// The shape rule of the matrix product.
+// The shape rules of the matrix product and of attention.
+
+#include <algorithm>
+#include <cmath>
 
 #include "ir/relax/ops.h"
 #include "ir/relax/shape_rule.h"
@@ -12,8 +15,23 @@ static ArrayRef<Expr> getBatch(ArrayRef<Expr> shape) {
   return shape.drop_back(std::min<size_t>(shape.size(), 2));
 }
 
+Type inferProductType(ShapeRule &rule, Value lhs, Value rhs, Type wider) {
+  rule.requireNumber(lhs);
+  rule.requireNumber(rhs);
+  if (!wider) {
+    rule.requireSameElementType({lhs, rhs});
+    return getElementTypeOf(lhs);
+  }
+  for (Type type : {getElementTypeOf(lhs), getElementTypeOf(rhs)})
+    if (!isElementType(wider) || isa<FloatType>(type) != isa<FloatType>(wider) ||
+        type.getIntOrFloatBitWidth() >= wider.getIntOrFloatBitWidth())
+      (void)rule.fail(formatv("cannot widen {0} to {1}; name a wider {2} type", spell(type),
+                              spell(wider), isa<FloatType>(type) ? "float" : "integer"));
+  return wider;
+}
+
 FailureOr<TensorType> MatmulOp::inferType(ShapeRule &rule, Adaptor op) {
-  rule.requireSameElementType(op.getOperands());
+  Type type = inferProductType(rule, op.getLhs(), op.getRhs(), op.getWiderType());
   ArrayRef<Expr> left = getShapeOf(op.getLhs()), right = getShapeOf(op.getRhs());
   rule.setSubject(formatv("cannot multiply {0} by {1}", str(left), str(right)));
   if (left.empty() || right.empty())
@@ -26,7 +44,34 @@ FailureOr<TensorType> MatmulOp::inferType(ShapeRule &rule, Adaptor op) {
     shape.push_back(left[left.size() - 2]);
   if (right.size() > 1)
     shape.push_back(right.back());
-  return rule.getResult(shape, getTensorType(op.getLhs()).getElementType());
+  return rule.getResult(shape, type);
+}
+
+FailureOr<TensorType> AttentionOp::inferType(ShapeRule &rule, Adaptor op) {
+  rule.requireFloat(op.getQuery());
+  rule.requireSameElementType({op.getQuery(), op.getKey(), op.getValue()});
+  if (op.getMask())
+    rule.requireSameElementType({op.getQuery(), op.getMask()});
+  if (!std::isfinite(op.getScale()))
+    return rule.fail("needs a scale that is finite");
+  ArrayRef<Expr> query = getShapeOf(op.getQuery()), key = getShapeOf(op.getKey());
+  ArrayRef<Expr> value = getShapeOf(op.getValue());
+  rule.setSubject(formatv("cannot attend with queries {0} to keys {1} and values {2}", str(query),
+                          str(key), str(value)));
+  if (std::min({query.size(), key.size(), value.size()}) < 2)
+    return rule.fail("each needs at least two dimensions");
+
+  Expr keys = key.end()[-2], values = value.end()[-2];
+  rule.requireEqual(query.back(), key.back(),
+                    formatv("the depths {0} and {1} differ", query.back(), key.back()));
+  rule.requireEqual(keys, values, formatv("there are {0} keys, but {1} values", keys, values));
+  SmallVector<Expr> shape =
+      rule.broadcast(rule.broadcast(getBatch(query), getBatch(key)), getBatch(value));
+  shape.append({query.end()[-2], keys});
+  if (op.getMask())
+    rule.requireBroadcastsTo(getShapeOf(op.getMask()), shape, "mask");
+  shape.back() = value.back();
+  return rule.getResult(shape, getElementTypeOf(op.getQuery()));
 }
 
 } // namespace tir::relax

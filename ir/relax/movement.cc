@@ -8,8 +8,6 @@ using llvm::formatv;
 
 namespace tir::relax {
 
-static Type getElementType(Value tensor) { return getTensorType(tensor).getElementType(); }
-
 static bool areAllZero(ArrayRef<Expr> exprs) {
   return llvm::all_of(exprs, [](Expr expr) { return expr.is(0); });
 }
@@ -29,11 +27,13 @@ FailureOr<TensorType> ReshapeOp::inferType(ShapeRule &rule, Adaptor op) {
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   if (getInput().getType() == getType())
     return getInput();
   // An earlier reshape stays if it checks something at run time.
   auto earlier = getInput().getDefiningOp<ReshapeOp>();
-  if (!earlier ||
+  if (!earlier || isAnnotated(earlier) ||
       earlier.getInput().getType().getNumElements() != earlier.getType().getNumElements())
     return {};
   getInputMutable().assign(earlier.getInput());
@@ -50,15 +50,17 @@ FailureOr<TensorType> TransposeOp::inferType(ShapeRule &rule, Adaptor op) {
   SmallVector<Expr> shape;
   for (int64_t dim : getDimensions(op.getAxes(), input.size()))
     shape.push_back(input[dim]);
-  return rule.getResult(shape, getElementType(op.getInput()));
+  return rule.getResult(shape, getElementTypeOf(op.getInput()));
 }
 
 OpFoldResult TransposeOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   SmallVector<int64_t> dims = getDimensions(getAxes(), getType().getRank());
   if (llvm::is_sorted(dims))
     return getInput();
   auto earlier = getInput().getDefiningOp<TransposeOp>();
-  if (!earlier)
+  if (!earlier || isAnnotated(earlier))
     return {};
   for (int64_t &dim : dims)
     dim = earlier.getAxes()[dim];
@@ -75,10 +77,12 @@ FailureOr<TensorType> BroadcastToOp::inferType(ShapeRule &rule, Adaptor op) {
   requireSizes(rule, shape);
   for (auto [from, to] : llvm::zip(input, shape.take_back(input.size())))
     rule.requireBroadcastsTo(from, to, formatv("the size {0} is neither {1} nor 1", from, to));
-  return rule.getResult(shape, getElementType(op.getInput()));
+  return rule.getResult(shape, getElementTypeOf(op.getInput()));
 }
 
 OpFoldResult BroadcastToOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   return getInput().getType() == getType() ? getInput() : OpFoldResult();
 }
 
@@ -105,10 +109,12 @@ FailureOr<TensorType> ConcatOp::inferType(ShapeRule &rule, Adaptor op) {
                        size, other,
                        formatv("the sizes {0} and {1} of dimension {2} differ", size, other, dim));
   }
-  return rule.getResult(shape, getElementType(first));
+  return rule.getResult(shape, getElementTypeOf(first));
 }
 
 OpFoldResult ConcatOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   return getInputs().size() == 1 ? getInputs().front() : OpFoldResult();
 }
 
@@ -132,10 +138,12 @@ FailureOr<TensorType> SliceOp::inferType(ShapeRule &rule, Adaptor op) {
     rule.requireNonNegativeUnlessEmpty(count, step > 0 ? first : last, reason);
     rule.requireNonNegativeUnlessEmpty(count, size - 1 - (step > 0 ? last : first), reason);
   }
-  return rule.getResult(op.getSizes(), getElementType(op.getInput()));
+  return rule.getResult(op.getSizes(), getElementTypeOf(op.getInput()));
 }
 
 OpFoldResult SliceOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   bool takesAll = getInput().getType() == getType() && areAllZero(getBegins()) &&
                   llvm::all_of(getSteps(), [](int64_t step) { return step == 1; });
   return takesAll ? getInput() : OpFoldResult();
@@ -145,29 +153,51 @@ static bool canHold(Type elementType, TypedAttr value) {
   if (isa<FloatAttr>(value))
     return isa<FloatType>(elementType);
   auto integer = dyn_cast<IntegerAttr>(value);
-  return integer && isElementType(integer.getType()) &&
-         (isa<FloatType>(elementType) ||
-          integer.getValue().isSignedIntN(elementType.getIntOrFloatBitWidth()));
+  if (!integer || !isElementType(integer.getType()))
+    return false;
+  if (isa<FloatType>(elementType))
+    return true;
+  llvm::APSInt given = getInteger(integer);
+  APInt bits = given.extOrTrunc(elementType.getIntOrFloatBitWidth());
+  return llvm::APSInt::isSameValue(given, getInteger(IntegerAttr::get(elementType, bits)));
+}
+
+static FailureOr<TensorType> inferPadded(ShapeRule &rule, Value tensor, ArrayRef<Expr> before,
+                                         ArrayRef<Expr> after) {
+  ArrayRef<Expr> input = getShapeOf(tensor);
+  rule.setSubject("cannot pad " + str(input));
+  if (before.size() != input.size() || after.size() != input.size())
+    return rule.fail(formatv("'before' and 'after' must each be a list of {0}", input.size()));
+  SmallVector<Expr> shape;
+  for (auto [size, first, last] : llvm::zip(input, before, after))
+    shape.push_back(first + size + last);
+  requireSizes(rule, shape);
+  return rule.getResult(shape, getElementTypeOf(tensor));
 }
 
 FailureOr<TensorType> PadOp::inferType(ShapeRule &rule, Adaptor op) {
-  TensorType input = getTensorType(op.getInput());
-  size_t rank = input.getRank();
-  rule.setSubject("cannot pad " + str(input.getShape()));
-  if (op.getBefore().size() != rank || op.getAfter().size() != rank)
-    return rule.fail(formatv("'before' and 'after' must each be a list of {0}", rank));
-  if (!canHold(input.getElementType(), op.getValue()))
-    return rule.fail(
-        formatv("the value is not a number that {0} can hold", spell(input.getElementType())));
+  FailureOr<TensorType> result = inferPadded(rule, op.getInput(), op.getBefore(), op.getAfter());
+  Type type = getElementTypeOf(op.getInput());
+  if (!canHold(type, op.getValue()))
+    return rule.fail(formatv("the value is not a number that {0} can hold", spell(type)));
+  return result;
+}
 
-  SmallVector<Expr> shape;
-  for (auto [size, before, after] : llvm::zip(input.getShape(), op.getBefore(), op.getAfter()))
-    shape.push_back(before + size + after);
-  requireSizes(rule, shape);
-  return rule.getResult(shape, input.getElementType());
+FailureOr<TensorType> inferPadFromInput(ShapeRule &rule, Value input, ArrayRef<Expr> before,
+                                        ArrayRef<Expr> after) {
+  FailureOr<TensorType> result = inferPadded(rule, input, before, after);
+  if (failed(result))
+    return failure();
+  for (auto [dim, size, padded] : llvm::enumerate(getShapeOf(input), result->getShape()))
+    if (size != padded)
+      rule.requireNonNegativeUnlessEmpty(padded, size - 1,
+                                         formatv("dimension {0} has no element to repeat", dim));
+  return rule.getResult(result->getShape(), result->getElementType());
 }
 
 OpFoldResult PadOp::fold(FoldAdaptor) {
+  if (isAnnotated(*this))
+    return {};
   return areAllZero(getBefore()) && areAllZero(getAfter()) ? getInput() : OpFoldResult();
 }
 

@@ -10,9 +10,10 @@ def Relax_ReshapeOp : Relax_Operator<"reshape"> {
     %y = relax.reshape %x to [n * 128] : tensor<[n, 128], f32>
     ```
   }];
-  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$shape);
+  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$shape, Relax_Binders:$binders);
   let assemblyFormat = [{
-    $input `to` custom<ExprList>($shape) attr-dict `:` custom<Tensor>(type($input))
+    $input `to` custom<ExprList>($shape)
+    `` custom<Binders>($binders, type($binders)) attr-dict `:` custom<Tensor>(type($input))
   }];
   let hasFolder = 1;
 }
@@ -36,9 +37,10 @@ def Relax_BroadcastToOp : Relax_Operator<"broadcast_to"> {
     %y = relax.broadcast_to %x to [n, 3, 5] : tensor<[3, 1], f32>
     ```
   }];
-  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$shape);
+  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$shape, Relax_Binders:$binders);
   let assemblyFormat = [{
-    $input `to` custom<ExprList>($shape) attr-dict `:` custom<Tensor>(type($input))
+    $input `to` custom<ExprList>($shape)
+    `` custom<Binders>($binders, type($binders)) attr-dict `:` custom<Tensor>(type($input))
   }];
   let hasFolder = 1;
 }
@@ -65,10 +67,10 @@ def Relax_SliceOp : Relax_Operator<"slice"> {
     ```
   }];
   let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$begins, Tir_ExprList:$sizes,
-                       DenseI64ArrayAttr:$steps);
+                       DenseI64ArrayAttr:$steps, Relax_Binders:$binders);
   let assemblyFormat = [{
     $input `begins` custom<ExprList>($begins) `sizes` custom<ExprList>($sizes) `steps` $steps
-    attr-dict `:` custom<Tensor>(type($input))
+    `` custom<Binders>($binders, type($binders)) attr-dict `:` custom<Tensor>(type($input))
   }];
   let hasFolder = 1;
 }
@@ -83,10 +85,35 @@ def Relax_PadOp : Relax_Operator<"pad"> {
     ```
   }];
   let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$before, Tir_ExprList:$after,
-                       TypedAttrInterface:$value);
+                       TypedAttrInterface:$value, Relax_Binders:$binders);
   let assemblyFormat = [{
     $input `before` custom<ExprList>($before) `after` custom<ExprList>($after)
-    `value` `` `(` $value `)` attr-dict `:` custom<Tensor>(type($input))
+    `value` `` `(` $value `)`
+    `` custom<Binders>($binders, type($binders)) attr-dict `:` custom<Tensor>(type($input))
   }];
   let hasFolder = 1;
 }
+
+class Relax_PadFromInput<string mnemonic, string what> : Relax_Operator<mnemonic,
+    "inferPadFromInput(rule, op.getInput(), op.getBefore(), op.getAfter())"> {
+  let summary = what;
+  let description = [{
+    An amount may exceed the input's size, and a negative one removes elements from the result.
+
+    ```mlir
+    %y = relax.}] # mnemonic # [{ %x before [0, 1] after [0, 2] : tensor<[n, 5], f32>
+    ```
+  }];
+  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$before, Tir_ExprList:$after,
+                       Relax_Binders:$binders);
+  let assemblyFormat = [{
+    $input `before` custom<ExprList>($before) `after` custom<ExprList>($after)
+    `` custom<Binders>($binders, type($binders)) attr-dict
+    `:` custom<Tensor>(type($input))
+  }];
+}
+
+def Relax_PadEdgeOp : Relax_PadFromInput<"pad_edge", "Pads with the nearest element">;
+def Relax_PadReflectOp : Relax_PadFromInput<"pad_reflect",
+    "Pads with the mirror image, in which the edge does not repeat">;
+def Relax_PadWrapOp : Relax_PadFromInput<"pad_wrap", "Pads with the elements of the other end">;

@@ -1,4 +1,4 @@
-// The shape rules of batch norm and softmax.
+// The shape rules of batch norm, layer norm and softmax.
 
 #include <cmath>
 
@@ -10,11 +10,15 @@ using llvm::formatv;
 
 namespace tir::relax {
 
+static void requireEpsilon(ShapeRule &rule, double epsilon) {
+  if (!std::isfinite(epsilon) || epsilon < 0)
+    (void)rule.fail("needs an epsilon that is finite and not negative");
+}
+
 FailureOr<TensorType> BatchNormOp::inferType(ShapeRule &rule, Adaptor op) {
   rule.requireFloat(op.getInput());
   rule.requireSameElementType(op.getOperands());
-  if (!std::isfinite(op.getEpsilon()) || op.getEpsilon() < 0)
-    return rule.fail("needs an epsilon that is finite and not negative");
+  requireEpsilon(rule, op.getEpsilon());
   ArrayRef<Expr> shape = getShapeOf(op.getInput());
   rule.setSubject("cannot normalise " + str(shape));
   if (shape.size() < 2)
@@ -36,6 +40,22 @@ FailureOr<TensorType> SoftmaxOp::inferType(ShapeRule &rule, Adaptor op) {
   if (failed(rule.requireAxes(op.getAxis(), op.getInput())))
     return failure();
   return inferFloatUnary(rule, op.getInput());
+}
+
+FailureOr<TensorType> LayerNormOp::inferType(ShapeRule &rule, Adaptor op) {
+  rule.requireFloat(op.getInput());
+  requireEpsilon(rule, op.getEpsilon());
+  if (op.getAffine().size() > 2)
+    return rule.fail("takes at most a scale and a bias after its input");
+  if (failed(rule.requireAxes(op.getAxis(), op.getInput())))
+    return failure();
+  const char *roles[] = {"scale", "bias"};
+  for (auto [role, operand] : llvm::zip(roles, op.getAffine())) {
+    rule.requireSameElementType({op.getInput(), operand});
+    rule.setSubject("cannot normalise " + str(getShapeOf(op.getInput())));
+    rule.requireBroadcastsTo(getShapeOf(operand), getShapeOf(op.getInput()), role);
+  }
+  return inferUnary(rule, op.getInput());
 }
 
 } // namespace tir::relax

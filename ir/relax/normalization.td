@@ -28,3 +28,22 @@ def Relax_SoftmaxOp : Relax_Operator<"softmax"> {
   let arguments = (ins Relax_Tensor:$input, Relax_Int:$axis);
   let assemblyFormat = "$input `axis` $axis attr-dict `:` custom<Tensor>(type($input))";
 }
+
+def Relax_LayerNormOp : Relax_Operator<"layer_norm"> {
+  let summary = "`(input - mean) / sqrt(variance + epsilon) * scale + bias`, over the last axes";
+  let description = [{
+    The mean and the variance are those of the dimensions from `axis` on. `affine` is empty, or the
+    scale, or the scale and the bias, which broadcast to the input's shape.
+
+    ```mlir
+    %y = relax.layer_norm %x, %scale, %bias axis -1 epsilon 1.0e-5
+        : tensor<[n, 768], f32>, tensor<[768], f32>, tensor<[768], f32>
+    ```
+  }];
+  let arguments = (ins Relax_Tensor:$input, Variadic<Relax_Tensor>:$affine, Relax_Int:$axis,
+                       Relax_Float:$epsilon);
+  let assemblyFormat = [{
+    $input (`,` $affine^)? `axis` $axis `epsilon` $epsilon attr-dict
+    `:` custom<Tensor>(type($input)) (`,` custom<GraphTypes>(type($affine))^)?
+  }];
+}

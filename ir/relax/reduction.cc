@@ -1,4 +1,4 @@
-// The shape rule of reductions.
+// The shape rules of reductions.
 
 #include "ir/relax/shape_rule.h"
 
@@ -20,6 +20,18 @@ FailureOr<TensorType> inferReduction(ShapeRule &rule, Value input, ArrayRef<int6
       shape.push_back(size.withValue(1));
   }
   return rule.getResult(shape, type.getElementType());
+}
+
+FailureOr<TensorType> inferNumberReduction(ShapeRule &rule, Value input, ArrayRef<int64_t> axes,
+                                           bool keepDims) {
+  rule.requireNumber(input);
+  return inferReduction(rule, input, axes, keepDims);
+}
+
+FailureOr<TensorType> inferCumulative(ShapeRule &rule, Value input, int64_t axis) {
+  if (failed(rule.requireAxes(axis, input)))
+    return failure();
+  return inferNumberUnary(rule, input);
 }
 
 } // namespace tir::relax

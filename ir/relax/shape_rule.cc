@@ -12,6 +12,11 @@ using llvm::formatv;
 
 namespace tir::relax {
 
+llvm::APSInt getInteger(IntegerAttr number) {
+  Type type = number.getType();
+  return llvm::APSInt(number.getValue(), type.isUnsignedInteger() || type.isInteger(1));
+}
+
 SmallVector<int64_t> getDimensions(ArrayRef<int64_t> axes, int64_t rank) {
   return llvm::map_to_vector(axes, [&](int64_t axis) { return getDimension(axis, rank); });
 }
@@ -151,10 +156,35 @@ SmallVector<Expr> ShapeRule::broadcast(ArrayRef<Expr> a, ArrayRef<Expr> b) {
   return shape;
 }
 
+void ShapeRule::requireBroadcastsTo(ArrayRef<Expr> shape, ArrayRef<Expr> result, StringRef role) {
+  std::string reason = formatv("the {0} {1} must broadcast to {2}", role, str(shape), str(result));
+  if (shape.size() > result.size())
+    return (void)fail(reason);
+  for (auto [from, to] : llvm::zip(shape, result.take_back(shape.size())))
+    requireBroadcastsTo(from, to, reason);
+}
+
+void ShapeRule::requireType(Value tensor, bool holds, StringRef what) {
+  if (!holds)
+    (void)fail(formatv("takes {0}, but is given {1}; convert it with relax.cast", what,
+                       getTensorType(tensor).str()));
+}
+
 void ShapeRule::requireFloat(Value tensor) {
-  TensorType type = getTensorType(tensor);
-  if (!isa<FloatType>(type.getElementType()))
-    (void)fail(formatv("takes floats, but is given {0}; convert it with relax.cast", type.str()));
+  requireType(tensor, isa<FloatType>(getElementTypeOf(tensor)), "floats");
+}
+
+void ShapeRule::requireNumber(Value tensor) {
+  requireType(tensor, !getElementTypeOf(tensor).isInteger(1), "numbers");
+}
+
+void ShapeRule::requireInteger(Value tensor, StringRef what) {
+  Type type = getElementTypeOf(tensor);
+  requireType(tensor, type.isInteger() && !type.isInteger(1), what);
+}
+
+void ShapeRule::requireIntegerOrBool(Value tensor) {
+  requireType(tensor, getElementTypeOf(tensor).isInteger(), "integers or bools");
 }
 
 void ShapeRule::requireSameElementType(ValueRange tensors) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "llvm/ADT/APSInt.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "mlir/IR/ValueRange.h"
 
@@ -46,8 +47,16 @@ public:
   void requireBroadcastsTo(Expr size, Expr result, const llvm::Twine &otherwise);
   /// The shape that both broadcast to.
   llvm::SmallVector<Expr> broadcast(llvm::ArrayRef<Expr> a, llvm::ArrayRef<Expr> b);
+  /// `role` names the operand in the error.
+  void requireBroadcastsTo(llvm::ArrayRef<Expr> shape, llvm::ArrayRef<Expr> result,
+                           llvm::StringRef role);
 
   void requireFloat(mlir::Value tensor);
+  /// Anything but bool.
+  void requireNumber(mlir::Value tensor);
+  /// `what` is what the error says that the operator takes.
+  void requireInteger(mlir::Value tensor, llvm::StringRef what);
+  void requireIntegerOrBool(mlir::Value tensor);
   void requireSameElementType(mlir::ValueRange tensors);
   /// Each axis lies in the rank and stands once.
   llvm::LogicalResult requireAxes(llvm::ArrayRef<int64_t> axes, mlir::Value tensor);
@@ -56,6 +65,7 @@ public:
   llvm::ArrayRef<RuntimeCheck> getRuntimeChecks() const { return checks; }
 
 private:
+  void requireType(mlir::Value tensor, bool holds, llvm::StringRef what);
   Expr getBroadcastSize(Expr a, Expr b) const;
   std::string getMessage(const llvm::Twine &reason) const;
 
@@ -66,6 +76,13 @@ private:
   llvm::SmallVector<RuntimeCheck> checks;
   bool hasFailed = false;
 };
+
+inline mlir::Type getElementTypeOf(mlir::Value tensor) {
+  return getTensorType(tensor).getElementType();
+}
+
+/// The value of an integer or a bool, with the signedness of its type.
+llvm::APSInt getInteger(mlir::IntegerAttr number);
 
 /// A negative axis counts from the last.
 inline int64_t getDimension(int64_t axis, int64_t rank) { return axis < 0 ? axis + rank : axis; }
@@ -78,9 +95,27 @@ std::string spell(mlir::Type type);
 /// The rules of whole families of operators.
 mlir::FailureOr<TensorType> inferUnary(ShapeRule &rule, mlir::Value input);
 mlir::FailureOr<TensorType> inferFloatUnary(ShapeRule &rule, mlir::Value input);
+mlir::FailureOr<TensorType> inferNumberUnary(ShapeRule &rule, mlir::Value input);
+mlir::FailureOr<TensorType> inferBitwiseUnary(ShapeRule &rule, mlir::Value input);
+mlir::FailureOr<TensorType> inferFloatTest(ShapeRule &rule, mlir::Value input);
 mlir::FailureOr<TensorType> inferBinary(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs);
+mlir::FailureOr<TensorType> inferNumberBinary(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs);
+mlir::FailureOr<TensorType> inferBitwiseBinary(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs);
+mlir::FailureOr<TensorType> inferShift(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs);
+mlir::FailureOr<TensorType> inferComparison(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs);
+mlir::FailureOr<TensorType> inferCumulative(ShapeRule &rule, mlir::Value input, int64_t axis);
+mlir::FailureOr<TensorType> inferArgExtremum(ShapeRule &rule, mlir::Value input, int64_t axis,
+                                             bool keepDims);
+mlir::FailureOr<TensorType> inferPadFromInput(ShapeRule &rule, mlir::Value input,
+                                              llvm::ArrayRef<Expr> before,
+                                              llvm::ArrayRef<Expr> after);
+mlir::FailureOr<TensorType> inferNumberReduction(ShapeRule &rule, mlir::Value input,
+                                                 llvm::ArrayRef<int64_t> axes, bool keepDims);
 mlir::FailureOr<TensorType> inferReduction(ShapeRule &rule, mlir::Value input,
                                            llvm::ArrayRef<int64_t> axes, bool keepDims);
+
+/// The element type of a sum of products of these operands: `wider` if it is given, else theirs.
+mlir::Type inferProductType(ShapeRule &rule, mlir::Value lhs, mlir::Value rhs, mlir::Type wider);
 
 /// Implements `inferReturnTypes` by the operator's `inferType`.
 template <typename Op>
@@ -96,6 +131,9 @@ llvm::LogicalResult inferResultType(std::optional<mlir::Location> location, type
   types.push_back(*type);
   return llvm::success();
 }
+
+/// A fold leaves such an op alone, since it could neither carry the annotations nor warn of them.
+inline bool isAnnotated(mlir::Operation *op) { return !op->getDiscardableAttrDictionary().empty(); }
 
 } // namespace tir::relax
 

@@ -24,10 +24,16 @@ static LogicalResult requireList(ShapeRule &rule, StringRef name, ArrayRef<int64
   return success();
 }
 
+static LogicalResult requireGroups(ShapeRule &rule, int64_t groups) {
+  if (groups < 1 || groups > kMaxAttribute)
+    return rule.fail(formatv("'groups' must be from 1 to {0}, but is {1}", kMaxAttribute, groups));
+  return success();
+}
+
 /// The result of sliding `window` over the input of a convolution or a pooling.
 template <typename Adaptor>
 static FailureOr<TensorType> inferWindowed(ShapeRule &rule, Adaptor op, Expr channels,
-                                           ArrayRef<Expr> window, bool ceilMode) {
+                                           ArrayRef<Expr> window, bool ceilMode, Type type) {
   size_t count = window.size();
   if (failed(requireList(rule, "strides", op.getStrides(), count, 1)) ||
       failed(requireList(rule, "pads", op.getPads(), 2 * count, 0)) ||
@@ -52,19 +58,19 @@ static FailureOr<TensorType> inferWindowed(ShapeRule &rule, Adaptor op, Expr cha
                                     span, axis + 2, padded));
     shape.push_back(floorDiv(lastStart, stride) + 1);
   }
-  return rule.getResult(shape, input.getElementType());
+  return rule.getResult(shape, type);
 }
 
 FailureOr<TensorType> ConvOp::inferType(ShapeRule &rule, Adaptor op) {
-  rule.requireSameElementType(op.getOperands());
+  Type type = inferProductType(rule, op.getInput(), op.getWeight(), op.getWiderType());
   ArrayRef<Expr> input = getShapeOf(op.getInput()), weight = getShapeOf(op.getWeight());
   rule.setSubject(formatv("cannot convolve {0} with {1}", str(input), str(weight)));
   if (input.size() < 3 || weight.size() != input.size())
     return rule.fail("they must be [batch, channels, spatial...] and [output channels, channels / "
                      "groups, window...], of one rank");
   int64_t groups = op.getGroups();
-  if (groups < 1 || groups > kMaxAttribute)
-    return rule.fail(formatv("'groups' must be from 1 to {0}, but is {1}", kMaxAttribute, groups));
+  if (failed(requireGroups(rule, groups)))
+    return failure();
 
   std::string perGroup = groups == 1 ? "" : formatv(" in each of {0} groups", groups).str();
   rule.requireEqual(input[1], weight[1] * groups,
@@ -73,7 +79,63 @@ FailureOr<TensorType> ConvOp::inferType(ShapeRule &rule, Adaptor op) {
   rule.requireEqual(
       mod(weight[0], groups), weight[0].withValue(0),
       formatv("{0} output channels do not divide into {1} groups", weight[0], groups));
-  return inferWindowed(rule, op, weight[0], weight.drop_front(2), /*ceilMode=*/false);
+  return inferWindowed(rule, op, weight[0], weight.drop_front(2), /*ceilMode=*/false, type);
+}
+
+FailureOr<TensorType> ConvTransposeOp::inferType(ShapeRule &rule, Adaptor op) {
+  Type type = inferProductType(rule, op.getInput(), op.getWeight(), /*wider=*/{});
+  ArrayRef<Expr> input = getShapeOf(op.getInput()), weight = getShapeOf(op.getWeight());
+  rule.setSubject(formatv("cannot convolve {0} with {1}", str(input), str(weight)));
+  if (input.size() < 3 || weight.size() != input.size())
+    return rule.fail("they must be [batch, channels, spatial...] and [channels, output channels / "
+                     "groups, window...], of one rank");
+  size_t count = input.size() - 2;
+  int64_t groups = op.getGroups();
+  if (failed(requireGroups(rule, groups)) ||
+      failed(requireList(rule, "strides", op.getStrides(), count, 1)) ||
+      failed(requireList(rule, "pads", op.getPads(), 2 * count, 0)) ||
+      failed(requireList(rule, "dilations", op.getDilations(), count, 1)) ||
+      failed(requireList(rule, "output_padding", op.getOutputPadding(), count, 0)))
+    return failure();
+
+  rule.requireEqual(
+      input[1], weight[0],
+      formatv("the input has {0} channels, but the weight expects {1}", input[1], weight[0]));
+  rule.requireEqual(mod(weight[0], groups), weight[0].withValue(0),
+                    formatv("{0} channels do not divide into {1} groups", weight[0], groups));
+  SmallVector<Expr> shape = {input[0], weight[1] * groups};
+  for (size_t axis : llvm::seq(count)) {
+    Expr size = (input[axis + 2] - 1) * op.getStrides()[axis] +
+                (weight[axis + 2] - 1) * op.getDilations()[axis] + 1 + op.getOutputPadding()[axis] -
+                op.getPads()[axis] - op.getPads()[count + axis];
+    rule.requireNonNegative(weight[axis + 2] - 1, "the window is empty");
+    rule.requireNonNegative(
+        size, formatv("dimension {0} of the result has the negative size {1}", axis + 2, size));
+    shape.push_back(size);
+  }
+  return rule.getResult(shape, type);
+}
+
+FailureOr<TensorType> WindowsOp::inferType(ShapeRule &rule, Adaptor op) {
+  ArrayRef<Expr> input = getShapeOf(op.getInput()), window = op.getWindow();
+  rule.setSubject(formatv("cannot slide {0} over {1}", str(window), str(input)));
+  if (window.size() > input.size())
+    return rule.fail("the window has more dimensions");
+  if (failed(requireList(rule, "strides", op.getStrides(), window.size(), 1)) ||
+      failed(requireList(rule, "dilations", op.getDilations(), window.size(), 1)))
+    return failure();
+
+  SmallVector<Expr> shape(input.drop_back(window.size()));
+  for (auto [size, taps, stride, dilation] :
+       llvm::zip(input.take_back(window.size()), window, op.getStrides(), op.getDilations())) {
+    Expr span = (taps - 1) * dilation + 1;
+    rule.requireNonNegative(taps - 1, "the window is empty");
+    rule.requireNonNegative(size - span,
+                            formatv("the window spans {0}, but the input only {1}", span, size));
+    shape.push_back(floorDiv(size - span, stride) + 1);
+  }
+  llvm::append_range(shape, window);
+  return rule.getResult(shape, getElementTypeOf(op.getInput()));
 }
 
 template <typename Adaptor>
@@ -86,7 +148,7 @@ static FailureOr<TensorType> inferPool(ShapeRule &rule, Adaptor op) {
     return failure();
   auto toExpr = [&](int64_t size) { return input[0].withValue(size); };
   return inferWindowed(rule, op, input[1], llvm::map_to_vector(op.getWindow(), toExpr),
-                       op.getCeilMode());
+                       op.getCeilMode(), getElementTypeOf(op.getInput()));
 }
 
 FailureOr<TensorType> MaxPoolOp::inferType(ShapeRule &rule, Adaptor op) {

@@ -1,13 +1,14 @@
 // Operators that slide a window over the dimensions after the batch and the channels.
 
 include "ir/relax/base.td"
+include "ir/relax/matmul.td"
 
 def Relax_ConvOp : Relax_Operator<"conv"> {
   let summary = "A convolution over any number of spatial dimensions, without bias";
   let description = [{
     The input is `[batch, channels, spatial...]` and the weight is
     `[output channels, channels / groups, window...]`. `pads` lists the zeros before each spatial
-    dimension, and then those after each.
+    dimension, and then those after each. `to TYPE` may follow, as for `relax.matmul`.
 
     ```mlir
     %y = relax.conv %x, %w strides [2, 2] pads [3, 3, 3, 3] dilations [1, 1] groups 1
@@ -15,10 +16,52 @@ def Relax_ConvOp : Relax_Operator<"conv"> {
     ```
   }];
   let arguments = (ins Relax_Tensor:$input, Relax_Tensor:$weight, DenseI64ArrayAttr:$strides,
-                       DenseI64ArrayAttr:$pads, DenseI64ArrayAttr:$dilations, Relax_Int:$groups);
+                       DenseI64ArrayAttr:$pads, DenseI64ArrayAttr:$dilations, Relax_Int:$groups,
+                       Relax_OptionalType:$wider_type);
   let assemblyFormat = [{
     $input `,` $weight `strides` $strides `pads` $pads `dilations` $dilations `groups` $groups
-    attr-dict `:` custom<Tensor>(type($input)) `,` custom<Tensor>(type($weight))
+    (`to` $wider_type^)? attr-dict `:` custom<Tensor>(type($input)) `,` custom<Tensor>(type($weight))
+  }];
+}
+
+def Relax_ConvTransposeOp : Relax_Operator<"conv_transpose"> {
+  let summary = "The transpose of `relax.conv`: each input element spreads over a window";
+  let description = [{
+    The weight is `[channels, output channels / groups, window...]`. `pads` lists what is removed
+    before and then after each spatial dimension of the result, and `output_padding` what is added
+    after it.
+
+    ```mlir
+    %y = relax.conv_transpose %x, %w strides [2] pads [1, 1] dilations [1] groups 1
+        output_padding [1] : tensor<[n, 8, 10], f32>, tensor<[8, 4, 3], f32>
+    ```
+  }];
+  let arguments = (ins Relax_Tensor:$input, Relax_Tensor:$weight, DenseI64ArrayAttr:$strides,
+                       DenseI64ArrayAttr:$pads, DenseI64ArrayAttr:$dilations, Relax_Int:$groups,
+                       DenseI64ArrayAttr:$output_padding);
+  let assemblyFormat = [{
+    $input `,` $weight `strides` $strides `pads` $pads `dilations` $dilations `groups` $groups
+    `output_padding` $output_padding attr-dict
+    `:` custom<Tensor>(type($input)) `,` custom<Tensor>(type($weight))
+  }];
+}
+
+def Relax_WindowsOp : Relax_Operator<"windows"> {
+  let summary = "Every position of a window that slides over the last dimensions";
+  let description = [{
+    The result is `[leading..., positions..., window...]`, with one of each of the last two kinds
+    for each entry of `window`.
+
+    ```mlir
+    %frames = relax.windows %x window [400] strides [160] dilations [1] : tensor<[n, 16000], f32>
+    ```
+  }];
+  let arguments = (ins Relax_Tensor:$input, Tir_ExprList:$window, DenseI64ArrayAttr:$strides,
+                       DenseI64ArrayAttr:$dilations, Relax_Binders:$binders);
+  let assemblyFormat = [{
+    $input `window` custom<ExprList>($window) `strides` $strides `dilations` $dilations
+    `` custom<Binders>($binders, type($binders)) attr-dict
+    `:` custom<Tensor>(type($input))
   }];
 }
 

@@ -3,13 +3,19 @@ load("//bazel:mlir.bzl", "mlir_library")
 mlir_library(
     name = "operators",
     srcs = [
+        "creation.cc",
         "elementwise.cc",
+        "indexing.cc",
         "kernel_builder.cc",
         "legalize.cc",
         "matmul.cc",
         "movement.cc",
         "normalization.cc",
+        "number.cc",
+        "number.h",
+        "ordering.cc",
         "reduction.cc",
+        "softmax.cc",
         "window.cc",
     ],
     hdrs = [

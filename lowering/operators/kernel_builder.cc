@@ -3,9 +3,11 @@
 #include "lowering/operators/kernel_builder.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include "ir/tir/syntax.h"
+#include "lowering/operators/number.h"
 
 using namespace mlir;
 
@@ -13,13 +15,13 @@ namespace tir {
 
 KernelBuilder::KernelBuilder(FuncOp function, StringRef name, ArrayRef<Expr> sizes)
     : ImplicitLocOpBuilder(function.getLoc(), function.getContext()), function(function),
-      name(name) {
+      statements(&function.getRegion().front()), name(name) {
   for (Expr size : sizes)
     names.reserve(size.getName());
 }
 
 void KernelBuilder::nameInputs(ArrayRef<StringRef> inputNames) {
-  for (auto [position, inputName] : llvm::enumerate(inputNames))
+  for (auto [position, inputName] : llvm::enumerate(inputNames.take_front(getInputs().size())))
     setArgumentName(function, position, inputName);
 }
 
@@ -47,22 +49,21 @@ Indices KernelBuilder::getVariables(Value buffer) {
   });
 }
 
-/// Moves the builder past the kernel's leading ops of these kinds.
+/// Moves the builder past the leading ops of these kinds.
 template <typename... Ops>
-static void insertAfterLeading(OpBuilder &builder, FuncOp function) {
-  Block &body = function.getRegion().front();
+static void insertAfterLeading(OpBuilder &builder, Block &body) {
   builder.setInsertionPoint(&body, llvm::find_if_not(body, llvm::IsaPred<Ops...>));
 }
 
 void KernelBuilder::assertThat(ConditionAttr condition, StringRef message) {
   InsertionGuard guard(*this);
-  insertAfterLeading<AssertOp>(*this, function);
+  insertAfterLeading<AssertOp>(*this, function.getRegion().front());
   AssertOp::create(*this, condition, getStringAttr(message));
 }
 
 Value KernelBuilder::allocate(ArrayRef<Expr> shape, Type elementType) {
   InsertionGuard guard(*this);
-  insertAfterLeading<AssertOp, AllocOp>(*this, function);
+  insertAfterLeading<AssertOp, AllocOp>(*this, *statements);
   return AllocOp::create(*this, BufferType::get(shape, elementType));
 }
 
@@ -80,20 +81,25 @@ void KernelBuilder::yieldFrom(Block *block, Body body) {
   YieldOp::create(*this, ValueRange(body()));
 }
 
+static Value convertFloat(KernelBuilder &kernel, Value value, Type type) {
+  if (!isa<FloatType>(type) || !isa<FloatType>(value.getType()))
+    return value;
+  return Number(kernel, value, value.getType()).to(type);
+}
+
 void KernelBuilder::addBlock(const Twine &blockName, ArrayRef<AxisAttr> axes, Value into,
-                             ArrayRef<Expr> variables, std::optional<Combiner> combiner,
-                             Body body) {
+                             ArrayRef<Expr> indices, std::optional<Combiner> combiner, Body body) {
   analyzer = Analyzer();
   for (AxisAttr axis : axes)
     analyzer.bind(axis.getVar(), axis.getRange());
-  setInsertionPointToEnd(&function.getRegion().front());
-  yieldFrom(BlockOp::create(*this, blockName, axes, into, variables, combiner).getBody(), body);
+  setInsertionPointToEnd(statements);
+  yieldFrom(BlockOp::create(*this, blockName, axes, into, indices, combiner).getBody(),
+            [&] { return convertFloat(*this, body(), getElementType(into)); });
 }
 
 void KernelBuilder::compute(const Twine &blockName, Value into, ArrayRef<Expr> variables,
                             Body body) {
-  addBlock(blockName, makeAxes(variables, getShape(into), /*reducing=*/false), into, variables,
-           std::nullopt, body);
+  update(blockName, into, variables, variables, getShape(into), std::nullopt, body);
 }
 
 void KernelBuilder::reduce(const Twine &blockName, Value into, ArrayRef<Expr> variables,
@@ -101,45 +107,103 @@ void KernelBuilder::reduce(const Twine &blockName, Value into, ArrayRef<Expr> va
                            Body body) {
   if (reducing.empty())
     return compute(blockName, into, variables, body);
-  compute(blockName + ".init", into, variables,
-          [&] { return constant(getIdentity(combiner, getElementType(into))); });
   SmallVector<AxisAttr> axes = makeAxes(variables, getShape(into), /*reducing=*/false);
   axes.append(makeAxes(reducing, extents, /*reducing=*/true));
-  addBlock(blockName, axes, into, variables, combiner, body);
+  accumulate(into, variables, [&](Value totals) {
+    compute(blockName + ".init", totals, variables,
+            [&] { return constant(getIdentity(combiner, getElementType(totals))); });
+    addBlock(blockName, axes, totals, variables, combiner, body);
+  });
+}
+
+void KernelBuilder::update(const Twine &blockName, Value into, ArrayRef<Expr> indices,
+                           ArrayRef<Expr> variables, ArrayRef<Expr> extents,
+                           std::optional<Combiner> combiner, Body body) {
+  addBlock(blockName, makeAxes(variables, extents, /*reducing=*/false), into, indices, combiner,
+           body);
+}
+
+void KernelBuilder::accumulate(Value into, ArrayRef<Expr> variables,
+                               function_ref<void(Value)> fill) {
+  Type type = getComputeType(getElementType(into));
+  if (type == getElementType(into))
+    return fill(into);
+  Value totals = allocate(getShape(into), type);
+  fill(totals);
+  compute(name + ".round", into, variables, [&] { return load(totals, variables); });
+}
+
+void KernelBuilder::loop(ArrayRef<Expr> variables, ArrayRef<Expr> extents, LoopKind kind,
+                         function_ref<void()> build) {
+  llvm::SaveAndRestore outer(statements);
+  // One iteration is not worth waking the threads for.
+  if (product(getContext(), extents).is(1))
+    kind = LoopKind::Serial;
+  for (auto [variable, extent] : llvm::zip(variables, extents)) {
+    setInsertionPointToEnd(statements);
+    statements = ForOp::create(*this, variable, extent, kind).getBody();
+  }
+  build();
+}
+
+void KernelBuilder::enterLet(Expr variable, Value buffer, ArrayRef<Expr> indices, Expr limit,
+                             const Twine &message) {
+  setInsertionPointToEnd(statements);
+  statements =
+      LetElementOp::create(*this, getLoc(), variable, buffer, indices, limit, message).getBody();
+}
+
+Value KernelBuilder::let(Expr variable, Value index, Expr limit, const Twine &message, Type type,
+                         Body body) {
+  auto op = LetOp::create(*this, TypeRange(getValueType(type)), variable, index, limit, message);
+  yieldFrom(op.getBody(), body);
+  return op.getResult(0);
 }
 
 Value KernelBuilder::load(Value buffer, ArrayRef<Expr> indices) {
-  return LoadOp::create(*this, getElementType(buffer), buffer, indices);
+  return LoadOp::create(*this, buffer, indices);
 }
 
 Value KernelBuilder::constant(TypedAttr value) { return arith::ConstantOp::create(*this, value); }
 
+static TypedAttr getTruncated(Type type, int64_t value) {
+  APInt bits(64, value, /*isSigned=*/true);
+  return IntegerAttr::get(getValueType(type), bits.trunc(type.getIntOrFloatBitWidth()));
+}
+
 Value KernelBuilder::constant(Type type, double value) {
   if (isa<FloatType>(type))
     return constant(getFloatAttr(type, value));
-  return constant(getIntegerAttr(type, static_cast<int64_t>(value)));
-}
-
-Value KernelBuilder::multiply(Value a, Value b) {
-  return combine(*this, getLoc(), Combiner::Mul, a, b);
+  return constant(getTruncated(type, static_cast<int64_t>(value)));
 }
 
 Value KernelBuilder::evaluate(Expr expr, Type type) {
   if (std::optional<int64_t> value = expr.getConstant())
-    return isa<FloatType>(type) ? constant(type, *value) : constant(getIntegerAttr(type, *value));
-  Value index = IndexOp::create(*this, getI64Type(), expr);
-  if (isa<FloatType>(type))
-    return arith::SIToFPOp::create(*this, type, index);
-  return type.isInteger(64) ? index : arith::TruncIOp::create(*this, type, index);
+    return isa<FloatType>(type) ? constant(type, *value) : constant(getTruncated(type, *value));
+  return Number(*this, IndexOp::create(*this, getI64Type(), expr), getI64Type()).to(type);
 }
 
 Value KernelBuilder::choose(ArrayRef<Expr> nonNegative, Type type, Body ifSo, Body otherwise) {
   if (nonNegative.empty())
     return ifSo();
-  auto branch = IfOp::create(*this, TypeRange(type), ConditionAttr::get(getContext(), nonNegative));
+  auto branch = IfOp::create(*this, TypeRange(getValueType(type)),
+                             ConditionAttr::get(getContext(), nonNegative));
   yieldFrom(branch.getThen(), ifSo);
   yieldFrom(branch.getElse(), otherwise);
   return branch.getResult(0);
+}
+
+Type getComputeType(Type elementType) {
+  bool isNarrow = elementType.isF16() || elementType.isBF16();
+  return isNarrow ? Float32Type::get(elementType.getContext()) : elementType;
+}
+
+Indices without(ArrayRef<Expr> list, size_t position) {
+  return join({list.take_front(position), list.drop_front(position + 1)});
+}
+
+Indices replace(ArrayRef<Expr> list, size_t position, Expr expr) {
+  return join({list.take_front(position), expr, list.drop_front(position + 1)});
 }
 
 Indices join(std::initializer_list<ArrayRef<Expr>> lists) {

@@ -4,6 +4,7 @@
 #define TIR_LOWERING_OPERATORS_KERNEL_BUILDER_H_
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 
 #include "llvm/ADT/StringMap.h"
@@ -18,9 +19,11 @@ using Indices = llvm::SmallVector<Expr>;
 
 /// The kernel holds its assertions, then its allocations, and then its blocks, whatever the order
 /// of the calls. Inside a body this is an ordinary builder: `arith::AddFOp::create(kernel, a, b)`.
+/// A type may be given with its sign, although values have none.
 class KernelBuilder : public mlir::ImplicitLocOpBuilder {
 public:
-  /// Computes one element from the variables of the block.
+  /// Computes one element from the variables of the block. A float is converted to the type of
+  /// the destination, so a body may compute f16 in f32.
   using Body = llvm::function_ref<mlir::Value()>;
 
   /// No variable will have the name of one of `sizes`.
@@ -30,6 +33,7 @@ public:
   llvm::StringRef getName() const { return name; }
   mlir::ValueRange getInputs() { return function.getInputs(); }
   mlir::Value getOutput(unsigned position = 0) { return function.getOutputs()[position]; }
+  /// Names beyond the last input are ignored.
   void nameInputs(llvm::ArrayRef<llvm::StringRef> names);
 
   static llvm::ArrayRef<Expr> getShape(mlir::Value buffer);
@@ -42,22 +46,41 @@ public:
   Expr getExpr(int64_t value) { return Expr::constant(getContext(), value); }
 
   void assertThat(ConditionAttr condition, llvm::StringRef message);
+  /// Inside `loop`, each iteration has a buffer of its own.
   mlir::Value allocate(llvm::ArrayRef<Expr> shape, mlir::Type elementType);
 
   /// `into[variables] = body()`, for every element of `into`.
   void compute(const llvm::Twine &blockName, mlir::Value into, llvm::ArrayRef<Expr> variables,
                Body body);
   /// Fills `into`, and combines into `into[variables]` the values of `body()` while each of
-  /// `reducing` runs up to its extent.
+  /// `reducing` runs up to its extent. Narrow floats accumulate in f32.
   void reduce(const llvm::Twine &blockName, mlir::Value into, llvm::ArrayRef<Expr> variables,
               llvm::ArrayRef<Expr> reducing, llvm::ArrayRef<Expr> extents, Combiner combiner,
               Body body);
+  /// Stores `body()` in `into[indices]`, or combines it with what is there, while each of
+  /// `variables` runs up to its extent.
+  void update(const llvm::Twine &blockName, mlir::Value into, llvm::ArrayRef<Expr> indices,
+              llvm::ArrayRef<Expr> variables, llvm::ArrayRef<Expr> extents,
+              std::optional<Combiner> combiner, Body body);
+  /// Has `fill` write `into`, or for narrow floats a buffer of f32 that is then rounded into it.
+  void accumulate(mlir::Value into, llvm::ArrayRef<Expr> variables,
+                  llvm::function_ref<void(mlir::Value)> fill);
+
+  /// Puts what `build` adds into a nest of loops, outermost first.
+  void loop(llvm::ArrayRef<Expr> variables, llvm::ArrayRef<Expr> extents, LoopKind kind,
+            llvm::function_ref<void()> build);
+  /// Binds `variable` to `buffer[indices]` for the rest of the current `loop`. The call fails with
+  /// the message unless that is at least 0 and below the limit.
+  void enterLet(Expr variable, mlir::Value buffer, llvm::ArrayRef<Expr> indices, Expr limit,
+                const llvm::Twine &message);
+  /// Likewise inside a body, for an i64 and while `body` runs.
+  mlir::Value let(Expr variable, mlir::Value index, Expr limit, const llvm::Twine &message,
+                  mlir::Type type, Body body);
 
   mlir::Value load(mlir::Value buffer, llvm::ArrayRef<Expr> indices);
   mlir::Value constant(mlir::TypedAttr value);
   /// A float or an integer of this type.
   mlir::Value constant(mlir::Type type, double value);
-  mlir::Value multiply(mlir::Value a, mlir::Value b);
   /// An expression as a number of this type.
   mlir::Value evaluate(Expr expr, mlir::Type type);
   /// `ifSo()` where all of `nonNegative` are at least 0, and elsewhere `otherwise()`.
@@ -67,18 +90,25 @@ public:
 
 private:
   void addBlock(const llvm::Twine &blockName, llvm::ArrayRef<AxisAttr> axes, mlir::Value into,
-                llvm::ArrayRef<Expr> variables, std::optional<Combiner> combiner, Body body);
+                llvm::ArrayRef<Expr> indices, std::optional<Combiner> combiner, Body body);
   void yieldFrom(mlir::Block *block, Body body);
 
   FuncOp function;
+  /// Where the next statement goes.
+  mlir::Block *statements;
   std::string name;
   NameScope names;
   llvm::StringMap<Expr> variablesByHint;
   Analyzer analyzer;
 };
 
+/// f32 for f16 and bf16, and otherwise the type itself.
+mlir::Type getComputeType(mlir::Type elementType);
+
 /// The lists, one after the other.
 Indices join(std::initializer_list<llvm::ArrayRef<Expr>> lists);
+Indices without(llvm::ArrayRef<Expr> list, size_t position);
+Indices replace(llvm::ArrayRef<Expr> list, size_t position, Expr expr);
 
 /// The indices in `shape` of the element that broadcasts to `variables` of `resultShape`.
 Indices getBroadcastIndices(llvm::ArrayRef<Expr> shape, llvm::ArrayRef<Expr> resultShape,

@@ -8,6 +8,8 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include "ir/annotations/survival.h"
+#include "ir/relax/lattice.h"
+#include "ir/relax/symbols.h"
 #include "ir/tir/syntax.h"
 #include "lowering/operators/lowerings.h"
 
@@ -18,11 +20,15 @@ namespace tir {
 Lowerings &getLowerings() {
   static Lowerings lowerings = [] {
     Lowerings builtIn;
+    detail::addCreationLowerings(builtIn);
     detail::addElementwiseLowerings(builtIn);
+    detail::addIndexingLowerings(builtIn);
     detail::addMatmulLowerings(builtIn);
     detail::addMovementLowerings(builtIn);
     detail::addNormalizationLowerings(builtIn);
+    detail::addOrderingLowerings(builtIn);
     detail::addReductionLowerings(builtIn);
+    detail::addSoftmaxLowerings(builtIn);
     detail::addWindowLowerings(builtIn);
     return builtIn;
   }();
@@ -63,17 +69,26 @@ FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols
   if (!lower)
     return op->emitOpError("has no lowering to blocks; its plugin must add one to getLowerings()");
 
+  // The binder operands move to the call, so a lowering sees tensors alone.
+  SmallVector<Value> binders(op->getOperands().drop_front(relax::getDataOperands(op).size()));
+  relax::setBinders(op, {});
   auto graph = op->getParentOfType<relax::FuncOp>();
+  llvm::SetVector<Expr> sizes(llvm::from_range, graph.getSymbols());
+  relax::collectMentionedSymbols(op, sizes);
+  for (Type type : op->getOperandTypes())
+    relax::collectSymbols(type, sizes);
+
   StringRef name = op->getName().stripDialect();
   FuncOp kernel = createKernel(op, getFreeName(name, symbols));
   symbols.insert(kernel, graph->getIterator());
-  KernelBuilder kernelBuilder(kernel, name, graph.getSymbols());
+  KernelBuilder kernelBuilder(kernel, name, sizes.getArrayRef());
   lower(kernelBuilder, op);
   kernel.inferSizes();
 
   OpBuilder builder(op);
-  auto call = relax::CallTirOp::create(builder, op->getLoc(), op->getResultTypes(),
-                                       kernel.getSymName(), op->getOperands(), kernel.getSizes());
+  auto call =
+      relax::CallTirOp::create(builder, op->getLoc(), op->getResultTypes(), kernel.getSymName(),
+                               op->getOperands(), kernel.getSizes(), binders);
   for (BlockOp block : kernel.getRegion().getOps<BlockOp>())
     if (block.getName() == name && failed(carryAnnotations(op, block)))
       return failure();

@@ -50,11 +50,15 @@ private:
 Lowerings &getLowerings();
 
 namespace detail {
+void addCreationLowerings(Lowerings &lowerings);
 void addElementwiseLowerings(Lowerings &lowerings);
+void addIndexingLowerings(Lowerings &lowerings);
 void addMatmulLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);
 void addNormalizationLowerings(Lowerings &lowerings);
+void addOrderingLowerings(Lowerings &lowerings);
 void addReductionLowerings(Lowerings &lowerings);
+void addSoftmaxLowerings(Lowerings &lowerings);
 void addWindowLowerings(Lowerings &lowerings);
 } // namespace detail
 

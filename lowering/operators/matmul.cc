@@ -1,6 +1,7 @@
 // Lowers the matrix product.
 
 #include "lowering/operators/lowerings.h"
+#include "lowering/operators/number.h"
 
 using namespace mlir;
 
@@ -26,12 +27,12 @@ static void lowerMatmul(KernelBuilder &kernel, relax::MatmulOp::Adaptor op) {
   Indices rhs = getBroadcastIndices(right.drop_back(column.size() + 1), batchShape, batch);
   Expr rows = right[rhs.size()];
   Expr depth = rows.getConstant() ? rows : left.back();
+  Type type = getComputeType(kernel.getElementType(kernel.getOutput()));
 
   kernel.reduce("matmul", kernel.getOutput(), join({batch, row, column}), k, depth, Combiner::Add,
                 [&] {
-                  Value a = kernel.load(op.getLhs(), join({lhs, row, k}));
-                  Value b = kernel.load(op.getRhs(), join({rhs, k, column}));
-                  return kernel.multiply(a, b);
+                  Number a = Number::load(kernel, op.getLhs(), join({lhs, row, k})).to(type);
+                  return a * Number::load(kernel, op.getRhs(), join({rhs, k, column})).to(type);
                 });
 }
 

@@ -102,15 +102,57 @@ static void lowerConcat(KernelBuilder &kernel, relax::ConcatOp::Adaptor op) {
 static TypedAttr convertNumber(TypedAttr number, Type type) {
   if (auto real = dyn_cast<FloatAttr>(number))
     return FloatAttr::get(type, real.getValueAsDouble());
-  int64_t integer = cast<IntegerAttr>(number).getInt();
-  if (isa<FloatType>(type))
-    return FloatAttr::get(type, static_cast<double>(integer));
-  return IntegerAttr::get(type, integer);
+  llvm::APSInt integer = relax::getInteger(cast<IntegerAttr>(number));
+  auto floatType = dyn_cast<FloatType>(type);
+  if (!floatType)
+    return IntegerAttr::get(getValueType(type), integer.extOrTrunc(type.getIntOrFloatBitWidth()));
+  APFloat real(floatType.getFloatSemantics());
+  real.convertFromAPInt(integer, integer.isSigned(), APFloat::rmNearestTiesToEven);
+  return FloatAttr::get(type, real);
 }
 
 static void lowerPad(KernelBuilder &kernel, relax::PadOp::Adaptor op) {
   computePadded(kernel, op.getInput(), kernel.getOutput(), kernel.getVariables(op.getInput()),
                 op.getBefore(), convertNumber(op.getValue(), kernel.getElementType(op.getInput())));
+}
+
+// Each of these brings an index into a dimension. `isNear` says that it lies less than the
+// dimension's size outside, which spares a division.
+
+static Expr clampIndex(Expr index, Expr size, bool isNear) { return min(max(index, 0), size - 1); }
+
+static Expr wrapIndex(Expr index, Expr size, bool isNear) { return mod(index, size); }
+
+static Expr reflectIndex(Expr index, Expr size, bool isNear) {
+  Expr period = size * 2 - 2;
+  Expr phase = isNear ? max(index, -index) : mod(index, period);
+  return min(phase, period - phase);
+}
+
+template <typename Op, Expr (*bringInside)(Expr, Expr, bool)>
+static void lowerPadFromInput(KernelBuilder &kernel, typename Op::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    Indices source;
+    for (auto [variable, size, before, after] :
+         llvm::zip(i, kernel.getShape(op.getInput()), op.getBefore(), op.getAfter())) {
+      Expr index = variable - before, widest = max(before, after);
+      if (!Analyzer().proveNonNegative(-widest))
+        index = bringInside(index, size, Analyzer().proveLess(widest, size));
+      source.push_back(index);
+    }
+    return source;
+  });
+}
+
+static void lowerWindows(KernelBuilder &kernel, relax::WindowsOp::Adaptor op) {
+  copy(kernel, [&](ArrayRef<Expr> i) {
+    size_t count = op.getWindow().size();
+    Indices source(i.drop_back(2 * count));
+    for (auto [position, stride, tap, dilation] :
+         llvm::zip(i.take_back(2 * count), op.getStrides(), i.take_back(count), op.getDilations()))
+      source.push_back(position * stride + tap * dilation);
+    return source;
+  });
 }
 
 void detail::addMovementLowerings(Lowerings &lowerings) {
@@ -120,6 +162,10 @@ void detail::addMovementLowerings(Lowerings &lowerings) {
   lowerings.add<relax::SliceOp>(lowerSlice);
   lowerings.add<relax::ConcatOp>(lowerConcat);
   lowerings.add<relax::PadOp>(lowerPad);
+  lowerings.add<relax::PadEdgeOp>(lowerPadFromInput<relax::PadEdgeOp, clampIndex>);
+  lowerings.add<relax::PadReflectOp>(lowerPadFromInput<relax::PadReflectOp, reflectIndex>);
+  lowerings.add<relax::PadWrapOp>(lowerPadFromInput<relax::PadWrapOp, wrapIndex>);
+  lowerings.add<relax::WindowsOp>(lowerWindows);
 }
 
 } // namespace tir

@@ -1,9 +1,7 @@
-// Lowers batch norm and softmax.
-
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+// Lowers batch norm and layer norm.
 
 #include "lowering/operators/lowerings.h"
+#include "lowering/operators/number.h"
 
 using namespace mlir;
 
@@ -13,46 +11,64 @@ static void lowerBatchNorm(KernelBuilder &kernel, relax::BatchNormOp::Adaptor op
   kernel.nameInputs({"x", "scale", "bias", "mean", "variance"});
   Indices i = kernel.getVariables(op.getInput());
   kernel.compute("batch_norm", kernel.getOutput(), i, [&] {
-    Value x = kernel.load(op.getInput(), i);
-    Value scale = kernel.load(op.getScale(), i[1]), bias = kernel.load(op.getBias(), i[1]);
-    Value mean = kernel.load(op.getMean(), i[1]), variance = kernel.load(op.getVariance(), i[1]);
-    Value epsilon = kernel.constant(x.getType(), op.getEpsilon());
-    Value deviation =
-        math::SqrtOp::create(kernel, arith::AddFOp::create(kernel, variance, epsilon));
-    Value normal = arith::DivFOp::create(kernel, arith::SubFOp::create(kernel, x, mean), deviation);
-    return arith::AddFOp::create(kernel, kernel.multiply(normal, scale), bias);
+    auto ofChannel = [&](Value buffer) { return Number::load(kernel, buffer, i[1]); };
+    Number x = Number::load(kernel, op.getInput(), i);
+    Number scale = ofChannel(op.getScale()), bias = ofChannel(op.getBias());
+    Number mean = ofChannel(op.getMean()), variance = ofChannel(op.getVariance());
+    Number deviation = squareRoot(variance + x.like(op.getEpsilon()));
+    return (x - mean) / deviation * scale + bias;
   });
 }
 
-static void lowerSoftmax(KernelBuilder &kernel, relax::SoftmaxOp::Adaptor op) {
+/// The variance is that of the centred elements: `E[x^2] - E[x]^2` would cancel.
+static void lowerLayerNorm(KernelBuilder &kernel, relax::LayerNormOp::Adaptor op) {
+  kernel.nameInputs({"x", "scale", "bias"});
   ArrayRef<Expr> shape = kernel.getShape(op.getInput());
   size_t axis = relax::getDimension(op.getAxis(), shape.size());
-  auto withoutAxis = [&](ArrayRef<Expr> all) {
-    return join({all.take_front(axis), all.drop_front(axis + 1)});
+  Indices i = kernel.getVariables(op.getInput());
+  ArrayRef<Expr> row = ArrayRef(i).take_front(axis), within = ArrayRef(i).drop_front(axis);
+  ArrayRef<Expr> extents = shape.drop_front(axis);
+  auto allocateRows = [&] {
+    return kernel.allocate(shape.take_front(axis),
+                           getComputeType(kernel.getElementType(op.getInput())));
   };
-  Indices i = kernel.getVariables(op.getInput()), row = withoutAxis(i);
-  Type type = kernel.getElementType(op.getInput());
-  Value largest = kernel.allocate(withoutAxis(shape), type);
-  Value exponentials = kernel.allocate(shape, type);
-  Value sums = kernel.allocate(withoutAxis(shape), type);
+  Value sums = allocateRows(), means = allocateRows();
+  Value squares = allocateRows(), factors = allocateRows();
+  auto average = [&](Value totals) {
+    Number total = Number::load(kernel, totals, row);
+    return total / total.like(product(kernel.getContext(), extents));
+  };
+  auto centre = [&] {
+    Number x = Number::load(kernel, op.getInput(), i);
+    return x - Number::load(kernel, means, row);
+  };
 
-  kernel.reduce("softmax.max", largest, row, i[axis], shape[axis], Combiner::Max,
-                [&] { return kernel.load(op.getInput(), i); });
-  kernel.compute("softmax.exp", exponentials, i, [&] {
-    Value x = kernel.load(op.getInput(), i);
-    return math::ExpOp::create(kernel, arith::SubFOp::create(kernel, x, kernel.load(largest, row)));
+  kernel.reduce("layer_norm.sum", sums, row, within, extents, Combiner::Add,
+                [&] { return Number::load(kernel, op.getInput(), i); });
+  kernel.compute("layer_norm.mean", means, row, [&] { return average(sums); });
+  kernel.reduce("layer_norm.squares", squares, row, within, extents, Combiner::Add, [&] {
+    Number centred = centre();
+    return centred * centred;
   });
-  kernel.reduce("softmax.sum", sums, row, i[axis], shape[axis], Combiner::Add,
-                [&] { return kernel.load(exponentials, i); });
-  kernel.compute("softmax", kernel.getOutput(), i, [&] {
-    Value exponential = kernel.load(exponentials, i);
-    return arith::DivFOp::create(kernel, exponential, kernel.load(sums, row));
+  kernel.compute("layer_norm.factor", factors, row, [&] {
+    Number variance = average(squares);
+    Number deviation = squareRoot(variance + variance.like(op.getEpsilon()));
+    return deviation.like(1) / deviation;
+  });
+  kernel.compute("layer_norm", kernel.getOutput(), i, [&] {
+    Number y = centre();
+    y = y * Number::load(kernel, factors, row);
+    if (op.getAffine().size() > 0)
+      y = y * Number::load(kernel, op.getAffine()[0], shape, i);
+    if (op.getAffine().size() > 1)
+      y = y + Number::load(kernel, op.getAffine()[1], shape, i);
+    return y;
   });
 }
 
 void detail::addNormalizationLowerings(Lowerings &lowerings) {
   lowerings.add<relax::BatchNormOp>(lowerBatchNorm);
-  lowerings.add<relax::SoftmaxOp>(lowerSoftmax);
+  lowerings.add<relax::LayerNormOp>(lowerLayerNorm);
 }
 
 } // namespace tir

@@ -1,8 +1,7 @@
-// Lowers sums, means, maxima and minima along axes.
-
-#include "mlir/Dialect/Arith/IR/Arith.h"
+// Lowers reductions along axes, and running sums and products.
 
 #include "lowering/operators/lowerings.h"
+#include "lowering/operators/number.h"
 
 using namespace mlir;
 
@@ -42,28 +41,52 @@ static void lowerReduction(KernelBuilder &kernel, typename Op::Adaptor op) {
 /// Integers are summed in 64 bits, since a mean fits the element type where the sum may not.
 static void lowerMean(KernelBuilder &kernel, relax::MeanOp::Adaptor op) {
   Axes axes(kernel, op);
-  Type type = kernel.getElementType(op.getInput());
-  Type sumType = isa<FloatType>(type) ? type : kernel.getI64Type();
+  Type type = kernel.getElementType(op.getInput()), sumType = getComputeType(type);
+  if (type.isInteger())
+    sumType = type.isUnsignedInteger() ? kernel.getIntegerType(64, /*isSigned=*/false)
+                                       : kernel.getI64Type();
   Value sums = kernel.allocate(kernel.getShape(kernel.getOutput()), sumType);
-  kernel.reduce("mean", sums, axes.result, axes.reducing, axes.extents, Combiner::Add, [&] {
-    Value x = kernel.load(op.getInput(), axes.input);
-    return type == sumType ? x : arith::ExtSIOp::create(kernel, sumType, x);
+  kernel.reduce("mean", sums, axes.result, axes.reducing, axes.extents, Combiner::Add,
+                [&] { return Number::load(kernel, op.getInput(), axes.input).to(sumType); });
+  kernel.compute("mean.divide", kernel.getOutput(), axes.result, [&] {
+    Number sum = Number::load(kernel, sums, axes.result);
+    return (sum / sum.like(product(kernel.getContext(), axes.extents))).to(type);
   });
-  kernel.compute("mean.divide", kernel.getOutput(), axes.result, [&]() -> Value {
-    Value sum = kernel.load(sums, axes.result);
-    Value count = kernel.evaluate(product(kernel.getContext(), axes.extents), sumType);
-    if (isa<FloatType>(type))
-      return arith::DivFOp::create(kernel, sum, count);
-    Value mean = arith::DivSIOp::create(kernel, sum, count);
-    return type == sumType ? mean : arith::TruncIOp::create(kernel, type, mean);
+}
+
+/// The dimensions before the axis are shared among threads, and each step along it is one block.
+template <typename Op, Combiner combiner>
+static void lowerCumulative(KernelBuilder &kernel, typename Op::Adaptor op) {
+  ArrayRef<Expr> shape = kernel.getShape(op.getInput());
+  size_t axis = relax::getDimension(op.getAxis(), shape.size());
+  Indices variables = kernel.getVariables(op.getInput());
+  ArrayRef<Expr> i = variables;
+  auto step = [&](Value totals) {
+    Number x = Number::load(kernel, op.getInput(), i);
+    auto extend = [&] {
+      Value before = kernel.load(totals, replace(i, axis, i[axis] - 1));
+      return combine(kernel, kernel.getLoc(), combiner, before, x);
+    };
+    return kernel.choose(i[axis] - 1, x.getType(), extend, [&] { return x; });
+  };
+  kernel.accumulate(kernel.getOutput(), i, [&](Value totals) {
+    kernel.loop(i.take_front(axis), shape.take_front(axis), LoopKind::Parallel, [&] {
+      kernel.loop(i[axis], shape[axis], LoopKind::Serial, [&] {
+        kernel.update(kernel.getName(), totals, i, i.drop_front(axis + 1),
+                      shape.drop_front(axis + 1), std::nullopt, [&] { return step(totals); });
+      });
+    });
   });
 }
 
 void detail::addReductionLowerings(Lowerings &lowerings) {
   lowerings.add<relax::SumOp>(lowerReduction<relax::SumOp, Combiner::Add>);
+  lowerings.add<relax::ProductOp>(lowerReduction<relax::ProductOp, Combiner::Mul>);
   lowerings.add<relax::MaxOp>(lowerReduction<relax::MaxOp, Combiner::Max>);
   lowerings.add<relax::MinOp>(lowerReduction<relax::MinOp, Combiner::Min>);
   lowerings.add<relax::MeanOp>(lowerMean);
+  lowerings.add<relax::CumsumOp>(lowerCumulative<relax::CumsumOp, Combiner::Add>);
+  lowerings.add<relax::CumprodOp>(lowerCumulative<relax::CumprodOp, Combiner::Mul>);
 }
 
 } // namespace tir

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-
 #include "lowering/operators/lowerings.h"
+#include "lowering/operators/number.h"
 
 using namespace mlir;
 
@@ -68,11 +67,56 @@ static void lowerConv(KernelBuilder &kernel, relax::ConvOp::Adaptor op) {
     channel = floorDiv(co, floorDiv(weight[0], op.getGroups())) * weight[1] + ci;
 
   Window window(kernel, op);
-  kernel.reduce("conv", kernel.getOutput(), join({n, co, window.positions}),
-                join({ci, window.taps}), weight.drop_front(), Combiner::Add, [&] {
-                  Value x = kernel.load(padded, join({n, channel, window.paddedIndices}));
-                  Value w = kernel.load(op.getWeight(), join({co, ci, window.taps}));
-                  return kernel.multiply(x, w);
+  Type type = getComputeType(kernel.getElementType(kernel.getOutput()));
+  kernel.reduce(
+      "conv", kernel.getOutput(), join({n, co, window.positions}), join({ci, window.taps}),
+      weight.drop_front(), Combiner::Add, [&] {
+        Number x = Number::load(kernel, padded, join({n, channel, window.paddedIndices})).to(type);
+        return x * Number::load(kernel, op.getWeight(), join({co, ci, window.taps})).to(type);
+      });
+}
+
+/// First each input element's share at each tap, which is a plain product over the channels, and
+/// then the sum of the shares that land on each element of the result. A convolution of the input
+/// with zeros between its elements would spend most of its products on those.
+static void lowerConvTranspose(KernelBuilder &kernel, relax::ConvTransposeOp::Adaptor op) {
+  kernel.nameInputs({"x", "weight"});
+  ArrayRef<Expr> input = kernel.getShape(op.getInput()), weight = kernel.getShape(op.getWeight());
+  ArrayRef<Expr> output = kernel.getShape(kernel.getOutput());
+  Expr n = kernel.getVariable("n"), co = kernel.getVariable("co"), ci = kernel.getVariable("ci");
+  Expr perGroup = floorDiv(weight[0], op.getGroups()), channel = ci, filter = co;
+  if (op.getGroups() > 1) {
+    channel = floorDiv(co, weight[1]) * perGroup + ci;
+    filter = mod(co, weight[1]);
+  }
+
+  Window window(kernel, op);
+  Indices places = getSpatialVariables(kernel, "", window.taps.size());
+  Type type = getComputeType(kernel.getElementType(op.getInput()));
+  Value shares = kernel.allocate(
+      join({output.take_front(2), weight.drop_front(2), input.drop_front(2)}), type);
+  kernel.reduce("conv_transpose", shares, join({n, co, window.taps, places}), ci, perGroup,
+                Combiner::Add, [&] {
+                  Number x = Number::load(kernel, op.getInput(), join({n, channel, places}));
+                  return x *
+                         Number::load(kernel, op.getWeight(), join({channel, filter, window.taps}));
+                });
+
+  Indices sources, lands;
+  for (auto [axis, position, tap] : llvm::enumerate(window.positions, window.taps)) {
+    int64_t stride = op.getStrides()[axis];
+    Expr start = position + op.getPads()[axis] - tap * op.getDilations()[axis];
+    sources.push_back(floorDiv(start, stride));
+    lands.append({start, (input[axis + 2] - 1) * stride - start});
+    if (stride > 1)
+      lands.push_back(-mod(start, stride));
+  }
+  kernel.reduce("conv_transpose.sum", kernel.getOutput(), join({n, co, window.positions}),
+                window.taps, weight.drop_front(2), Combiner::Add, [&] {
+                  return kernel.choose(
+                      lands, type,
+                      [&] { return kernel.load(shares, join({n, co, window.taps, sources})); },
+                      [&] { return kernel.constant(type, 0); });
                 });
 }
 
@@ -130,20 +174,21 @@ static Expr countTaps(KernelBuilder &kernel, relax::AvgPoolOp::Adaptor op, size_
 }
 
 static void lowerAvgPool(KernelBuilder &kernel, relax::AvgPoolOp::Adaptor op) {
-  Type type = kernel.getElementType(kernel.getOutput());
+  Type type = getComputeType(kernel.getElementType(kernel.getOutput()));
   Value sums = kernel.allocate(kernel.getShape(kernel.getOutput()), type);
   Indices variables = pool(kernel, op, sums, Combiner::Add);
   kernel.compute("avg_pool.divide", kernel.getOutput(), variables, [&] {
     Expr count = kernel.getExpr(1);
     for (auto [axis, position] : llvm::enumerate(ArrayRef(variables).drop_front(2)))
       count = count * countTaps(kernel, op, axis, position);
-    Value sum = kernel.load(sums, variables);
-    return arith::DivFOp::create(kernel, sum, kernel.evaluate(count, type));
+    Number sum = Number::load(kernel, sums, variables);
+    return sum / sum.like(count);
   });
 }
 
 void detail::addWindowLowerings(Lowerings &lowerings) {
   lowerings.add<relax::ConvOp>(lowerConv);
+  lowerings.add<relax::ConvTransposeOp>(lowerConvTranspose);
   lowerings.add<relax::MaxPoolOp>(lowerMaxPool);
   lowerings.add<relax::AvgPoolOp>(lowerAvgPool);
 }
