@@ -19,8 +19,10 @@ namespace relax {
 
 /// A constant, or one that has only been cast, reshaped or the like.
 static bool isConstant(Value value) {
+  constexpr int kMaxDepth = 8;
   Operation *op = value.getDefiningOp();
-  while (op && isOperator(op) && op->getNumOperands() == 1)
+  for (int depth = 0; depth < kMaxDepth && op && isOperator(op) && op->getNumOperands() == 1;
+       ++depth)
     op = op->getOperand(0).getDefiningOp();
   return isa_and_present<ConstantOp>(op);
 }
@@ -31,7 +33,7 @@ static bool isAnnotated(Operation *op) { return !op->getDiscardableAttrs().empty
 static Value spread(OpBuilder &builder, Value perChannel, int64_t trailing) {
   SmallVector<Expr> shape(getShapeOf(perChannel));
   shape.append(trailing, shape.front().withValue(1));
-  return ReshapeOp::create(builder, perChannel.getLoc(), perChannel, shape);
+  return ReshapeOp::create(builder, perChannel.getLoc(), perChannel, shape, ValueRange());
 }
 
 static Value channelScale(OpBuilder &builder, BatchNormOp norm) {
@@ -74,6 +76,10 @@ static LogicalResult foldIntoConv(BatchNormOp norm, PatternRewriter &rewriter) {
   ConvOp conv = findConv(norm, bias);
   if (!conv)
     return rewriter.notifyMatchFailure(norm, "input is not a convolution that only this op reads");
+  if (conv.getWiderType())
+    return rewriter.notifyMatchFailure(norm, "the weights are narrower than the scale");
+  if (conv->getBlock() != norm->getBlock())
+    return rewriter.notifyMatchFailure(norm, "the convolution is in another region");
   if (!isConstant(conv.getWeight()) || !llvm::all_of(norm.getOperands().drop_front(), isConstant))
     return rewriter.notifyMatchFailure(norm, "the weights or the statistics are not constant");
 

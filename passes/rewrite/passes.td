@@ -1,0 +1,103 @@
+// The rewrites of graphs of operators. docs/optimizing.md says which the pipeline runs.
+
+include "mlir/Pass/PassBase.td"
+
+class RewritePass<string name> : Pass<"relax-" # name, "::mlir::ModuleOp">;
+
+def RelaxSimplify : RewritePass<"simplify"> {
+  let summary = "Removes operators that change nothing, and merges those that only move elements";
+  let description = [{
+    Merges chains of reshapes, transposes, slices, broadcasts and lossless casts, cancels reshapes
+    around element-wise operators, and applies the identities that hold for every value, such as
+    `x * 1`. So `x * 0` and `x + 0.0` stay for floats, and so does an operator that widens a shape
+    or checks a size at run time.
+  }];
+}
+
+def RelaxRecognizeGelu : RewritePass<"recognize-gelu"> {
+  let summary = "Replaces a spelled-out GELU with `relax.gelu`";
+  let description = [{
+    The arithmetic around an `erf` or a `tanh` is multiplied out, so its order and grouping do not
+    matter. Each coefficient must be GELU's, up to the rounding of the element type.
+  }];
+}
+
+def RelaxRecognizeLayerNorm : RewritePass<"recognize-layer-norm"> {
+  let summary = "Replaces a spelled-out layer norm with `relax.layer_norm`";
+  let description = [{
+    Takes PyTorch's `(x - mean) / sqrt(variance + epsilon)` and TensorFlow's
+    `x * f + (bias - mean * f)`, with any scale and bias that follow. Both means must be over the
+    same last axes, and the variance must be the mean of `(x - mean)^2`.
+  }];
+}
+
+def RelaxRecognizeAttention : RewritePass<"recognize-attention"> {
+  let summary = "Replaces `softmax(q * k + mask) * v` with `relax.attention`";
+  let description = [{
+    Constant scales may stand on either operand of the first product or after it, and any number of
+    masks may be added. PyTorch's guard, which turns NaN weights into 0, moves to the result.
+
+    `relax.attention` adds its mask, so unlike a `relax.select` it cannot hide a score that is NaN
+    or infinite. Masks that select need `finite-scores`.
+  }];
+  let options = [
+    Option<"finiteScores", "finite-scores", "bool", "false",
+           "Assume that masked scores are finite, and take masks that select">,
+  ];
+}
+
+def RelaxCancelTransposes : RewritePass<"cancel-transposes"> {
+  let summary = "Runs operators in the order of dimensions that needs the least transposing";
+  let description = [{
+    Element-wise operators, reductions, softmax, pads, slices, concatenations and the like work in
+    any order of dimensions. Each connected group of them takes the order in which the transposes
+    around it move the fewest elements. A transpose before a flattening and a product with constant
+    weights moves into the weights. So a network that is written channels-last, with transposes
+    around each convolution, keeps them only at its inputs and outputs.
+  }];
+}
+
+def RelaxConvertLayout : RewritePass<"convert-layout"> {
+  let summary = "Changes the order of dimensions of a graph's inputs, outputs or operators";
+  let description = [{
+    Tensors with one dimension for each letter of `from` are taken to be in that order, and get the
+    order of `to`. The new transposes then cancel as in `relax-cancel-transposes`. With `operators`,
+    every operator that works in any order uses the new one. Convolutions and pools are defined on
+    channels first, so they get transposes around them.
+  }];
+  let options = [
+    Option<"from", "from", "std::string", "\"NCHW\"", "A letter for each dimension, as they are">,
+    Option<"to", "to", "std::string", "\"NHWC\"", "The same letters, in the new order">,
+    ListOption<"parts", "convert", "std::string",
+               "Any of inputs, outputs and operators; by default the first two">,
+    ListOption<"names", "names", "std::string", "Only the inputs and outputs of these names">,
+  ];
+}
+
+def RelaxCombineMatmuls : RewritePass<"combine-matmuls"> {
+  let summary = "Makes one matrix product of those that share an operand and have constant weights";
+  let description = [{
+    The weights, and any constant biases that follow, are concatenated, and each reader takes a
+    slice of the one result. `relax-fold-constants` evaluates the concatenations.
+  }];
+}
+
+def RelaxMixedPrecision : RewritePass<"mixed-precision"> {
+  let summary = "Gives f32 matrix products and convolutions 16-bit operands";
+  let description = [{
+    Products still accumulate in f32. Their weights, tables that `relax.take` reads, and values that
+    only products read are stored in the narrow type. All other arithmetic stays in f32, and so do
+    the signature and any constant that the narrow type cannot hold.
+  }];
+  let options = [Option<"typeName", "type", "std::string", "\"f16\"", "f16 or bf16">];
+}
+
+def RelaxDecompose : RewritePass<"decompose"> {
+  let summary = "Spells out composite operators in plain ones";
+  let description = [{
+    The composites are `attention`, `batch_norm`, `gelu`, `layer_norm`, `sigmoid`, `softmax`, and
+    the `mean` of floats. Those on 16-bit floats compute in f32. Annotations go as if the operator
+    were inlined.
+  }];
+  let options = [ListOption<"ops", "ops", "std::string", "Only these, such as softmax,gelu">];
+}
