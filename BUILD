@@ -18,7 +18,9 @@ install_tree(
         "//share:plugin.cfg": "share/tir",
         "//share:templates": "share/tir/templates",
         "//tools/compile:tir-compile": "bin",
+        "//tools/lsp:tir-lsp-server": "bin",
         "//tools/opt:tir-opt": "bin",
+        "//tools/reduce:tir-reduce": "bin",
         "//tools/run:tir-run": "bin",
         "//tools/translate:tir-translate": "bin",
     },
@@ -32,4 +34,5 @@ install_tree(
         "//share:lit.cfg": "share/tir/lit.cfg.py",
         "//share:new_pass.py": "bin/tir-new-pass",
     },
+    visibility = ["//visibility:public"],
 )

@@ -1,8 +1,10 @@
 load(":mlir.bzl", "precompiled_header")
 
+exports_files(["precompiled.h"])
+
 precompiled_header(
     name = "precompiled",
-    src = "precompiled.h",
+    srcs = ["precompiled.h"],
     visibility = ["//visibility:public"],
 )
 

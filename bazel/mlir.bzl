@@ -27,18 +27,17 @@ def _precompiled_header_impl(ctx):
     )
     output = ctx.actions.declare_file(ctx.label.name + ".pch")
 
-    # Read from standard input, the header leaves no path of the sandbox in the result.
+    # As one text on standard input, the headers leave no path of the sandbox in the result.
     ctx.actions.run_shell(
-        command = 'header=$1; shift; exec "$@" - < "$header"',
-        arguments = [ctx.file.src.path, toolchain.compiler_executable] + flags + [
-            "-fpch-instantiate-templates",
-            "-Xclang",
-            "-fno-pch-timestamp",
-            "-o",
-            output.path,
-            "-xc++-header",
-        ],
-        inputs = [ctx.file.src],
+        command = """set -o pipefail; headers=$1 output=$2; shift 2
+            cat $headers | "$@" -E -frewrite-includes -xc++ - |
+            "$@" -fpch-instantiate-templates -Xclang -fno-pch-timestamp -o $output -xc++-header -""",
+        arguments = [" ".join([src.path for src in ctx.files.srcs]), output.path] +
+                    [toolchain.compiler_executable, "-iquote.", "-iquote" + ctx.bin_dir.path] + flags,
+        inputs = depset(
+            ctx.files.srcs + ctx.files.hdrs,
+            transitive = [dep[CcInfo].compilation_context.headers for dep in ctx.attr.deps],
+        ),
         outputs = [output],
         use_default_shell_env = True,
         mnemonic = "PrecompileHeader",
@@ -48,16 +47,20 @@ def _precompiled_header_impl(ctx):
 precompiled_header = rule(
     implementation = _precompiled_header_impl,
     attrs = {
-        "src": attr.label(allow_single_file = True),
+        "deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers they include."),
+        "hdrs": attr.label_list(allow_files = True, doc = "Other files that they include."),
+        "srcs": attr.label_list(allow_files = True, doc = "The headers to precompile."),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),
 )
 
-def mlir_library(name, deps = [], copts = [], **kwargs):
+def mlir_library(name, deps = [], copts = [], precompiled = None, **kwargs):
     """A cc_library that uses MLIR. It is linked whole, so that plugins find every symbol."""
-    header = Label("//bazel:precompiled")
+
+    # Parsing the graph's many ops would take half of the time of each source that uses them.
+    header = precompiled or Label(("//ir/relax" if "//ir/relax" in deps else "//bazel") + ":precompiled")
     native.cc_library(
         name = name,
         additional_compiler_inputs = [header],

@@ -5,4 +5,5 @@ set -euo pipefail
 for program in $PROGRAMS; do
   PATH="$PWD/$(dirname "$program"):$PATH"
 done
+export XDG_CACHE_HOME=$TEST_TMPDIR
 PYTHONPATH="$PWD" PYTHONSAFEPATH=1 exec python "$@"

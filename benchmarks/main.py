@@ -10,8 +10,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import peers
+from benchmarks.growth import PLANS, print_growth
 from benchmarks.measure import RowError, Trial, tool
 from benchmarks.rows import ROWS, Row, Trained
+from benchmarks.tables import megabytes, print_cells, print_header
 
 
 def positive(text: str) -> int:
@@ -32,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=positive, action="append", metavar="N", help="repeatable (default: 1, 2)")
     add("--turns", type=positive, default=5, metavar="N", help="of each side (default: 5)")
     add("--target", default="cpu", metavar="SPEC", help="for tir-compile (default: cpu)")
+    add("--growth", action="store_true", help="measure memory plans and long graphs instead")
     add("--list-models", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
@@ -58,20 +61,6 @@ def print_setting(target: str) -> None:
     print("packed ahead of time, by tir and by ONNX Runtime alike.")
 
 
-def print_cells(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*titles: str) -> None:
-    print()
-    print_cells(*titles)
-    print_cells(*["---"] * len(titles))
-
-
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:.1f}"
-
-
 def run_row(name: str, row: Row, arguments: argparse.Namespace) -> list[str]:
     """Prints the row's times, and returns its cells for the table of costs."""
     with tempfile.TemporaryDirectory() as folder:
@@ -92,7 +81,11 @@ def main() -> None:
         print(*rows, sep="\n")
         return
     if arguments.list_models:
-        print(*{row.variant for row in rows.values() if isinstance(row, Trained)})
+        timed = {row.variant for row in rows.values() if isinstance(row, Trained)}
+        print(*(PLANS if arguments.growth else timed))
+        return
+    if arguments.growth:
+        print_growth()
         return
 
     print_setting(arguments.target)

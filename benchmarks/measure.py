@@ -23,6 +23,7 @@ class RowError(Exception):
 @dataclasses.dataclass(frozen=True)
 class Usage:
     stdout: str
+    stderr: str
     seconds: float
     peak_bytes: int
 
@@ -38,7 +39,7 @@ def tool(*command: str | Path) -> Usage:
         if done.returncode != 0:
             raise RowError(f"{command[0]} ended with {done.returncode}: {done.stderr.strip()}")
         seconds, kibibytes = report.read().split()
-    return Usage(done.stdout, float(seconds), int(kibibytes) * 1024)
+    return Usage(done.stdout, done.stderr, float(seconds), int(kibibytes) * 1024)
 
 
 class Trial:

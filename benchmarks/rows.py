@@ -7,8 +7,8 @@ import numpy as np
 import onnx
 
 from benchmarks import peers
+from benchmarks.export import MODELS
 from benchmarks.peers import Feed
-from examples.resnet18.export import MODELS
 
 SCHEDULED = Path(__file__).parents[1] / "examples/matmul_schedule"
 
@@ -20,7 +20,7 @@ def normal(**shapes: tuple[int, ...]) -> Feed:
 
 @dataclasses.dataclass(frozen=True)
 class Trained:
-    """A model that examples/resnet18/export.py exports."""
+    """A model that benchmarks/export.py exports."""
 
     variant: str
     shape: tuple[int, ...]

@@ -24,6 +24,7 @@ mlir_library(
     name = "passes",
     srcs = [
         "bind_inputs.cc",
+        "extract_parameters.cc",
         "fix_dims.cc",
         "set_target.cc",
         "specialize.cc",
@@ -39,6 +40,7 @@ mlir_library(
         "//ir/target",
         "//ir/tir",
         "//lowering/upstream:manifest",
+        "//passes/graph",
         "//runtime",
         "//runtime:npy",
     ],
@@ -92,6 +94,7 @@ mlir_library(
         "//frontend/onnx",
         "//ir/target",
         "//lowering/upstream:manifest",
+        "//passes/graph",
         "//passes/transform",
     ],
 )
@@ -121,6 +124,7 @@ mlir_library(
         "//ir/relax",
         "//lowering/upstream",
         "//passes/annotate",
+        "//passes/graph",
         "//passes/layout",
         "//passes/memory",
         "//passes/relax",

@@ -4,19 +4,25 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Endian.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Diagnostics.h"
 
 #include "driver/passes.h"
 #include "driver/specialize.h"
 #include "ir/annotations/keys.h"
+#include "ir/relax/lattice.h"
 #include "ir/relax/ops.h"
+#include "ir/relax/syntax.h"
 #include "ir/tir/constants.h"
 #include "ir/tir/ops.h"
+#include "lowering/upstream/manifest.h"
+#include "passes/graph/edit.h"
 #include "runtime/npy.h"
 #include "runtime/tensor.h"
 
@@ -46,16 +52,39 @@ SmallVector<std::pair<StringRef, BlockArgument>> getNamedInputs(ModuleOp module)
   return inputs;
 }
 
-/// An input as its caller holds it. A scalar has rank 0.
-BufferType getArrayType(Value input) {
+/// An input as its caller holds it, with the file's sizes where its type has none. A scalar has
+/// rank 0.
+BufferType getArrayType(Value input, const Tensor &tensor) {
+  if (isa<relax::PartialTensorType, relax::UnrankedType>(input.getType())) {
+    Type element = relax::getTensorElementType(input.getType());
+    Type type = relax::meet(input.getType(), relax::TensorType::getStatic(tensor.shape(), element));
+    SmallVector<Expr> shape(*relax::getKnownSizes(type));
+    llvm::replace(shape, Expr(), Expr::symbol(type.getContext(), "?"));
+    return BufferType::get(shape, element);
+  }
   Type type = relax::getKernelType(input.getType());
   if (auto buffer = dyn_cast<BufferType>(type))
     return BufferType::get(buffer.getPhysicalShape(), buffer.getElementType());
   return BufferType::get({}, type);
 }
 
-DLDataType getDataType(Type type) {
-  return {uint8_t(type.isFloat() ? kDLFloat : kDLInt), uint8_t(type.getIntOrFloatBitWidth()), 1};
+/// The .npy format has no bf16, so its values come as f32.
+DLDataType getFileType(Type type) {
+  return getDataType(type.isBF16() ? Float32Type::get(type.getContext()) : type);
+}
+
+std::vector<char> getElements(const Tensor &tensor, Type type) {
+  const auto *bytes = reinterpret_cast<const char *>(tensor.data());
+  if (!type.isBF16())
+    return {bytes, bytes + tensor.bytes()};
+  std::vector<char> rounded(tensor.bytes() / 2);
+  for (int64_t position : llvm::seq(tensor.numElements())) {
+    APFloat value(reinterpret_cast<const float *>(bytes)[position]);
+    bool losesInfo = false;
+    value.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &losesInfo);
+    llvm::support::endian::write16le(&rounded[2 * position], value.bitcastToAPInt().getZExtValue());
+  }
+  return rounded;
 }
 
 /// Finds the symbol of a size such as `n` or `n * 4 + 1`, if it has exactly one that is not known.
@@ -72,7 +101,7 @@ void solve(Expr size, int64_t actual, Substitution &values) {
 /// The values of symbols under which `tensor` has the input's type.
 FailureOr<Substitution> matchType(BufferType type, const Tensor &tensor,
                                   function_ref<InFlightDiagnostic()> mismatch) {
-  DLDataType wanted = getDataType(type.getElementType());
+  DLDataType wanted = getFileType(type.getElementType());
   if (tensor.type() != wanted)
     return mismatch() << "; convert it to " << runtime::longTypeName(wanted);
   if (type.getShape().size() != tensor.shape().size())
@@ -94,36 +123,52 @@ FailureOr<Substitution> matchType(BufferType type, const Tensor &tensor,
 
 /// A kernel's scalar constants stand in the blocks that use them.
 LogicalResult replaceScalar(BlockArgument input, ArrayRef<char> bytes, StringRef name) {
-  auto value =
-      DenseElementsAttr::getFromRawBuffer(RankedTensorType::get({}, input.getType()), bytes)
-          .getSplatValue<TypedAttr>();
+  auto value = cast<DenseElementsAttr>(makeConstant({}, getValueType(input.getType()), bytes))
+                   .getSplatValue<TypedAttr>();
   for (OpOperand &use : llvm::make_early_inc_range(input.getUses())) {
-    if (isa<CallOp, relax::CallTirOp>(use.getOwner()))
+    if (isa<CallOp>(use.getOwner()))
       return emitError(use.getOwner()->getLoc())
              << "cannot bind the scalar '" << name << "', which is passed to a kernel; give it to "
              << "tir-run, or write the constant in the kernel";
     OpBuilder builder(use.getOwner());
-    use.set(arith::ConstantOp::create(builder, input.getLoc(), value));
+    Value constant = arith::ConstantOp::create(builder, input.getLoc(), value);
+    if (auto signless = dyn_cast<SignlessOp>(use.getOwner())) {
+      signless.replaceAllUsesWith(constant);
+      signless.erase();
+    } else {
+      use.set(constant);
+    }
   }
   return success();
 }
 
 LogicalResult replaceInput(BlockArgument input, const Tensor &tensor, StringRef name) {
-  ArrayRef<char> bytes(reinterpret_cast<const char *>(tensor.data()), tensor.bytes());
-  if (isElementType(input.getType()))
+  Type elementType = getArrayType(input, tensor).getElementType();
+  std::vector<char> bytes = getElements(tensor, elementType);
+  bool isInKernel = isa<FuncOp>(*getFunctionOf(input));
+  if (isInKernel && isElementType(input.getType()))
     return replaceScalar(input, bytes, name);
-  Attribute value = makeConstant(tensor.shape(), getArrayType(input).getElementType(), bytes);
+  Attribute value = adoptConstant(tensor.shape(), elementType, std::move(bytes));
   auto builder = OpBuilder::atBlockBegin(input.getOwner());
-  if (isa<BufferType>(input.getType()))
-    input.replaceAllUsesWith(ConstantOp::create(builder, input.getLoc(), input.getType(), value));
-  else
-    input.replaceAllUsesWith(
-        relax::ConstantOp::create(builder, input.getLoc(), input.getType(), value));
+  Location loc = input.getLoc();
+  if (isInKernel) {
+    input.replaceAllUsesWith(ConstantOp::create(builder, loc, input.getType(), value));
+    return success();
+  }
+  Value constant = relax::ConstantOp::create(
+      builder, loc, relax::TensorType::getStatic(tensor.shape(), elementType), value);
+  if (isElementType(input.getType()))
+    constant = relax::ToScalarOp::create(builder, loc, constant);
+  input.replaceAllUsesWith(relax::castTo(builder, loc, constant, input.getType()));
   return success();
 }
 
 LogicalResult bindInput(BlockArgument input, const Tensor &tensor, StringRef name, StringRef path) {
-  BufferType type = getArrayType(input);
+  if (isa<relax::AnyType, relax::ShapeType, TupleType>(input.getType()))
+    return emitError(input.getLoc())
+           << "cannot bind the input '" << name << "', which is "
+           << relax::spellGraphTypes(input.getType()) << "; only tensors and scalars can be bound";
+  BufferType type = getArrayType(input, tensor);
   auto mismatch = [&] {
     return emitError(input.getLoc())
            << "the input '" << name << "' is "
@@ -132,6 +177,8 @@ LogicalResult bindInput(BlockArgument input, const Tensor &tensor, StringRef nam
            << runtime::typeText(tensor.view());
   };
   FunctionOpInterface function = getFunctionOf(input);
+  if (auto graph = dyn_cast<relax::FuncOp>(*function))
+    relax::detachCallers(graph);
   FailureOr<Substitution> values = matchType(type, tensor, mismatch);
   if (failed(values) || failed(fixSymbols(function, *values)) ||
       failed(replaceInput(input, tensor, name)))

@@ -6,7 +6,9 @@
 #include <system_error>
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "mlir/IR/Diagnostics.h"
 
 #include "codegen/target.h"
@@ -17,6 +19,8 @@
 #include "frontend/onnx/import.h"
 #include "ir/target/description.h"
 #include "lowering/upstream/manifest.h"
+#include "passes/graph/passes.h"
+#include "passes/transform/passes.h"
 
 using namespace mlir;
 namespace fs = llvm::sys::fs;
@@ -24,37 +28,70 @@ namespace fs = llvm::sys::fs;
 namespace tir {
 namespace {
 
+LogicalResult checkWritable(StringRef path, Location loc) {
+  StringRef folder = llvm::sys::path::parent_path(path);
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    return emitError(loc) << "cannot write '" << path << "': it exists, and is not a file";
+  if (std::error_code error = fs::access(folder.empty() ? "." : folder, fs::AccessMode::Write))
+    return emitError(loc) << "cannot write '" << path << "': " << error.message();
+  return success();
+}
+
 /// Finds the slips that would otherwise show only when all the work is done.
 LogicalResult checkOptions(const CompileOptions &options, Location loc) {
-  StringRef output = options.outputPath, folder = llvm::sys::path::parent_path(output);
+  StringRef output = options.outputPath, parameters = options.parametersPath;
   if (!output.ends_with(".so"))
     return emitError(loc) << "cannot write '" << output
                           << "': the output is a shared library, so its name must end in .so";
-  if (fs::exists(output) && !fs::is_regular_file(output))
-    return emitError(loc) << "cannot write '" << output << "': it exists, and is not a file";
-  if (std::error_code error = fs::access(folder.empty() ? "." : folder, fs::AccessMode::Write))
-    return emitError(loc) << "cannot write '" << output << "': " << error.message();
+  if (!parameters.empty() && !parameters.ends_with(".safetensors"))
+    return emitError(loc) << "cannot write '" << parameters
+                          << "': the name of a parameter file must end in .safetensors";
+  if (failed(checkWritable(output, loc)) ||
+      (!parameters.empty() && failed(checkWritable(parameters, loc))))
+    return failure();
   if (!options.target.empty())
     if (llvm::Error error = parseTarget(options.target).takeError())
       return emitError(loc, toString(std::move(error)));
   return success();
 }
 
-OwningOpRef<ModuleOp> read(StringRef path, MLIRContext &context, TimingScope &timing) {
-  TimingScope reading = timing.nest("Read");
-  return path.ends_with_insensitive(".onnx") ? importOnnx(path, context)
-                                             : readModule(path, &context);
-}
+bool isOnnx(StringRef path) { return path.ends_with_insensitive(".onnx"); }
 
-void addPasses(PassManager &manager, const CompileOptions &options, ModuleOp module) {
+void addSpecialization(PassManager &manager, const CompileOptions &options) {
   if (!options.dims.empty())
     manager.addPass(createTirFixDims({options.dims}));
   if (!options.bindings.empty())
     manager.addPass(createTirBindInputs({options.bindings}));
+}
+
+/// A model is specialised while it is imported, since its ranks may depend on what is fixed.
+OwningOpRef<ModuleOp> read(const CompileOptions &options, MLIRContext &context,
+                           TimingScope &timing) {
+  TimingScope reading = timing.nest("Read");
+  if (!isOnnx(options.inputPath))
+    return readModule(options.inputPath, &context);
+  return importOnnx(options.inputPath, context, [&](ModuleOp module) {
+    PassManager manager(&context);
+    addSpecialization(manager, options);
+    return manager.run(module);
+  });
+}
+
+void addPasses(PassManager &manager, const CompileOptions &options, ModuleOp module,
+               StringRef parametersPath) {
+  if (!options.schedulePath.empty() || !options.knobs.empty())
+    manager.addPass(createTirLoadSchedule({options.schedulePath, options.knobs}));
+  if (!isOnnx(options.inputPath))
+    addSpecialization(manager, options);
+  if (!parametersPath.empty()) {
+    manager.addPass(createRelaxInline());
+    manager.addPass(createRelaxExtractParameters({parametersPath.str()}));
+  }
   manager.addPass(createTirSetTarget({options.target}));
   // Upstream's own passes know nothing of the conventions that a lowered module keeps.
   if (!module->hasAttr(Manifest::kAttribute))
-    addPipeline(manager, options.reference ? Pipeline::Reference : Pipeline::Compile);
+    addPipeline(manager, options.reference ? Pipeline::Reference : Pipeline::Compile,
+                options.optLevel, options.precision);
 }
 
 LogicalResult checkHasFunctions(ModuleOp module) {
@@ -81,22 +118,34 @@ LogicalResult compile(const CompileOptions &options, MLIRContext &context, RunPa
                       TimingScope &timing) {
   if (failed(checkOptions(options, UnknownLoc::get(&context))))
     return failure();
-  OwningOpRef<ModuleOp> module = read(options.inputPath, context, timing);
+  OwningOpRef<ModuleOp> module = read(options, context, timing);
   if (!module)
     return failure();
+
+  // The parameters get their name only once the artifact that goes with them is there.
+  SmallString<128> parameters;
+  if (!options.parametersPath.empty())
+    parameters = options.parametersPath + "." + std::to_string(llvm::sys::Process::getProcessId());
+  llvm::FileRemover remover(parameters, /*deleteIt=*/!parameters.empty());
 
   StageDumper dumper;
   PassManager manager(&context, ModuleOp::getOperationName(), PassManager::Nesting::Implicit);
   manager.enableTiming(timing);
-  addPasses(manager, options, *module);
+  addPasses(manager, options, *module, parameters);
   bool dumps = !options.dumpDir.empty();
   if ((dumps && failed(dumper.start(options.dumpDir, *module, manager))) ||
       failed(runPasses(manager, *module)) || failed(dumper.getStatus()) ||
       failed(checkHasFunctions(*module)))
     return failure();
-  return emit(*module,
-              {options.outputPath, options.reference, dumps ? dumper.claimPrefix("code") : ""},
-              timing);
+  if (failed(emit(*module,
+                  {options.outputPath, options.reference, dumps ? dumper.claimPrefix("code") : ""},
+                  timing)))
+    return failure();
+  if (std::error_code error =
+          parameters.empty() ? std::error_code() : fs::rename(parameters, options.parametersPath))
+    return emitError(UnknownLoc::get(&context))
+           << "cannot write '" << options.parametersPath << "': " << error.message();
+  return success();
 }
 
 } // namespace tir

@@ -34,6 +34,8 @@ struct CompileOptions {
   llvm::SmallVector<std::string> knobs;
   /// If not empty, the 16-bit type of the operands of products.
   std::string precision;
+  /// If not empty, the safetensors file that gets the weights in place of the artifact.
+  std::string parametersPath;
 };
 
 /// Runs the passes, so that a tool can put its debugging aids around them.

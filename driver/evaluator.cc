@@ -49,6 +49,13 @@ runtime::Result<Results> call(const TirFunction &function, ArrayRef<ArrayRef<cha
     outputs.push_back(runtime::denseView(bytes.data(), runtime::typeOf(param), shape));
   }
   TIR_RETURN_IF_ERROR(context.call(function, inputs, outputs));
+  for (auto [index, param] : llvm::enumerate(runtime::outputsOf(function))) {
+    if (!runtime::hasFoundShape(param))
+      continue;
+    DLTensor found = context.foundOutput(index);
+    const auto *bytes = static_cast<const char *>(found.data);
+    results[index].assign(bytes, bytes + *runtime::byteSize(found.dtype, runtime::shapeOf(found)));
+  }
   return results;
 }
 

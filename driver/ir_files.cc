@@ -257,9 +257,11 @@ LogicalResult writeModule(ModuleOp module, StringRef path, StringRef weightsDir)
     return failure();
   std::string contents;
   llvm::raw_string_ostream stream(contents);
+  BytecodeWriterConfig config;
+  config.setDesiredBytecodeVersion(kBytecodeVersion);
   if (!path.ends_with(".mlirbc"))
     module.print(stream);
-  else if (failed(writeBytecodeToFile(module, stream)))
+  else if (failed(writeBytecodeToFile(module, stream, config)))
     return failure();
   auto write = [&](raw_ostream &file) { file << contents; };
   return checkWritten(module.getContext(), path,

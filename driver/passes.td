@@ -34,3 +34,13 @@ def TirBindInputs : Pass<"tir-bind-inputs", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = ["::tir::TirDialect"];
 }
+
+def RelaxExtractParameters : Pass<"relax-extract-parameters", "::mlir::ModuleOp"> {
+  let summary = "Moves weights to a safetensors file";
+  let description = [{
+    Each constant that has a name becomes an argument with `tir.parameter`. Run it after
+    `relax-inline` and before any pass that reads constants. This is `--save-parameters` of
+    `tir-compile`.
+  }];
+  let options = [Option<"file", "file", "std::string", "", "The file to write. Default: none">];
+}

@@ -32,14 +32,28 @@ struct Stage {
 constexpr Stage kGraphStages[] = {
     "tir-load-schedule",
     PipelinePoint::AfterImport,
+    "relax-inline",
+    "relax-dissolve-dataflow",
+    "relax-refine-types",
+    "relax-flatten-tuples",
+    "relax-lower-signatures",
+    {"relax-fold-shapes", 1},
+    {"relax-remove-unused", 1},
     {"canonicalize", 1},
     {"cse", 1},
+    {"relax-simplify", 2},
+    {"relax-recognize-gelu", 2},
+    {"relax-recognize-layer-norm", 2},
+    {"relax-recognize-attention", 2},
+    {"relax-cancel-transposes", 2},
     {"relax-fold-batch-norm", 2},
 };
 
 // Mixed precision goes before these, so that it rounds the final weights and its casts are folded.
 constexpr Stage kKernelStages[] = {
     {"relax-fold-constants", 1},
+    {"relax-fold-shapes", 1}, // Folded constants may decide sizes and branches.
+    {"relax-lift-parameters", 1},
     PipelinePoint::BeforeFusion,
     "relax-legalize",
     {"relax-fuse-ops", 1},
@@ -50,6 +64,7 @@ constexpr Stage kBufferStages[] = {
     {"relax-block-layouts", 2},
     {"relax-pack-weights", 2},
     {"relax-fold-constants", 2}, // Runs the packing.
+    {"relax-lift-parameters", 2},
     {"relax-deduplicate-kernels", 1},
     "relax-bufferize",
     {"tir-reuse-in-place", 2},
@@ -72,6 +87,11 @@ constexpr Stage kLoweringStages[] = {
 
 constexpr Stage kPlainStages[] = {
     "tir-drop-schedule",
+    "relax-inline",
+    "relax-dissolve-dataflow",
+    "relax-refine-types",
+    "relax-flatten-tuples",
+    "relax-lower-signatures",
     "relax-legalize",
     "relax-bufferize{reference=true}",
 };
@@ -176,7 +196,8 @@ void registerPipelines() {
                              "Runs the graph passes, and leaves kernels of unscheduled blocks",
                              [](OpPassManager &manager) { addPipeline(manager, Pipeline::Graph); });
   registerPassPipeline(
-      "tir-pipeline", "Runs all that tir-compile runs before code generation; takes target=SPEC and opt-level=N",
+      "tir-pipeline",
+      "Runs all that tir-compile runs before code generation; takes target=SPEC and opt-level=N",
       addTirPipeline, [](function_ref<void(const mlir::detail::PassOptions &)> show) {
         PassPipelineOptions<EmptyPipelineOptions> options;
         show(options);

@@ -26,9 +26,11 @@
 #include "ir/relax/types.h"
 #include "lowering/upstream/passes.h"
 #include "passes/annotate/passes.h"
+#include "passes/graph/passes.h"
 #include "passes/layout/passes.h"
 #include "passes/memory/passes.h"
 #include "passes/relax/passes.h"
+#include "passes/rewrite/passes.h"
 #include "passes/rules/passes.h"
 #include "passes/tir/passes.h"
 #include "passes/transform/passes.h"
@@ -55,10 +57,12 @@ void registerPasses() {
   transform::registerTransformPasses();
   registerAnnotatePasses();
   registerDriverPasses();
+  registerGraphPasses();
   registerKernelPasses();
   registerLayoutPasses();
   registerMemoryPasses();
   registerRelaxPasses();
+  registerRewritePasses();
   registerRulesPasses();
   registerSchedulePasses();
   registerUpstreamPasses();

@@ -8,12 +8,13 @@
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Interfaces/InferTypeOpInterface.h"
 
 #include "ir/relax/ops.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/scope.h"
 #include "lowering/upstream/manifest.h"
+#include "passes/graph/edit.h"
+#include "passes/graph/refine.h"
 
 using namespace mlir;
 
@@ -28,22 +29,6 @@ auto visit(FunctionOpInterface function, Action action) {
   return action(cast<FuncOp>(*function));
 }
 
-/// A shape rule may say more about constants than substituting into its general answer does.
-LogicalResult inferTypesAgain(Operation *op) {
-  SmallVector<Type> types;
-  if (auto dataflow = dyn_cast<relax::DataflowOp>(op))
-    llvm::append_range(types, dataflow.getOutput().getOperandTypes());
-  if (auto inferring = dyn_cast<InferTypeOpInterface>(op);
-      inferring && relax::isOperator(op) &&
-      failed(inferring.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(),
-                                        op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
-                                        op->getRegions(), types)))
-    return failure();
-  for (auto [result, type] : llvm::zip(op->getResults(), types))
-    result.setType(type);
-  return success();
-}
-
 LogicalResult checkAssertions(FunctionOpInterface function) {
   for (AssertOp assertion : function.front().getOps<AssertOp>())
     if (assertion.getCondition().isProvablyFalse(Analyzer()))
@@ -51,14 +36,22 @@ LogicalResult checkAssertions(FunctionOpInterface function) {
   return success();
 }
 
+LogicalResult substituteInBody(relax::FuncOp graph, const Substitution &values) {
+  return relax::refine(graph, {.values = values});
+}
+
+LogicalResult substituteInBody(FuncOp kernel, const Substitution &values) {
+  substituteIn(kernel, values);
+  kernel.updateType();
+  return success();
+}
+
 template <typename Function>
 LogicalResult substituteAndInfer(Function function, const Substitution &values) {
   SmallVector<Expr> sizes(function.getSizes());
   function.setSizes({});
-  substituteIn(function, values);
-  if (function.walk([](Operation *op) { return WalkResult(inferTypesAgain(op)); }).wasInterrupted())
+  if (failed(substituteInBody(function, values)))
     return failure();
-  function.updateType();
 
   // With `m` fixed at 1, an input of size `m * n` binds `n`.
   SmallVector<Expr> bound = function.getSymbols();
@@ -83,20 +76,25 @@ SmallVector<Expr> getSymbolsOf(FunctionOpInterface function) {
 }
 
 LogicalResult fixSymbols(FunctionOpInterface function, const Substitution &values) {
+  // A symbol that is bound inside the function may have the name of another function's.
+  Substitution own;
   SmallVector<std::string> equations;
   for (Expr symbol : getSymbolsOf(function))
-    if (Expr value = values.lookup(symbol))
+    if (Expr value = values.lookup(symbol)) {
+      own[symbol] = value;
       equations.push_back(symbol.str() + " = " + value.str());
+    }
   if (equations.empty())
     return success();
+  if (auto graph = dyn_cast<relax::FuncOp>(*function))
+    relax::detachCallers(graph);
 
   ScopedDiagnosticHandler explain(function.getContext(), [&](Diagnostic &diagnostic) {
     diagnostic.attachNote(function.getLoc()) << "with " << llvm::join(equations, ", ");
     return failure(); // Passes it on.
   });
-  return success(
-      succeeded(visit(function, [&](auto op) { return substituteAndInfer(op, values); })) &&
-      succeeded(verify(function)) && succeeded(checkAssertions(function)));
+  return success(succeeded(visit(function, [&](auto op) { return substituteAndInfer(op, own); })) &&
+                 succeeded(verify(function)) && succeeded(checkAssertions(function)));
 }
 
 LogicalResult reportUnknownName(ModuleOp module, StringRef what, StringRef name,

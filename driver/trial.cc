@@ -68,6 +68,24 @@ void fill(Tensor &tensor, StringRef name, const Guess &guess) {
                              : low + static_cast<int64_t>(random() % (high - low + 1)));
 }
 
+/// Vectors of floats are positive, since they may be variances.
+Result<runtime::Module> withMadeUpParameters(const runtime::Module &program,
+                                             runtime::Context &context) {
+  runtime::NamedTensors tensors;
+  for (const TirParam &parameter : program.parameters()) {
+    Result<runtime::Shape> shape = runtime::Symbols().evaluateShape(parameter);
+    Result<Tensor> tensor =
+        shape.ok() ? Tensor::allocate(runtime::typeOf(parameter), *shape) : shape.status();
+    TIR_RETURN_IF_ERROR(tensor.status());
+    fill(*tensor, parameter.name, {.lowestInteger = 0, .highestInteger = 1});
+    if (tensor->shape().size() == 1 && isFloat(tensor->type()))
+      for (int64_t offset = 0; offset < tensor->numElements(); ++offset)
+        setElement(*tensor, offset, std::abs(getElement(*tensor, offset)));
+    tensors.emplace(parameter.name, std::move(*tensor));
+  }
+  return program.withParameters(std::move(tensors), context);
+}
+
 Result<Tensor> convert(const Tensor &tensor, DLDataType type) {
   Result<Tensor> converted = Tensor::allocate(type, tensor.shape());
   for (int64_t offset = 0; converted.ok() && offset < tensor.numElements(); ++offset)
@@ -221,11 +239,13 @@ Result<Program> compileTrial(ModuleOp module, bool honourMarks) {
 }
 
 Result<std::vector<Tensor>> Trial::repeat(const runtime::Module &program) const {
-  Result<const TirFunction *> callee = program.function(function);
-  TIR_RETURN_IF_ERROR(callee.status());
   // Two threads are enough to split every parallel loop.
   runtime::Context context(/*threads=*/2);
   context.setPrinter([](std::string_view) {});
+  Result<runtime::Module> complete = withMadeUpParameters(program, context);
+  TIR_RETURN_IF_ERROR(complete.status());
+  Result<const TirFunction *> callee = complete->function(function);
+  TIR_RETURN_IF_ERROR(callee.status());
   std::vector<DLTensor> arguments = runtime::views(inputs);
   Result<std::vector<Tensor>> results = context.allocateOutputs(**callee, arguments);
   TIR_RETURN_IF_ERROR(results.status());

@@ -16,8 +16,14 @@ cc_library(
         "cpu_features.cc",
         "descriptor.cc",
         "descriptor.h",
+        "heap.cc",
+        "heap.h",
         "memory.cc",
         "module.cc",
+        "parameters.cc",
+        "print.cc",
+        "services.cc",
+        "services.h",
         "signature.cc",
         "symbols.cc",
         "tensor.cc",
@@ -27,8 +33,11 @@ cc_library(
         "context.h",
         "cores.h",
         "cpu_features.h",
+        "external.h",
         "memory.h",
         "module.h",
+        "parameter_format.h",
+        "print.h",
         "signature.h",
         "status.h",
         "symbols.h",
@@ -44,6 +53,14 @@ cc_library(
     ],
     visibility = ["//visibility:public"],
     deps = [":abi"],
+)
+
+cc_library(
+    name = "safetensors",
+    srcs = ["safetensors.cc"],
+    hdrs = ["safetensors.h"],
+    visibility = ["//visibility:public"],
+    deps = [":runtime"],
 )
 
 cc_library(

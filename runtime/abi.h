@@ -21,6 +21,13 @@
 /// Arguments need only the alignment of their element type.
 #define TIR_ALIGNMENT 64
 
+/// In the text of a failure, each such byte stands for the next of the call's `shown` values.
+#define TIR_SHOWN_VALUE '\x1a'
+#define TIR_MAX_SHOWN_VALUES 32
+
+/// The kind of requirement that names an external function.
+#define TIR_REQUIRES_FUNCTION "function"
+
 /// A step of a stack machine that computes a size. The last six pop two values and push one.
 /// Division rounds down, and a divisor below 1 counts as 1.
 enum TirSizeOp {
@@ -40,6 +47,7 @@ typedef struct TirSizeStep {
 } TirSizeStep;
 
 /// A size as a function of symbols. As a dimension of an input, a lone symbol binds that symbol.
+/// A dimension of an output has no steps if it depends on data; see `resize_output`.
 typedef struct TirSize {
   const char *text; ///< For people, such as "n * 128".
   int64_t num_steps;
@@ -76,10 +84,27 @@ struct TirCall {
   void (*on_kernel)(TirCall *call, int64_t index);
   /// Null on entry. Code whose check fails stores "PLACE: CAUSE" here, atomically, and returns.
   const char *failure;
+  int64_t shown[TIR_MAX_SHOWN_VALUES];
+
+  // Only the calling thread uses the rest, outside parallel loops. After a result of null or 0 the
+  // code must fail, and the runtime adds the cause to its message.
+
+  /// The memory of a slot of the heap, which may move to hold `bytes` and keeps its contents.
+  void *(*reserve)(TirCall *call, int64_t slot, int64_t bytes);
+  /// Likewise for an output whose shape depends on data. The last shape given is the result's.
+  void *(*resize_output)(TirCall *call, int64_t output, const int64_t *shape);
+  /// Gives each thread at least so much scratch memory, and may change `scratch`.
+  int64_t (*reserve_scratch)(TirCall *call, int64_t bytes);
+  /// `tensors` holds, for one after another: its address, type code, bits, rank and sizes.
+  void (*print)(TirCall *call, const char *label, const int64_t *tensors, int64_t count);
+  /// Calls the function that is the descriptor's requirement of this number.
+  int64_t (*call_external)(TirCall *call, int64_t requirement, const int64_t *tensors,
+                           int64_t num_inputs, int64_t num_outputs);
 };
 
-/// `arguments` points to the data of each input and then of each output. `symbols` holds the value
-/// of each symbol. Outputs must not overlap each other or an input.
+/// `arguments` points to the data of each input, then of each output and then of each parameter.
+/// `symbols` holds the value of each symbol. Outputs must not overlap each other or an input. The
+/// pointer to an output whose shape depends on data is not used.
 typedef void (*TirEntry)(TirCall *call, void *const *arguments, const int64_t *symbols);
 
 typedef struct TirKernelCall {
@@ -100,10 +125,18 @@ typedef struct TirFunction {
   TirSize scratch_bytes; ///< For each thread.
   int64_t num_kernel_calls;
   const TirKernelCall *kernel_calls;
+  /// Tensors of constant shapes. Each is the output of `prepare` that has its name, or failing that
+  /// is given by the user.
+  int64_t num_parameters;
+  const TirParam *parameters;
+  /// Null in an artifact. The runtime's copy of this structure leads to the external functions, and
+  /// to the data of each parameter.
+  const void *externals;
+  void *const *parameter_data;
 } TirFunction;
 
 /// Something beyond the CPU that an artifact needs, such as device code or an external function.
-/// A runtime refuses an artifact that has a kind which it does not know. This version knows none.
+/// A runtime refuses an artifact that has a kind which it does not know.
 typedef struct TirRequirement {
   const char *kind;
   const char *name;
@@ -126,6 +159,8 @@ typedef struct TirDescriptor {
   const void *weights;
   int64_t num_requirements;
   const TirRequirement *requirements;
+  /// Null, or the function to call whenever parameters are set. It has no inputs.
+  const TirFunction *prepare;
 } TirDescriptor;
 
 #endif // TIR_RUNTIME_ABI_H_

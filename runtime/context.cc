@@ -3,96 +3,28 @@
 #include "runtime/context.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <utility>
 
 #include "runtime/arguments.h"
 #include "runtime/cores.h"
-#include "runtime/memory.h"
+#include "runtime/services.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
 #include "runtime/thread_pool.h"
 
 namespace tir::runtime {
-namespace {
 
-/// Memory that grows to the largest request and keeps no contents.
-class Arena {
-public:
-  bool reserve(int64_t bytes) {
-    if (memory && bytes <= capacity)
-      return true;
-    memory.reset(); // First, so that the old and the new block are never held together.
-    memory = allocateMemory(bytes);
-    capacity = bytes;
-    return memory != nullptr;
-  }
-
-  std::byte *data() const { return memory.get(); }
-
-private:
-  Memory memory;
-  int64_t capacity = 0;
-};
-
-/// Charges the time between two marks to the kernel call that the first one named.
-struct KernelTimer {
-  static constexpr int64_t kNone = -1;
-
-  void mark(int64_t next) {
-    auto now = std::chrono::steady_clock::now();
-    if (running != kNone)
-      seconds[running] += std::chrono::duration<double>(now - since).count();
-    running = next;
-    since = now;
-  }
-
-  std::vector<double> seconds;
-  int64_t running = kNone;
-  std::chrono::steady_clock::time_point since;
-};
-
-/// A TirCall with what its callbacks need.
-struct ActiveCall : TirCall {
-  ThreadPool *pool;
-  int64_t scratchStride;
-  KernelTimer *timer;
-};
-
-void parallelFor(TirCall *call, TirTask task, void *closure, int64_t count) {
-  auto *active = static_cast<ActiveCall *>(call);
-  active->pool->run(
-      {task, closure, count, static_cast<std::byte *>(call->scratch), active->scratchStride});
-}
-
-void markKernel(TirCall *call, int64_t index) {
-  static_cast<ActiveCall *>(call)->timer->mark(index);
-}
-
-/// The bytes from one thread's scratch memory to the next, if that many threads can have them.
-std::optional<int64_t> scratchStride(std::optional<int64_t> bytes, int threads) {
-  if (!bytes || *bytes < 0 || *bytes > INT64_MAX / threads - kCacheLinePair)
-    return std::nullopt;
-  return (*bytes + kCacheLinePair - 1) / kCacheLinePair * kCacheLinePair;
-}
-
-} // namespace
-
-struct Context::State {
+struct Context::State : Resources {
   Status startThreads();
   Status reserveMemory(const TirFunction &function);
   Status call(const TirFunction &function, std::span<const DLTensor> inputs,
               std::span<const DLTensor> outputs, KernelTimer *timer);
 
-  int threads = 0;
-  std::unique_ptr<ThreadPool> pool;
   Symbols symbols;
   std::vector<void *> arguments;
-  Arena workspace;
-  Arena scratch;
-  int64_t stride = 0;
+  bool isInCall = false;
 };
 
 Status Context::State::startThreads() {
@@ -108,22 +40,26 @@ Status Context::State::startThreads() {
 
 Status Context::State::reserveMemory(const TirFunction &function) {
   std::optional<int64_t> bytes = symbols.evaluate(function.workspace_bytes);
-  std::optional<int64_t> each = scratchStride(symbols.evaluate(function.scratch_bytes), threads);
-  if (!bytes || *bytes < 0 || !each)
+  std::optional<int64_t> each = symbols.evaluate(function.scratch_bytes);
+  if (!bytes || *bytes < 0 || !each || *each < 0)
     return error("the size of the workspace of '", function.name, "' is out of range",
                  symbols.whereText(), "; check the sizes of the inputs");
-  stride = *each;
   if (!workspace.reserve(*bytes))
     return error("out of memory: '", function.name, "' needs a workspace of ", *bytes, " bytes",
                  symbols.whereText(), "; use smaller inputs");
-  if (!scratch.reserve(stride * threads))
-    return error("out of memory: '", function.name, "' needs ", stride, " bytes a thread",
+  if (!reserveScratch(*each))
+    return error("out of memory: '", function.name, "' needs ", *each, " bytes a thread",
                  symbols.whereText(), "; use smaller inputs or fewer threads");
   return {};
 }
 
 Status Context::State::call(const TirFunction &function, std::span<const DLTensor> inputs,
                             std::span<const DLTensor> outputs, KernelTimer *timer) {
+  if (isInCall)
+    return error("cannot call '", function.name,
+                 "' from inside another call on the same context; use a second context");
+  if (function.num_parameters > 0 && !function.parameter_data)
+    return error("'", function.name, "' has no weights yet; give the module its parameter file");
   TIR_RETURN_IF_ERROR(checkInputs(function, inputs, symbols));
   TIR_RETURN_IF_ERROR(checkOutputs(function, inputs, outputs, symbols));
   TIR_RETURN_IF_ERROR(startThreads());
@@ -133,17 +69,16 @@ Status Context::State::call(const TirFunction &function, std::span<const DLTenso
   for (std::span<const DLTensor> side : {inputs, outputs})
     for (const DLTensor &tensor : side)
       arguments.push_back(dataOf(tensor));
+  arguments.insert(arguments.end(), function.parameter_data,
+                   function.parameter_data + function.num_parameters);
 
-  ActiveCall active{{.workspace = workspace.data(),
-                     .scratch = scratch.data(),
-                     .parallel_for = parallelFor,
-                     .on_kernel = timer ? markKernel : nullptr},
-                    pool.get(),
-                    stride,
-                    timer};
+  heap.startCall(function, inputs);
+  ActiveCall active(function, *this, timer);
+  isInCall = true;
   function.entry(&active, arguments.data(), symbols.data());
+  isInCall = false;
   if (active.failure)
-    return error("'", function.name, "' failed", symbols.whereText(), ": ", active.failure);
+    return error("'", function.name, "' failed", symbols.whereText(), ": ", active.failureText());
   return {};
 }
 
@@ -156,6 +91,10 @@ Context &Context::operator=(Context &&) noexcept = default;
 Context::~Context() = default;
 
 int Context::threads() const { return state->threads; }
+
+void Context::setPrinter(std::function<void(std::string_view)> printer) {
+  state->printer = std::move(printer);
+}
 
 Result<std::vector<Shape>> Context::outputShapes(const TirFunction &function,
                                                  std::span<const DLTensor> inputs) {
@@ -186,6 +125,21 @@ Result<std::vector<Tensor>> Context::allocateOutputs(const TirFunction &function
 Status Context::call(const TirFunction &function, std::span<const DLTensor> inputs,
                      std::span<const DLTensor> outputs) {
   return state->call(function, inputs, outputs, nullptr);
+}
+
+DLTensor Context::foundOutput(int64_t index) const { return state->heap.output(index); }
+
+Status Context::collectOutputs(const TirFunction &function, std::span<Tensor> outputs) const {
+  for (int64_t index = 0; index < function.num_outputs; ++index) {
+    if (!hasFoundShape(function.outputs[index]))
+      continue;
+    DLTensor found = foundOutput(index);
+    Result<Tensor> copy = Tensor::allocate(found.dtype, {found.shape, found.shape + found.ndim});
+    TIR_RETURN_IF_ERROR(copy.status());
+    std::copy_n(dataOf(found), copy->bytes(), copy->data());
+    outputs[index] = std::move(*copy);
+  }
+  return {};
 }
 
 Result<std::vector<double>> Context::profile(const TirFunction &function,

@@ -3,8 +3,11 @@
 #ifndef TIR_RUNTIME_CONTEXT_H_
 #define TIR_RUNTIME_CONTEXT_H_
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "dlpack/dlpack.h"
@@ -15,7 +18,7 @@
 
 namespace tir::runtime {
 
-/// The workspace and the worker threads of one calling thread. It serves any function of any
+/// The memory and the worker threads of one calling thread. It serves any function of any
 /// module, one call at a time. A scalar argument is a tensor of rank 0.
 class Context {
 public:
@@ -30,7 +33,10 @@ public:
 
   int threads() const;
 
-  /// Checks the inputs and works out the shape of each output.
+  /// Where the lines of `relax.print` go. By default, to standard error.
+  void setPrinter(std::function<void(std::string_view)> printer);
+
+  /// Checks the inputs and works out the shape of each output, with 0 where it depends on data.
   Result<std::vector<Shape>> outputShapes(const TirFunction &function,
                                           std::span<const DLTensor> inputs);
 
@@ -40,8 +46,16 @@ public:
 
   /// Checks the arguments and fills the outputs. It allocates only when it needs more than every
   /// earlier call did. After an error the outputs hold nothing useful, and the context still works.
+  /// The entry in `outputs` is ignored for a result whose shape depends on data; see foundOutput.
   Status call(const TirFunction &function, std::span<const DLTensor> inputs,
               std::span<const DLTensor> outputs);
+
+  /// A result whose shape depends on data, after a call that succeeded. It lies in the context, and
+  /// lasts until the next call, to which it may be an input.
+  DLTensor foundOutput(int64_t index) const;
+
+  /// Replaces each such result among `outputs` by a copy of foundOutput.
+  Status collectOutputs(const TirFunction &function, std::span<Tensor> outputs) const;
 
   /// Like call, and returns the seconds spent in each of the function's kernel calls.
   Result<std::vector<double>> profile(const TirFunction &function, std::span<const DLTensor> inputs,

@@ -39,14 +39,21 @@ bool isWellFormed(const TirSize &size, int64_t numSymbols) {
   return size.text && isArrayOf(size.steps, size.num_steps, follow) && depth == 1;
 }
 
-bool isWellFormed(const TirParam &param, int64_t numSymbols) {
+bool isWellFormed(const TirParam &param, int64_t numSymbols, bool isOutput) {
   DLDataType type = typeOf(param);
   bool kindFits =
       param.kind == TIR_PARAM_TENSOR || (param.kind == TIR_PARAM_SCALAR && param.rank == 0) ||
       (param.kind == TIR_PARAM_SIZE && param.rank == 0 && type == DLDataType{kDLInt, 64, 1});
   return param.name && kindFits && isSupported(type) &&
-         isArrayOf(param.shape, param.rank,
-                   [&](const TirSize &size) { return isWellFormed(size, numSymbols); });
+         isArrayOf(param.shape, param.rank, [&](const TirSize &size) {
+           return (isOutput && size.text && isFound(size)) || isWellFormed(size, numSymbols);
+         });
+}
+
+bool isParameter(const TirParam &param) {
+  return isWellFormed(param, /*numSymbols=*/0, /*isOutput=*/false) &&
+         std::ranges::all_of(shapeOf(param),
+                             [](const TirSize &size) { return size.num_steps == 1; });
 }
 
 bool bindsSymbol(const TirFunction &function, const TirParam &input, int64_t symbol) {
@@ -58,11 +65,13 @@ bool bindsSymbol(const TirFunction &function, const TirParam &input, int64_t sym
 
 Status checkFunction(const TirFunction &function) {
   int64_t numSymbols = function.num_symbols;
-  auto validParam = [&](const TirParam &param) { return isWellFormed(param, numSymbols); };
+  auto validInput = [&](const TirParam &param) { return isWellFormed(param, numSymbols, false); };
+  auto validOutput = [&](const TirParam &param) { return isWellFormed(param, numSymbols, true); };
   auto validKernel = [](const TirKernelCall &kernel) { return kernel.name && kernel.source; };
   if (!isArrayOf(function.symbols, numSymbols, [](const char *name) { return name != nullptr; }) ||
-      !isArrayOf(function.inputs, function.num_inputs, validParam) ||
-      !isArrayOf(function.outputs, function.num_outputs, validParam))
+      !isArrayOf(function.inputs, function.num_inputs, validInput) ||
+      !isArrayOf(function.outputs, function.num_outputs, validOutput) ||
+      !isArrayOf(function.parameters, function.num_parameters, isParameter))
     return damaged("the signature of '", function.name, "' is malformed");
   if (!isWellFormed(function.workspace_bytes, numSymbols) ||
       !isWellFormed(function.scratch_bytes, numSymbols))
@@ -101,7 +110,13 @@ Status checkDescriptor(const TirDescriptor &descriptor) {
     return damaged("its descriptor is incomplete");
   for (const TirFunction &function : std::span(descriptor.functions, descriptor.num_functions))
     TIR_RETURN_IF_ERROR(checkFunction(function));
-  return {};
+  const TirFunction *prepare = descriptor.prepare;
+  if (!prepare)
+    return {};
+  if (!validFunction(*prepare) || prepare->num_inputs != 0 ||
+      !isArrayOf(prepare->outputs, prepare->num_outputs, isParameter))
+    return damaged("the function that prepares its parameters is malformed");
+  return checkFunction(*prepare);
 }
 
 Status checkMachine(const TirDescriptor &descriptor) {
@@ -111,11 +126,12 @@ Status checkMachine(const TirDescriptor &descriptor) {
     return error("the artifact was compiled for '", descriptor.target,
                  "' and needs CPU features that this machine lacks: ", join(missing),
                  "; compile it on this machine, or name this CPU in --target");
-  if (descriptor.num_requirements == 0)
+  for (const TirRequirement &need : requirementsOf(descriptor))
+    if (!isExternalFunction(need))
+      missing.push_back(concat(need.kind, " '", need.name, "'"));
+  if (missing.empty())
     return {};
-  auto show = [](const TirRequirement &need) { return concat(need.kind, " '", need.name, "'"); };
-  return error("the artifact needs ",
-               join(std::span(descriptor.requirements, descriptor.num_requirements), show),
+  return error("the artifact needs ", join(missing),
                ", which this runtime cannot provide; run it with tir ", descriptor.compiler_version,
                ", which compiled it");
 }

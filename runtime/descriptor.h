@@ -16,7 +16,7 @@ Status checkVersion(int64_t magic, int64_t abiVersion);
 /// The version, and that signatures and sizes are well formed.
 Status checkDescriptor(const TirDescriptor &descriptor);
 
-/// That this machine has the CPU features and meets the requirements.
+/// That this machine has the CPU features and that each requirement is of a known kind.
 Status checkMachine(const TirDescriptor &descriptor);
 
 } // namespace tir::runtime

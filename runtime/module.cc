@@ -3,6 +3,7 @@
 #include "runtime/module.h"
 
 #include <dlfcn.h>
+#include <vector>
 
 #include "runtime/artifact_file.h"
 #include "runtime/descriptor.h"
@@ -20,6 +21,15 @@ Status loaderError(const std::string &name) {
   return error("cannot load the artifact: ", message);
 }
 
+/// A copy of a descriptor whose functions lead to their externals, one for each requirement.
+struct Linked {
+  std::shared_ptr<const TirDescriptor> original;
+  TirDescriptor descriptor;
+  std::vector<TirFunction> functions;
+  TirFunction prepare;
+  std::vector<External> externals;
+};
+
 } // namespace
 
 Result<Module> Module::inspect(const std::string &path) {
@@ -36,19 +46,45 @@ Result<Module> Module::inspect(const std::string &path) {
   return Module({library, descriptor});
 }
 
-Result<Module> Module::load(const std::string &path) {
-  Result<Module> module = inspect(path);
-  if (module.ok())
-    TIR_RETURN_IF_ERROR(checkMachine(module->descriptor()));
-  return module;
+Result<Module> Module::link(const Externals &externals) const {
+  TIR_RETURN_IF_ERROR(checkMachine(*loaded));
+  if (loaded->num_requirements == 0)
+    return *this;
+  auto linked = std::make_shared<Linked>(Linked{loaded, *loaded});
+  std::vector<std::string> missing;
+  for (const TirRequirement &need : requirementsOf(*loaded)) {
+    auto given = externals.find(need.name);
+    if (given != externals.end() && given->second)
+      linked->externals.push_back(given->second);
+    else
+      missing.push_back(concat("'", need.name, "'"));
+  }
+  if (!missing.empty())
+    return error("the artifact calls ", counted(missing.size(), "external function"), " that ",
+                 missing.size() == 1 ? "was" : "were", " not given: ", join(missing));
+  for (TirFunction function : functions()) {
+    function.externals = linked->externals.data();
+    linked->functions.push_back(function);
+  }
+  linked->descriptor.functions = linked->functions.data();
+  if (loaded->prepare) {
+    linked->prepare = *loaded->prepare;
+    linked->prepare.externals = linked->externals.data();
+    linked->descriptor.prepare = &linked->prepare;
+  }
+  return Module({linked, &linked->descriptor});
 }
 
-Result<Module> Module::fromDescriptor(const TirDescriptor *descriptor) {
+Result<Module> Module::load(const std::string &path, const Externals &externals) {
+  Result<Module> module = inspect(path);
+  return module.ok() ? module->link(externals) : module;
+}
+
+Result<Module> Module::fromDescriptor(const TirDescriptor *descriptor, const Externals &externals) {
   if (!descriptor)
     return error("the descriptor is null");
   TIR_RETURN_IF_ERROR(checkDescriptor(*descriptor));
-  TIR_RETURN_IF_ERROR(checkMachine(*descriptor));
-  return Module({std::shared_ptr<void>(), descriptor});
+  return Module({std::shared_ptr<void>(), descriptor}).link(externals);
 }
 
 Result<const TirFunction *> Module::function(std::string_view name) const {

@@ -8,9 +8,13 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "runtime/abi.h"
+#include "runtime/context.h"
+#include "runtime/external.h"
 #include "runtime/status.h"
+#include "runtime/tensor.h"
 
 namespace tir::runtime {
 
@@ -18,15 +22,27 @@ namespace tir::runtime {
 /// TirFunctions valid, until the last copy is gone.
 class Module {
 public:
-  /// Loads the file that is at `path` now. Errors do not repeat the path.
-  static Result<Module> load(const std::string &path);
+  /// Loads the file that is at `path` now. Errors do not repeat the path. The module keeps a copy
+  /// of those `externals` that it calls, and all of them must be there.
+  static Result<Module> load(const std::string &path, const Externals &externals = {});
 
   /// Like load, but accepts an artifact that needs more than this machine has. The result may be
   /// described, but not called.
   static Result<Module> inspect(const std::string &path);
 
   /// Wraps code that is already in memory and that outlives the module.
-  static Result<Module> fromDescriptor(const TirDescriptor *descriptor);
+  static Result<Module> fromDescriptor(const TirDescriptor *descriptor,
+                                       const Externals &externals = {});
+
+  /// Turns the result of `inspect` into that of `load`.
+  Result<Module> link(const Externals &externals) const;
+
+  /// What `withParameters` needs, by name. None if the artifact holds its weights itself.
+  std::vector<TirParam> parameters() const;
+
+  /// A module with the same code that computes with these weights; this one keeps its own. The
+  /// work that depends on weights alone runs here, once, on `context`.
+  Result<Module> withParameters(NamedTensors given, Context &context) const;
 
   const TirDescriptor &descriptor() const { return *loaded; }
 
@@ -40,6 +56,8 @@ private:
   explicit Module(std::shared_ptr<const TirDescriptor> loaded) : loaded(std::move(loaded)) {}
 
   std::shared_ptr<const TirDescriptor> loaded;
+  /// `loaded` before it was given parameters, or null.
+  std::shared_ptr<const TirDescriptor> bare;
 };
 
 } // namespace tir::runtime

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <cstring>
 #include <fstream>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -70,12 +69,6 @@ void reverseElementBytes(Tensor &tensor) {
     std::reverse(tensor.data() + offset, tensor.data() + offset + width);
 }
 
-/// NumPy takes any byte but 0 as true, and generated code only 1.
-void normaliseBools(Tensor &tensor) {
-  for (std::byte &value : std::span(tensor.data(), tensor.bytes()))
-    value = std::byte(value != std::byte{0});
-}
-
 /// `source` holds its elements with the first axis varying fastest.
 Result<Tensor> toRowMajor(const Tensor &source) {
   const Shape &shape = source.shape();
@@ -111,8 +104,7 @@ Result<Tensor> readNpy(std::istream &stream) {
                  " bytes of data, but it has ", stream.gcount(), "; save it again");
   if (header->bigEndian)
     reverseElementBytes(*tensor);
-  if (header->type.code == kBoolCode)
-    normaliseBools(*tensor);
+  tensor->normaliseBools();
   if (header->fortranOrder)
     return toRowMajor(*tensor);
   return tensor;

@@ -3,6 +3,7 @@
 #ifndef TIR_RUNTIME_SIGNATURE_H_
 #define TIR_RUNTIME_SIGNATURE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,6 +24,10 @@ inline std::span<const TirParam> outputsOf(const TirFunction &function) {
   return {function.outputs, function.outputs + function.num_outputs};
 }
 
+inline std::span<const TirParam> parametersOf(const TirFunction &function) {
+  return {function.parameters, function.parameters + function.num_parameters};
+}
+
 inline std::span<const char *const> symbolsOf(const TirFunction &function) {
   return {function.symbols, function.symbols + function.num_symbols};
 }
@@ -31,12 +36,27 @@ inline std::span<const TirKernelCall> kernelCallsOf(const TirFunction &function)
   return {function.kernel_calls, function.kernel_calls + function.num_kernel_calls};
 }
 
+inline std::span<const TirRequirement> requirementsOf(const TirDescriptor &descriptor) {
+  return {descriptor.requirements, descriptor.requirements + descriptor.num_requirements};
+}
+
+inline bool isExternalFunction(const TirRequirement &need) {
+  return std::string_view(need.kind) == TIR_REQUIRES_FUNCTION;
+}
+
 inline std::span<const TirSize> shapeOf(const TirParam &param) {
   return {param.shape, param.shape + param.rank};
 }
 
 inline DLDataType typeOf(const TirParam &param) {
   return {uint8_t(param.type_code), uint8_t(param.type_bits), 1};
+}
+
+/// Whether this is a size of an output that only the call tells, because it depends on data.
+inline bool isFound(const TirSize &size) { return size.num_steps == 0; }
+
+inline bool hasFoundShape(const TirParam &param) {
+  return std::ranges::any_of(shapeOf(param), isFound);
 }
 
 /// The number of the symbol with this name.

@@ -34,10 +34,10 @@ public:
   std::optional<int64_t> value(int64_t symbol) const;
   const int64_t *data() const { return values.data(); }
 
-  /// Nothing if the size overflows or needs a symbol that is not bound.
+  /// Nothing if the size overflows, depends on data or needs a symbol that is not bound.
   std::optional<int64_t> evaluate(const TirSize &size);
 
-  /// An error if a size overflows or is negative.
+  /// An error if a size overflows or is negative. One that depends on data is given as 0.
   Result<Shape> evaluateShape(const TirParam &param);
 
   /// Such as " where m = 2, n = 8". Empty if no symbol is bound.

@@ -50,6 +50,13 @@ std::string typeName(DLDataType type) { return spell(type, &TypeFamily::prefix);
 
 std::string longTypeName(DLDataType type) { return spell(type, &TypeFamily::longPrefix); }
 
+std::string safetensorsName(DLDataType type) {
+  std::string name = typeName(type);
+  for (char &letter : name)
+    letter = letter >= 'a' ? char(letter - 'a' + 'A') : letter;
+  return name;
+}
+
 std::string typeText(DLDataType type, std::span<const int64_t> shape) {
   return shape.empty() ? typeName(type) : concat(typeName(type), "[", join(shape), "]");
 }
@@ -87,6 +94,12 @@ Result<Tensor> Tensor::allocate(DLDataType type, Shape shape) {
   tensor.sizes = std::move(shape);
   tensor.numBytes = *bytes;
   return tensor;
+}
+
+void Tensor::normaliseBools() {
+  if (elementType.code == kBoolCode)
+    for (std::byte &value : std::span(data(), bytes()))
+      value = std::byte(value != std::byte{0});
 }
 
 std::vector<DLTensor> views(std::span<const Tensor> tensors) {

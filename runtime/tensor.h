@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,6 +35,9 @@ std::string typeName(DLDataType type);
 
 /// As NumPy and PyTorch spell it, such as "float32".
 std::string longTypeName(DLDataType type);
+
+/// As a safetensors file spells it, such as "F32".
+std::string safetensorsName(DLDataType type);
 
 /// Such as "f32[8, 784]", or "f32" for rank 0.
 std::string typeText(DLDataType type, std::span<const int64_t> shape);
@@ -69,6 +73,9 @@ public:
   /// Stays valid when the tensor is moved.
   DLTensor view() const { return denseView(data(), elementType, sizes); }
 
+  /// Files take any byte but 0 as true, and generated code only 1. Other types stay as they are.
+  void normaliseBools();
+
 private:
   Tensor() = default;
 
@@ -77,6 +84,8 @@ private:
   int64_t numBytes = 0;
   Memory memory;
 };
+
+using NamedTensors = std::map<std::string, Tensor>;
 
 std::vector<DLTensor> views(std::span<const Tensor> tensors);
 

@@ -15,3 +15,8 @@ filegroup(
     name = "reference",
     srcs = glob(["reference/*.py"]),
 )
+
+filegroup(
+    name = "onnx_suite",
+    srcs = glob(["onnx_suite/*.py"]),
+)

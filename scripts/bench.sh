@@ -22,7 +22,7 @@ dev_bench() {
     need_build_tools
     need_packages time
     # shellcheck disable=SC2086
-    [[ -z $models ]] || need_resnet18 $models
+    [[ -z $models ]] || need_models $models
     build_tools
   } >&2
   run_suite "$@"

@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-22 libabsl-dev libclang-rt-22-dev libdlpack-dev
   libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libzstd-dev lld-22
-  llvm-22-dev llvm-22-tools mlir-22-tools protobuf-compiler python3-venv zlib1g-dev
+  llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev protobuf-compiler python3-venv
+  zlib1g-dev
 )
 
 have() { command -v "$1" >/dev/null; }
@@ -83,10 +84,10 @@ need_build_tools() {
   need_venv "$VENV" requirements.txt
 }
 
-# need_resnet18 [VARIANT...] exports the trained model; see examples/resnet18/export.py.
-need_resnet18() {
+# need_models [NAME...] exports models; see benchmarks/export.py.
+need_models() {
   need_venv "$VENV_MODELS" requirements_models.txt
-  "$VENV_MODELS/bin/python" examples/resnet18/export.py "$@"
+  "$VENV_MODELS/bin/python" benchmarks/export.py "$@"
 }
 
 dev_setup() {

@@ -45,7 +45,7 @@ test_all() {
 test_with_models() {
   need_build_tools
   # shellcheck disable=SC2119
-  need_resnet18
+  need_models
   find_tests "($ORDINARY_TESTS) + $MODEL_TESTS"
   run_tests //...
 }

@@ -17,7 +17,7 @@ config.suffixes = [".mlir", ".test"]
 config.test_exec_root = os.environ["TEST_TMPDIR"]
 
 config.environment["PATH"] = "/usr/lib/llvm-22/bin:" + os.environ["PATH"]
-for name in ["PYTHONPATH", "TEST_SRCDIR", "TEST_TMPDIR"]:
+for name in ["PYTHONPATH", "TEST_SRCDIR", "TEST_TMPDIR", "XDG_CACHE_HOME"]:
     config.environment[name] = os.environ[name]
 
 config.substitutions.append(("%python", shlex.quote(sys.executable)))

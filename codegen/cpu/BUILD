@@ -17,6 +17,8 @@ mlir_library(
         "link.h",
         "loop_bases.cc",
         "loop_bases.h",
+        "narrow_floats.cc",
+        "narrow_floats.h",
         "object_code.cc",
         "outline_parallel.cc",
         "outline_parallel.h",

@@ -1,6 +1,7 @@
 // Implements the calls that stand for the runtime's services, in terms of the TirCall.
 
 #include <cstddef>
+#include <utility>
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -19,6 +20,14 @@ using namespace llvm;
 
 namespace tir::cpu {
 namespace {
+
+constexpr std::pair<StringLiteral, size_t> kMembers[] = {
+    {kReserveFunction, offsetof(TirCall, reserve)},
+    {kResizeOutputFunction, offsetof(TirCall, resize_output)},
+    {kReserveScratchFunction, offsetof(TirCall, reserve_scratch)},
+    {kPrintFunction, offsetof(TirCall, print)},
+    {kCallExternalFunction, offsetof(TirCall, call_external)},
+};
 
 SmallVector<CallInst *> getCallsOf(Function *function) {
   if (!function)
@@ -83,6 +92,27 @@ void bindOnKernel(CallInst *call) {
   call->eraseFromParent();
 }
 
+void bindShow(CallInst *call) {
+  IRBuilder<> builder(call);
+  Value *shown = fieldAddress(builder, getTirCall(call), offsetof(TirCall, shown));
+  builder.CreateStore(call->getArgOperand(1),
+                      builder.CreateGEP(builder.getInt64Ty(), shown, call->getArgOperand(0)));
+  call->eraseFromParent();
+}
+
+/// Calls the function at this offset of the TirCall instead.
+void bindMember(CallInst *call, size_t offset) {
+  IRBuilder<> builder(call);
+  SmallVector<Value *> arguments{getTirCall(call)};
+  append_range(arguments, drop_end(call->args(), 2));
+  auto *type = FunctionType::get(
+      call->getType(), map_to_vector(arguments, [](Value *value) { return value->getType(); }),
+      /*isVarArg=*/false);
+  call->replaceAllUsesWith(
+      builder.CreateCall(type, loadPointer(builder, getTirCall(call), offset), arguments));
+  call->eraseFromParent();
+}
+
 /// The TirTask for `task`, which takes (captures..., begin, end, call, scratch). The closure holds
 /// the captures and then the TirCall.
 Function *createUnpacker(Function *task, StructType *closureType, bool mayFail) {
@@ -140,6 +170,16 @@ void bindServices(Module &module, const Services &services) {
   SetVector<Function *> fallible = bindChecks(module, services.failureMessages);
   for (CallInst *call : getCallsOf(module.getFunction(kOnKernelFunction)))
     bindOnKernel(call);
+  for (CallInst *call : getCallsOf(module.getFunction(kShowFunction)))
+    bindShow(call);
+  for (auto [name, offset] : kMembers)
+    for (CallInst *call : getCallsOf(module.getFunction(name)))
+      bindMember(call, offset);
+  for (CallInst *call : getCallsOf(module.getFunction(kScratchFunction))) {
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(loadPointer(builder, getTirCall(call), offsetof(TirCall, scratch)));
+    call->eraseFromParent();
+  }
   for (const std::string &name : services.tasks)
     for (CallInst *call : getCallsOf(module.getFunction(name)))
       bindParallelLoop(call, fallible.contains(call->getCalledFunction()));

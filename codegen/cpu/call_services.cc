@@ -1,5 +1,6 @@
 // Turns what needs the runtime into plain calls, which the stock conversions carry to LLVM IR.
 
+#include "llvm/ADT/StringSet.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -31,7 +32,9 @@ static std::vector<std::string> replaceAssertions(ModuleOp module) {
   return messages;
 }
 
-static void passCallAndScratch(func::FuncOp function) {
+/// If `scratchMoves`, the function asks for the calling thread's scratch memory at each use, and
+/// does not trust its argument.
+static void passCallAndScratch(func::FuncOp function, bool scratchMoves) {
   Builder builder(function);
   Type callType = LLVM::LLVMPointerType::get(function.getContext());
   Type scratchType = MemRefType::get({0}, builder.getI8Type());
@@ -42,8 +45,14 @@ static void passCallAndScratch(func::FuncOp function) {
                                 function.getLoc());
 
   function.walk([&](func::CallOp call) {
-    ValueRange added = function.getArguments().take_back(2);
-    if (call.getCallee() != kScratchFunction)
+    SmallVector<Value> added(function.getArguments().take_back(2));
+    if (scratchMoves && !getServiceType(call.getContext(), call.getCallee()) &&
+        call.getCallee() != kCheckFunction) {
+      OpBuilder here(call);
+      added.back() = func::CallOp::create(here, call.getLoc(), kScratchFunction, scratchType, added)
+                         .getResult(0);
+    }
+    if (scratchMoves || call.getCallee() != kScratchFunction)
       return call.getOperandsMutable().append(added);
     call.getResult(0).replaceAllUsesWith(added.back());
     call.erase();
@@ -52,8 +61,16 @@ static void passCallAndScratch(func::FuncOp function) {
 
 Services callServices(ModuleOp module) {
   Services services{outlineParallelLoops(module), replaceAssertions(module)};
+  llvm::StringSet<> tasks(llvm::from_range, services.tasks);
+  bool scratchMoves = module.lookupSymbol(kReserveScratchFunction);
+  if (scratchMoves && !module.lookupSymbol(kScratchFunction)) {
+    auto builder = OpBuilder::atBlockBegin(module.getBody());
+    func::FuncOp::create(builder, module.getLoc(), kScratchFunction,
+                         getServiceType(module.getContext(), kScratchFunction))
+        .setPrivate();
+  }
   for (auto function : module.getOps<func::FuncOp>())
-    passCallAndScratch(function);
+    passCallAndScratch(function, scratchMoves && !tasks.contains(function.getName()));
   return services;
 }
 

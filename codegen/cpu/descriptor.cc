@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "dlpack/dlpack.h"
 #include "llvm/ADT/STLExtras.h"
@@ -58,10 +59,12 @@ void appendSteps(Expr expr, ArrayRef<Expr> symbols, SmallVectorImpl<TirSizeStep>
 }
 
 TirParamKind getParamKind(ParamKind kind) {
-  if (kind == ParamKind::Tensor)
-    return TIR_PARAM_TENSOR;
-  return kind == ParamKind::Scalar ? TIR_PARAM_SCALAR : TIR_PARAM_SIZE;
+  if (kind == ParamKind::Size)
+    return TIR_PARAM_SIZE;
+  return kind == ParamKind::Scalar ? TIR_PARAM_SCALAR : TIR_PARAM_TENSOR;
 }
+
+bool isParameter(const Manifest::Param &param) { return param.kind == ParamKind::Parameter; }
 
 /// The TirEntry that spreads its arrays over the arguments of the function's own code.
 Function *createEntry(Module &module, const Manifest::Function &function) {
@@ -75,8 +78,11 @@ Function *createEntry(Module &module, const Manifest::Function &function) {
   Value *call = entry->getArg(0), *data = entry->getArg(1), *symbols = entry->getArg(2);
 
   SmallVector<Value *> arguments;
-  for (auto [position, param] :
-       enumerate(concat<const Manifest::Param>(function.inputs, function.outputs))) {
+  size_t nextOther = 0;
+  size_t nextParameter =
+      function.inputs.size() + function.outputs.size() - count_if(function.inputs, isParameter);
+  for (const auto &param : concat<const Manifest::Param>(function.inputs, function.outputs)) {
+    size_t position = isParameter(param) ? nextParameter++ : nextOther++;
     if (param.kind == ParamKind::Size)
       continue;
     Value *argument = loadPointer(builder, data, position * sizeof(void *));
@@ -100,35 +106,48 @@ public:
 
   Constant *descriptor(const Manifest &manifest, const Processor &processor) {
     Constant *weights = module.getNamedGlobal(kWeightsGlobal);
+    auto external = [&](const Manifest::External &item) {
+      return record({text(TIR_REQUIRES_FUNCTION), text(item.name), number(0), null()});
+    };
+    SmallVector<Constant *> functions, prepare;
+    for (const Manifest::Function &item : manifest.functions)
+      (item.name == manifest.prepare ? prepare : functions).push_back(function(item));
     return record({number(TIR_ABI_MAGIC), number(TIR_ABI_VERSION), text(TIR_VERSION),
                    text(processor.describe().spec), text(processor.triple),
-                   text(join(processor.features, ",")), number(manifest.functions.size()),
-                   array(manifest.functions, [&](const auto &item) { return function(item); }),
+                   text(join(processor.features, ",")), number(functions.size()),
+                   array(functions, std::identity()),
                    number(weights ? manifest.getWeightsBytes() : 0), weights ? weights : null(),
-                   /*num_requirements=*/number(0), null()});
+                   number(manifest.externals.size()), array(manifest.externals, external),
+                   array(prepare, std::identity())});
   }
 
 private:
   Constant *function(const Manifest::Function &function) {
     ArrayRef<Expr> symbols = function.symbols;
     auto symbol = [&](Expr item) { return text(item.getName()); };
-    auto parameter = [&](const Manifest::Param &item) { return param(item, symbols); };
+    auto parameter = [&](const Manifest::Param &item) { return param(item, function); };
     auto kernelCall = [&](const Manifest::KernelCall &item) {
       return record({text(item.name), text(item.source)});
     };
+    auto inputs = filter_to_vector<0>(function.inputs, std::not_fn(isParameter));
+    auto parameters = filter_to_vector<0>(function.inputs, isParameter);
     return record({text(function.name), createEntry(module, function), number(symbols.size()),
-                   array(symbols, symbol), number(function.inputs.size()),
-                   array(function.inputs, parameter), number(function.outputs.size()),
-                   array(function.outputs, parameter), size(function.workspaceBytes, symbols),
-                   size(function.scratchBytes, symbols), number(function.kernelCalls.size()),
-                   array(function.kernelCalls, kernelCall)});
+                   array(symbols, symbol), number(inputs.size()), array(inputs, parameter),
+                   number(function.outputs.size()), array(function.outputs, parameter),
+                   size(function.workspaceBytes, symbols), size(function.scratchBytes, symbols),
+                   number(function.kernelCalls.size()), array(function.kernelCalls, kernelCall),
+                   number(parameters.size()), array(parameters, parameter), /*externals=*/null(),
+                   /*parameter_data=*/null()});
   }
 
-  Constant *param(const Manifest::Param &param, ArrayRef<Expr> symbols) {
-    return record({text(param.name), number(getParamKind(param.kind)),
-                   number(param.elementType.isFloat() ? kDLFloat : kDLInt),
-                   number(param.elementType.getIntOrFloatBitWidth()), number(param.shape.size()),
-                   array(param.shape, [&](Expr item) { return size(item, symbols); })});
+  Constant *param(const Manifest::Param &param, const Manifest::Function &function) {
+    auto dimension = [&](Expr item) {
+      return is_contained(function.finds, item) ? record({text("?"), number(0), null()})
+                                                : size(item, function.symbols);
+    };
+    DLDataType type = getDataType(param.elementType);
+    return record({text(param.name), number(getParamKind(param.kind)), number(type.code),
+                   number(type.bits), number(param.shape.size()), array(param.shape, dimension)});
   }
 
   Constant *size(Expr expr, ArrayRef<Expr> symbols) {

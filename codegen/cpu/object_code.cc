@@ -27,6 +27,7 @@
 #include "codegen/cpu/backend.h"
 #include "codegen/cpu/descriptor.h"
 #include "codegen/cpu/expand_math.h"
+#include "codegen/cpu/narrow_floats.h"
 #include "codegen/cpu/services.h"
 #include "codegen/cpu/to_llvm.h"
 #include "runtime/abi.h"
@@ -48,11 +49,11 @@ LogicalResult checkOp(Operation *op) {
                        vector::VectorDialect>(op->getDialect()))
     return emitError(op->getLoc()) << "no stage of the compiler lowers '" << op->getName()
                                    << "'; remove it, or load a plugin that lowers it";
-  if (auto function = dyn_cast<func::FuncOp>(op); function && function.isExternal() &&
-                                                  function.getName() != kScratchFunction &&
-                                                  function.getName() != kOnKernelFunction)
+  if (auto function = dyn_cast<func::FuncOp>(op);
+      function && function.isExternal() &&
+      function.getFunctionType() != getServiceType(op->getContext(), function.getName()))
     return emitError(op->getLoc()) << "'" << function.getName() << "' has no body, and artifacts "
-                                   << "cannot call external functions; define it";
+                                   << "link against nothing; define it, or use 'relax.extern'";
   if (auto loop = dyn_cast<scf::ParallelOp>(op); loop && !isInContract(loop))
     return emitError(op->getLoc(), "a parallel loop must have one dimension, run from 0 by 1, and "
                                    "have no results and no parallel loop around it");
@@ -94,6 +95,7 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
   module->setDiscardableAttrs(ArrayRef<NamedAttribute>());
 
   Services services = callServices(module);
+  emulateNarrowFloats(module, processor.has("f16c"));
   if (!reference && processor.has("fma"))
     approximateMath(module);
   if (failed(expandMath(module)))

@@ -1,218 +1,276 @@
-// Binds the graph's names to values: inputs first, then each node's output, and initializers where
-// they are first used.
+// Binds the names of a graph to values: inputs first, then each node's outputs, and initializers
+// where they are first used. Calls of functions are expanded, since shapes depend on their values.
 
 #include "frontend/onnx/graph_importer.h"
 
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include "frontend/onnx/node_reader.h"
-#include "frontend/onnx/operators/operators.h"
-#include "ir/tir/scope.h"
-#include "ir/tir/syntax.h"
+#include "frontend/onnx/order.h"
+#include "frontend/onnx/signature.h"
+#include "frontend/onnx/tidy.h"
 
 using namespace mlir;
 
 namespace tir::onnx {
 namespace {
 
-class GraphImporter {
-public:
-  GraphImporter(const Model &model, GraphBuilder &graph, Location file);
+/// Bounds what nested calls and unrolled loops can multiply up to.
+constexpr int64_t kMaxExpandedNodes = 250'000;
 
-  void run(ArrayRef<const Node *> nodes);
-
-private:
-  Location locate(StringRef name) { return NameLoc::get(graph.builder.getStringAttr(name), file); }
-  Value lookup(StringRef name, bool mayBeBoolean = false);
-
-  Type getInputType(const ValueInfo &input);
-  relax::FuncOp createFunction();
-  void checkArity(const Node &node, const Operator &op);
-  void importNode(const Node &node);
-  Value importOutput(const ValueInfo &output);
-
-  const Model &model;
-  GraphBuilder &graph;
-  Location file;
-  llvm::StringMap<Value> values;
-  llvm::StringMap<const StoredTensor *> initializers;
-  llvm::StringSet<> usedNames;
-  NameScope symbols;
+/// The model, or one call of a function.
+struct Frame {
+  const Opsets &opsets;
+  llvm::StringMap<const Attribute *> attributes;
 };
 
-GraphImporter::GraphImporter(const Model &model, GraphBuilder &graph, Location file)
-    : model(model), graph(graph), file(file) {
-  for (const StoredTensor &initializer : model.initializers)
-    initializers[initializer.name] = &initializer;
-  for (const Node &node : model.nodes)
-    usedNames.insert_range(node.inputs);
-  for (const ValueInfo &output : model.outputs)
-    usedNames.insert(output.name);
-  for (const ValueInfo &input : model.inputs)
-    if (input.shape)
-      for (const Dimension &dimension : *input.shape)
-        symbols.reserve(dimension.name);
+/// One import of a graph.
+struct Scope {
+  const Frame &frame;
+  /// Null unless the graph is a branch or a body.
+  Scope *outer;
+  /// Where its ops go, and the location within which they are named.
+  Block *block;
+  Location location;
+  /// Null for an input that a call omits.
+  llvm::StringMap<Value> values;
+  llvm::StringMap<const StoredTensor *> initializers;
+  /// The outputs that converters did not make, with the descriptions of their nodes.
+  llvm::StringMap<std::string> unsupported;
+};
+
+/// With the values of the attributes that it takes from the call, and without those that are unset.
+Node resolveReferences(Node node, const Frame &frame) {
+  std::vector<Attribute> attributes;
+  for (const Attribute &attribute : node.attributes) {
+    const Attribute *given =
+        attribute.reference.empty() ? &attribute : frame.attributes.lookup(attribute.reference);
+    if (given)
+      attributes.push_back({attribute.name, given->kind, given->value});
+  }
+  node.attributes = std::move(attributes);
+  return node;
 }
 
-Value GraphImporter::lookup(StringRef name, bool mayBeBoolean) {
-  Value &value = values[name];
-  if (const StoredTensor *initializer = initializers.lookup(name); initializer && !value) {
-    value = graph.constant(*initializer, "the initializer " + quote(name));
-    if (value)
-      value.getDefiningOp()->setLoc(locate(name));
-  }
-  if (graph.isBoolean(value) && !mayBeBoolean)
-    graph.getElementType(DataType::Bool, quote(name));
-  return value;
-}
-
-Type GraphImporter::getInputType(const ValueInfo &input) {
-  graph.setSubject(locate(input.name), "input " + quote(input.name));
-  if (!input.isTensor)
-    graph.fail("is a sequence, map, optional or sparse tensor, but only tensors are supported");
-  Type elementType = graph.getElementType(input.type, "it");
-  if (!input.shape) {
-    graph.fail("its rank is unknown; declare a shape, with names for the sizes that vary");
-    return {};
-  }
-  Exprs shape;
-  for (auto [axis, dimension] : llvm::enumerate(*input.shape)) {
-    if (dimension.size)
-      shape.push_back(graph.size(*dimension.size));
-    else if (!dimension.name.empty())
-      shape.push_back(Expr::symbol(file.getContext(), dimension.name));
-    else
-      shape.push_back(
-          Expr::symbol(file.getContext(), symbols.claim(input.name + "_" + Twine(axis))));
-  }
-  return graph.getTensorType(shape, elementType);
-}
-
-relax::FuncOp GraphImporter::createFunction() {
-  SmallVector<StringRef> names;
-  SmallVector<Type> types;
-  for (const ValueInfo &input : model.inputs) {
-    if (initializers.contains(input.name))
-      continue;
-    names.push_back(input.name);
-    types.push_back(getInputType(input));
-  }
-  if (graph.hasFailed())
-    return {};
-  auto function = relax::FuncOp::create(graph.builder, file, "main", types, TypeRange());
-  for (auto [name, argument] : llvm::zip(names, function.getArguments())) {
-    setArgumentName(function, argument.getArgNumber(), name);
-    argument.setLoc(locate(name));
-    values[name] = argument;
-  }
-  return function;
-}
-
-void GraphImporter::checkArity(const Node &node, const Operator &op) {
-  if (model.opset < op.since)
-    graph.fail("the operator exists from opset {0} on, but the model has opset {1}", op.since,
-               model.opset);
-  size_t count = node.inputs.size();
-  size_t most = model.opset < op.inputsSince ? 1 : op.maxInputs;
-  if (count < op.minInputs)
-    graph.fail("has too few inputs: {0}, where it needs {1}", count, op.minInputs);
-  if (count > most)
-    graph.fail("has too many inputs: {0}, where opset {1} allows {2}", count, model.opset, most);
-  for (auto [i, input] : llvm::enumerate(node.inputs))
-    if (input.empty() && (i < op.minInputs || most == Operator::kVariadic))
-      graph.fail("its input {0} is omitted, but is not optional", i);
-
-  if (node.outputs.empty() || node.outputs.front().empty())
-    graph.fail("has no output");
-  for (auto [i, output] : llvm::enumerate(node.outputs))
-    if (i > 0 && !output.empty() && usedNames.contains(output))
-      graph.fail("its output {0} is used, but only the first output is supported", quote(output));
-}
-
-void GraphImporter::importNode(const Node &node) {
-  graph.setSubject(locate(node.name), describe(node));
-  const Operator &op = *findOperator(node);
-  checkArity(node, op);
-  SmallVector<Value> inputs;
-  for (auto [i, name] : llvm::enumerate(node.inputs))
-    inputs.push_back(name.empty() ? Value() : lookup(name, i == op.booleanInput));
-  if (graph.hasFailed())
+/// Before opset 7, the second operand of a binary operator could be aligned to any axis.
+void alignOldOperands(NodeReader &node, Values &inputs, GraphBuilder &builder) {
+  node.ignore("broadcast");
+  std::optional<int64_t> axis = node.attribute<int64_t>("axis");
+  if (!axis)
     return;
-  NodeReader reader(node, model.opset, inputs, graph);
-  values[node.outputs.front()] = op.convert(graph, reader);
+  Exprs shape(node.shape(1));
+  shape.resize(std::max(node.rank(1), node.rank(0) - node.normalizeAxis(*axis, node.rank(0))),
+               builder.size(1));
+  inputs[1] = builder.reshape(inputs[1], shape);
+}
+
+/// Exporters also keep shapes and the numbers of formulas in initializers.
+bool isWeight(Value initializer) {
+  relax::TensorType type = relax::getTensorType(initializer);
+  return type.getElementType().isFloat()
+             ? type.getRank() > 0
+             : type.getNumElements().getConstant() > KnownValues::kMaxElements;
+}
+
+class GraphImporter {
+public:
+  GraphImporter(Definitions &definitions, GraphBuilder &builder)
+      : definitions(definitions), builder(builder) {}
+
+  /// Gives the graph's outputs, or after a failure nothing.
+  Values import(const Graph &graph, ArrayRef<Value> inputs, const Frame &frame, Scope *outer);
+
+private:
+  Location locate(StringRef name, const Scope &scope) {
+    return NameLoc::get(builder.builder.getStringAttr(name), scope.location);
+  }
+  Value lookup(StringRef name, Scope &innermost);
+  Value importInitializer(const StoredTensor &initializer, const Scope &scope);
+  ArrayRef<const Node *> sort(const Graph &graph, bool isSubgraph);
+  void importNode(const Node &written, Scope &scope);
+  void checkInputs(const Node &node, const Definition &definition, ArrayRef<Value> inputs);
+  Values convert(const Node &node, const Definition &definition, Values inputs, Scope &scope);
+  Values call(const Node &node, const Function &function, Values inputs);
+
+  Definitions &definitions;
+  GraphBuilder &builder;
+  std::map<const Graph *, std::vector<const Node *>> orders;
+  std::string outermost;
+  int64_t depth = 0;
+  int64_t expandedNodes = 0;
+};
+
+/// It goes before the branches and loops that are being built, so that all of its graph sees it.
+Value GraphImporter::importInitializer(const StoredTensor &initializer, const Scope &scope) {
+  OpBuilder::InsertionGuard guard(builder.builder);
+  if (Block *block = builder.builder.getBlock(); block != scope.block)
+    builder.builder.setInsertionPoint(scope.block->findAncestorOpInBlock(*block->getParentOp()));
+  llvm::SaveAndRestore location(builder.subject.location, locate(initializer.name, scope));
+  Value constant = builder.constant(initializer, "the initializer " + quote(initializer.name));
+  if (constant && isa<relax::FuncOp>(scope.block->getParentOp()) && isWeight(constant))
+    constant.getDefiningOp<relax::ConstantOp>().setName(initializer.name);
+  return constant;
+}
+
+Value GraphImporter::lookup(StringRef name, Scope &innermost) {
+  for (Scope *scope = &innermost; scope && !name.empty(); scope = scope->outer) {
+    if (auto found = scope->values.find(name); found != scope->values.end())
+      return found->second;
+    if (const StoredTensor *initializer = scope->initializers.lookup(name))
+      return scope->values[name] = importInitializer(*initializer, *scope);
+    if (scope->unsupported.contains(name))
+      return builder.fail("needs {0}, but that output of {1} is not supported", quote(name),
+                          scope->unsupported.lookup(name));
+  }
+  return name.empty() ? Value() : builder.fail("reads {0}, which nothing defines", quote(name));
+}
+
+ArrayRef<const Node *> GraphImporter::sort(const Graph &graph, bool isSubgraph) {
+  auto [order, isNew] = orders.try_emplace(&graph);
+  if (isNew)
+    if (llvm::Error error = sortNodes(graph, isSubgraph).moveInto(order->second))
+      builder.fail("{0}", llvm::toString(std::move(error)));
+  return order->second;
+}
+
+void GraphImporter::checkInputs(const Node &node, const Definition &definition,
+                                ArrayRef<Value> inputs) {
+  if (!definition.schema)
+    return;
+  std::string_view options = definition.schema->inputs;
+  bool takesAnyValue = definition.converter && definition.converter->takesAnyValue;
+  for (auto [i, input] : llvm::enumerate(inputs)) {
+    if (!input && options[std::min(i, options.size() - 1)] != 'o')
+      builder.fail("its input {0} is omitted, but is not optional", i);
+    if (input && !takesAnyValue && !isa<relax::TensorType>(input.getType()))
+      builder.fail("its input {0} must be a tensor, but is a sequence or an empty optional",
+                   quote(node.inputs[i]));
+  }
+}
+
+Values GraphImporter::convert(const Node &node, const Definition &definition, Values inputs,
+                              Scope &scope) {
+  auto importSubgraph = [&](const Graph &graph, ArrayRef<Value> arguments) {
+    return import(graph, arguments, scope.frame, &scope);
+  };
+  const Function &function = *definition.function;
+  NodeReader reader(node, definition.opset, inputs, function.defaults, importSubgraph, builder);
+  if (inputs.size() == 2 && llvm::is_contained(function.attributes, "axis") &&
+      llvm::any_of(function.defaults, [](const Attribute &a) { return a.name == "broadcast"; }))
+    alignOldOperands(reader, inputs, builder);
+  if (!builder.hasFailed())
+    reader.setOutput(0, definition.converter->convert(builder, reader));
   reader.checkAllAttributesWereRead();
+  return reader.outputs;
 }
 
-bool mayBe(Expr size, const Dimension &declared) {
-  return !declared.size || size.getConstant().value_or(*declared.size) == *declared.size;
+Values GraphImporter::call(const Node &node, const Function &function, Values inputs) {
+  Frame frame{function.opsets};
+  for (const Attribute &attribute :
+       llvm::concat<const Attribute>(function.defaults, node.attributes))
+    frame.attributes[attribute.name] = &attribute;
+  inputs.resize(function.body.inputs.size());
+  return import(function.body, inputs, frame, nullptr);
 }
 
-Value GraphImporter::importOutput(const ValueInfo &output) {
-  graph.setSubject(locate(output.name), "output " + quote(output.name));
-  if (!output.isTensor)
-    graph.fail("is a sequence, map, optional or sparse tensor, but only tensors are supported");
-  Value value = lookup(output.name);
-  if (graph.hasFailed())
-    return {};
-  relax::TensorType type = relax::getTensorType(value);
-  if (output.type != DataType::Undefined &&
-      graph.getElementType(output.type, "it") != type.getElementType())
-    return graph.fail("is declared as {0}, but the graph computes {1}", getName(output.type),
-                      type.str());
-  if (output.shape && !llvm::equal(type.getShape(), *output.shape, mayBe)) {
-    auto sizes = llvm::map_to_vector(*output.shape, [](const Dimension &dimension) {
-      return dimension.size ? std::to_string(*dimension.size) : "?";
-    });
-    return graph.fail("is declared with the shape [{0}], but the graph computes {1}",
-                      llvm::join(sizes, ", "), str(type.getShape()));
+void GraphImporter::importNode(const Node &written, Scope &scope) {
+  Node node = resolveReferences(written, scope.frame);
+  llvm::Expected<Definition> definition = definitions.find(node, scope.frame.opsets);
+  if (!definition) {
+    builder.fail("{0}", llvm::toString(definition.takeError()));
+    return;
   }
-  return value;
+  Values inputs;
+  for (StringRef name : node.inputs)
+    inputs.push_back(lookup(name, scope));
+  checkInputs(node, *definition, inputs);
+  if (builder.hasFailed())
+    return;
+
+  Values outputs = definition->converter ? convert(node, *definition, inputs, scope)
+                                         : call(node, *definition->function, inputs);
+  for (auto [name, value] : llvm::zip(node.outputs, outputs)) {
+    if (value)
+      scope.values[name] = value;
+    else
+      scope.unsupported[name] = describe(node);
+  }
 }
 
-/// Mostly shape arithmetic, whose results are in types by now.
-void eraseUnused(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::drop_begin(llvm::reverse(block))))
-    if (op.use_empty())
-      op.erase();
-}
+Values GraphImporter::import(const Graph &graph, ArrayRef<Value> inputs, const Frame &frame,
+                             Scope *outer) {
+  llvm::SaveAndRestore nesting(depth, depth + 1);
+  llvm::SaveAndRestore caller(builder.subject);
+  if (depth > 1)
+    expandedNodes += std::ssize(graph.nodes) + 1;
+  SmallVector<const ValueInfo *> declared = getTrueInputs(graph);
+  if (depth > relax::kMaxNesting)
+    builder.fail("functions and subgraphs nest more than {0} deep, or a function calls itself",
+                 relax::kMaxNesting);
+  if (expandedNodes > kMaxExpandedNodes)
+    builder.fail("the model's functions and loops expand to more than {0} nodes",
+                 kMaxExpandedNodes);
+  if (declared.size() != inputs.size())
+    builder.fail("its subgraph has {0} inputs, but is given {1}", declared.size(), inputs.size());
 
-void GraphImporter::run(ArrayRef<const Node *> nodes) {
-  relax::FuncOp function = createFunction();
-  if (!function)
-    return;
-  // A dataflow op needs its types, which are known only at the end. Until then this one holds the
-  // ops.
-  OpBuilder &builder = graph.builder;
-  builder.setInsertionPointToEnd(function.getBody());
-  auto draft = relax::DataflowOp::create(builder, file, TypeRange());
-  builder.setInsertionPointToEnd(draft.getBody());
-  for (const Node *node : nodes)
-    if (!graph.hasFailed())
-      importNode(*node);
-  auto results = llvm::map_to_vector(model.outputs,
-                                     [&](const ValueInfo &output) { return importOutput(output); });
-  if (graph.hasFailed())
-    return;
-  relax::OutputOp::create(builder, file, results);
-  eraseUnused(*draft.getBody());
+  Scope scope{frame, outer, builder.builder.getBlock(), builder.subject.location};
+  for (auto [input, value] : llvm::zip(declared, inputs))
+    scope.values[input->name] = value;
+  for (const StoredTensor &initializer : graph.initializers)
+    scope.initializers[initializer.name] = &initializer;
+  // Messages name the node of the main graph, and the innermost one.
+  if (depth == 2)
+    outermost = ", in " + builder.subject.description;
+  std::string within = depth > 1 ? outermost : "";
+  for (const Node *node : sort(graph, outer != nullptr)) {
+    if (builder.hasFailed())
+      return {};
+    builder.subject = {locate(node->name, scope), describe(*node) + within};
+    importNode(*node, scope);
+  }
 
-  builder.setInsertionPointToEnd(function.getBody());
-  auto dataflow = relax::DataflowOp::create(builder, file, ValueRange(results).getTypes());
-  dataflow.getRegion().takeBody(draft.getRegion());
-  draft.erase();
-  relax::ReturnOp::create(builder, file, dataflow.getResults());
-  function.updateType();
-  for (auto [i, output] : llvm::enumerate(model.outputs))
-    function.setResultName(i, output.name);
+  Values outputs;
+  for (const ValueInfo &output : graph.outputs) {
+    builder.subject = {locate(output.name, scope), "output " + quote(output.name) + within};
+    outputs.push_back(lookup(output.name, scope));
+    if (!outputs.back())
+      builder.fail("is an input that was omitted");
+    else if (depth == 1)
+      checkOutput(output, outputs.back(), builder);
+  }
+  return builder.hasFailed() ? Values() : outputs;
 }
 
 } // namespace
 
-void importGraph(const Model &model, ArrayRef<const Node *> nodes, GraphBuilder &graph,
-                 ModuleOp module) {
-  graph.builder.setInsertionPointToEnd(module.getBody());
-  GraphImporter(model, graph, module.getLoc()).run(nodes);
+void importGraph(const Model &model, Definitions &definitions, GraphBuilder &builder,
+                 relax::FuncOp function) {
+  for (Expr symbol : function.getSymbols())
+    builder.symbols.reserve(symbol.getName());
+  Values inputs(function.getReturn().getValues());
+  function.getReturn().erase();
+
+  builder.builder.setInsertionPointToEnd(function.getBody());
+  builder.subject = {function.getLoc(), ""};
+  Values results =
+      GraphImporter(definitions, builder).import(model.graph, inputs, {model.opsets}, nullptr);
+  if (builder.hasFailed())
+    return;
+  relax::ReturnOp::create(builder.builder, function.getLoc(), results);
+  tidy(*function.getBody());
+  function.updateType();
+  for (auto [i, output] : llvm::enumerate(model.graph.outputs))
+    function.setResultName(i, output.name);
 }
 
 } // namespace tir::onnx

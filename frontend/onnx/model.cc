@@ -2,6 +2,7 @@
 
 #include "frontend/onnx/model.h"
 
+#include <algorithm>
 #include <climits>
 
 #include "llvm/ADT/StringExtras.h"
@@ -44,11 +45,15 @@ StoredTensor view(const TensorProto &proto) {
     setItems(tensor, proto.double_data());
   } else if (tensor.type == DataType::Int64) {
     setItems(tensor, proto.int64_data());
+  } else if (tensor.type == DataType::Uint32 || tensor.type == DataType::Uint64) {
+    setItems(tensor, proto.uint64_data());
   } else {
     setItems(tensor, proto.int32_data());
   }
   return tensor;
 }
+
+Graph view(const ::onnx::GraphProto &proto);
 
 decltype(Attribute::value) viewValue(const AttributeProto &proto) {
   switch (proto.type()) {
@@ -64,26 +69,33 @@ decltype(Attribute::value) viewValue(const AttributeProto &proto) {
     return view(proto.floats());
   case AttributeProto::TENSOR:
     return view(proto.t());
+  case AttributeProto::STRINGS:
+    return std::vector<StringRef>(proto.strings().begin(), proto.strings().end());
+  case AttributeProto::GRAPH:
+    return std::make_shared<const Graph>(view(proto.g()));
   default:
     return std::monostate();
   }
 }
 
-bool isDefaultDomain(StringRef domain) { return domain.empty() || domain == "ai.onnx"; }
+Attribute view(const AttributeProto &proto) {
+  StringRef kind = AttributeProto::AttributeType_Name(proto.type());
+  return {proto.name(), kind.lower(), viewValue(proto), proto.ref_attr_name()};
+}
+
+StringRef viewDomain(StringRef domain) { return domain == "ai.onnx" ? "" : domain; }
 
 Node view(const ::onnx::NodeProto &proto, size_t position) {
   Node node;
   node.name =
       proto.name().empty() ? proto.op_type() + "_" + std::to_string(position) : proto.name();
-  if (!isDefaultDomain(proto.domain()))
-    node.domain = proto.domain();
+  node.domain = viewDomain(proto.domain());
   node.opType = proto.op_type();
+  node.overload = proto.overload();
   node.inputs.assign(proto.input().begin(), proto.input().end());
   node.outputs.assign(proto.output().begin(), proto.output().end());
-  for (const AttributeProto &attribute : proto.attribute()) {
-    StringRef kind = AttributeProto::AttributeType_Name(attribute.type());
-    node.attributes.push_back({attribute.name(), kind.lower(), viewValue(attribute)});
-  }
+  for (const AttributeProto &attribute : proto.attribute())
+    node.attributes.push_back(view(attribute));
   return node;
 }
 
@@ -103,6 +115,45 @@ ValueInfo view(const ::onnx::ValueInfoProto &proto) {
       dimension.name = dim.dim_param();
   }
   return info;
+}
+
+Graph view(const ::onnx::GraphProto &proto) {
+  Graph graph;
+  for (const auto &input : proto.input())
+    graph.inputs.push_back(view(input));
+  for (const auto &output : proto.output())
+    graph.outputs.push_back(view(output));
+  for (const auto &initializer : proto.initializer())
+    graph.initializers.push_back(view(initializer));
+  for (const auto &sparse : proto.sparse_initializer())
+    graph.initializers.push_back({.name = sparse.values().name(), .isSparse = true});
+  for (const auto &node : proto.node())
+    graph.nodes.push_back(view(node, graph.nodes.size()));
+  return graph;
+}
+
+Opsets view(const google::protobuf::RepeatedPtrField<::onnx::OperatorSetIdProto> &imports) {
+  Opsets opsets;
+  for (const auto &import : imports) {
+    int64_t &version = opsets[viewDomain(import.domain())];
+    version = std::max(version, import.version());
+  }
+  return opsets;
+}
+
+Function view(const ::onnx::FunctionProto &proto) {
+  Function function{viewDomain(proto.domain()), proto.name(), proto.overload(),
+                    view(proto.opset_import())};
+  for (const std::string &input : proto.input())
+    function.body.inputs.push_back({input});
+  for (const std::string &output : proto.output())
+    function.body.outputs.push_back({output});
+  for (const auto &node : proto.node())
+    function.body.nodes.push_back(view(node, function.body.nodes.size()));
+  function.attributes.assign(proto.attribute().begin(), proto.attribute().end());
+  for (const AttributeProto &attribute : proto.attribute_proto())
+    function.defaults.push_back(view(attribute));
+  return function;
 }
 
 llvm::Error parse(StringRef path, ::onnx::ModelProto &proto) {
@@ -128,19 +179,15 @@ llvm::Error parse(StringRef path, ::onnx::ModelProto &proto) {
   return llvm::Error::success();
 }
 
-llvm::Expected<int64_t> getOpset(const ::onnx::ModelProto &proto) {
-  std::optional<int64_t> opset;
-  for (const auto &import : proto.opset_import())
-    if (isDefaultDomain(import.domain()))
-      opset = std::max(opset.value_or(import.version()), import.version());
-  if (!opset)
+llvm::Error checkOpsets(const Opsets &opsets) {
+  if (opsets.empty())
     return makeError("the model names no opset for ONNX's operators, so it is truncated or "
                      "'opset_import' was left out");
-  if (*opset < Model::kOldestOpset || *opset > Model::kNewestOpset)
+  if (int64_t opset = opsets.lookup(""); opset > Model::kNewestOpset)
     return makeError("the model has opset {0}, but only opsets {1} to {2} are supported; export "
                      "it for one of those, or use onnx.version_converter",
-                     *opset, Model::kOldestOpset, Model::kNewestOpset);
-  return *opset;
+                     opset, Model::kOldestOpset, Model::kNewestOpset);
+  return llvm::Error::success();
 }
 
 } // namespace
@@ -167,6 +214,10 @@ std::string escape(StringRef name) {
 
 std::string quote(StringRef name) { return "'" + escape(name) + "'"; }
 
+std::string getQualifiedName(const Node &node) {
+  return (node.domain + (node.domain.empty() ? "" : ".") + node.opType).str();
+}
+
 std::string describe(const Node &node) {
   return "node " + quote(node.name) + " (" + escape(node.opType) + ")";
 }
@@ -175,25 +226,26 @@ llvm::Expected<Model> readModel(StringRef path) {
   auto proto = std::make_shared<::onnx::ModelProto>();
   if (llvm::Error error = parse(path, *proto))
     return error;
-  Model model;
-  if (llvm::Error error = getOpset(*proto).moveInto(model.opset))
+  Model model{view(proto->opset_import()), view(proto->graph())};
+  if (llvm::Error error = checkOpsets(model.opsets))
     return error;
-
-  const ::onnx::GraphProto &graph = proto->graph();
-  if (!graph.sparse_initializer().empty())
-    return makeError("the initializer {0} is sparse, which is not supported; store it densely",
-                     quote(graph.sparse_initializer(0).values().name()));
-  for (const auto &input : graph.input())
-    model.inputs.push_back(view(input));
-  for (const auto &output : graph.output())
-    model.outputs.push_back(view(output));
-  for (const auto &initializer : graph.initializer())
-    model.initializers.push_back(view(initializer));
-  for (const auto &node : graph.node())
-    model.nodes.push_back(view(node, model.nodes.size()));
-  model.hasFunctions = !proto->functions().empty();
+  for (const auto &function : proto->functions())
+    model.functions.push_back(view(function));
   model.storage = std::move(proto);
   return model;
+}
+
+Function readFunction(StringRef bytes, std::shared_ptr<const void> &storage) {
+  auto proto = std::make_shared<::onnx::FunctionProto>();
+  proto->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  storage = proto;
+  return view(*proto);
+}
+
+void forEachSubgraph(const Node &node, llvm::function_ref<void(const Graph &)> visit) {
+  for (const Attribute &attribute : node.attributes)
+    if (const auto *graph = std::get_if<std::shared_ptr<const Graph>>(&attribute.value))
+      visit(**graph);
 }
 
 } // namespace tir::onnx

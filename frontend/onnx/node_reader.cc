@@ -2,7 +2,10 @@
 
 #include "frontend/onnx/node_reader.h"
 
+#include <string>
+
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include "ir/tir/syntax.h"
 
@@ -10,38 +13,81 @@ using namespace mlir;
 
 namespace tir::onnx {
 
+void NodeReader::setOutput(size_t i, Value value) {
+  if (i < outputs.size())
+    outputs[i] = value;
+}
+
+Value NodeReader::setOutputs(ArrayRef<Value> values) {
+  for (auto [i, value] : llvm::enumerate(values))
+    setOutput(i, value);
+  return values.empty() ? Value() : values.front();
+}
+
 Value NodeReader::failUnknown(size_t i, StringRef role) {
-  BlockArgument argument = graph.known.findArgumentBehind(inputs[i]);
-  if (!argument)
+  SmallVector<std::string> names;
+  SmallVector<std::string> flags;
+  for (BlockArgument argument : graph.known.findArgumentsBehind(inputs[i])) {
+    auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+    StringRef name = getArgumentName(function, argument.getArgNumber());
+    names.push_back(quote(name));
+    flags.push_back("--bind=" + escape(name) + "=FILE.npy");
+  }
+  if (names.empty())
     return graph.fail("its '{0}', {1}, must be known at compile time, but the importer cannot "
-                      "evaluate it; fold the model's constants first",
+                      "evaluate it; fold the model's constants first, or fix its sizes with --dim",
                       role, quote(node.inputs[i]));
-  auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
   return graph.fail("its '{0}' must be known at compile time, but depends on the values of the "
-                    "graph's input {1}; make that an initializer",
-                    role, quote(getArgumentName(function, argument.getArgNumber())));
+                    "graph's {1} {2}; give tir-compile {3}",
+                    role, names.size() == 1 ? "input" : "inputs", llvm::join(names, ", "),
+                    llvm::join(flags, " "));
+}
+
+int64_t NodeReader::listLength(size_t i, StringRef role) {
+  if (!input(i)) {
+    graph.fail("lacks the input '{0}'", role);
+    return 0;
+  }
+  relax::TensorType type = relax::getTensorType(inputs[i]);
+  std::optional<int64_t> length = type.getNumElements().getConstant();
+  if (!type.getElementType().isInteger() || type.getRank() > 1)
+    graph.fail("its '{0}' must be a list of integers, but is {1}", role, type.str());
+  else if (!length)
+    failUnknown(i, role);
+  else if (*length > KnownValues::kMaxElements)
+    graph.fail("its '{0}' has {1} elements, but may have at most {2}", role, *length,
+               KnownValues::kMaxElements);
+  return graph.hasFailed() ? 0 : *length;
 }
 
 Exprs NodeReader::sizesInput(size_t i, StringRef role) {
+  return listLength(i, role) == 0 ? Exprs() : graph.bindSizes(inputs[i], role);
+}
+
+SmallVector<double> NodeReader::floatsInput(size_t i, StringRef role) {
   if (!input(i))
     graph.fail("lacks the input '{0}'", role);
-  else if (!elementType(i).isInteger() || rank(i) > 1)
-    graph.fail("its '{0}' must be a list of integers, but is {1}", role,
-               relax::getTensorType(inputs[i]).str());
-  else if (std::optional<Exprs> elements = graph.known.lookup(inputs[i]))
-    return *elements;
+  else if (std::optional<SmallVector<double>> numbers = graph.known.lookupNumbers(inputs[i]))
+    return *numbers;
   else
     failUnknown(i, role);
   return {};
 }
 
 Ints NodeReader::intsInput(size_t i, StringRef role) {
-  Exprs elements = sizesInput(i, role);
+  if (listLength(i, role) == 0)
+    return {};
+  std::optional<Exprs> elements = graph.known.lookup(inputs[i]);
+  if (!elements) {
+    failUnknown(i, role);
+    return {};
+  }
   Ints values;
-  for (Expr element : elements) {
+  for (Expr element : *elements) {
     std::optional<int64_t> value = getInteger(element);
     if (!value) {
-      graph.fail("its '{0}' must be constant, but is {1}", role, str(elements));
+      graph.fail("its '{0}' must be constant, but is {1}; fix the sizes in it with --dim", role,
+                 str(*elements));
       return {};
     }
     values.push_back(*value);
@@ -62,9 +108,16 @@ const Attribute *NodeReader::take(StringRef name) {
   return found;
 }
 
+const Attribute *NodeReader::findDefault(StringRef name) const {
+  const auto *found =
+      llvm::find_if(defaults, [&](const Attribute &attribute) { return attribute.name == name; });
+  return found == defaults.end() ? nullptr : found;
+}
+
 void NodeReader::failKind(const Attribute &attribute, const decltype(Attribute::value) &expected) {
   // In the order of the variant.
-  constexpr StringLiteral kKinds[] = {"", "int", "float", "string", "ints", "floats", "tensor"};
+  constexpr StringLiteral kKinds[] = {"",       "int",    "float",   "string", "ints",
+                                      "floats", "tensor", "strings", "graph"};
   graph.fail("the attribute '{0}' must be of type {1}, but is of type {2}", attribute.name,
              kKinds[expected.index()], attribute.kind);
 }

@@ -19,9 +19,15 @@ using Ints = llvm::SmallVector<int64_t>;
 /// harmless: an empty list, a default, or an axis of 0, which a tensor of rank 0 lacks.
 class NodeReader {
 public:
+  /// Imports a branch or body at the insertion point, and gives its outputs.
+  using ImportSubgraph = llvm::function_ref<Values(const Graph &, llvm::ArrayRef<mlir::Value>)>;
+
+  /// `defaults` are those of the operator's attributes at this opset.
   NodeReader(const Node &node, int64_t opset, llvm::ArrayRef<mlir::Value> inputs,
-             GraphBuilder &graph)
-      : node(node), opset(opset), inputs(inputs), graph(graph), read(node.attributes.size()) {}
+             llvm::ArrayRef<Attribute> defaults, ImportSubgraph importSubgraph, GraphBuilder &graph)
+      : node(node), opset(opset), inputs(inputs), importSubgraph(importSubgraph),
+        outputs(node.outputs.size()), defaults(defaults), graph(graph),
+        read(node.attributes.size()) {}
 
   /// Null if it is optional and omitted.
   mlir::Value input(size_t i) const { return i < inputs.size() ? inputs[i] : mlir::Value(); }
@@ -31,28 +37,33 @@ public:
     return relax::getTensorType(inputs[i]).getElementType();
   }
 
-  /// The elements of an input that must be a list of integers known at compile time. `role` is
-  /// ONNX's name for the input.
+  bool wantsOutput(size_t i) const { return i < outputs.size() && !node.outputs[i].empty(); }
+  /// For the outputs after the first. One that the node lacks is dropped.
+  void setOutput(size_t i, mlir::Value value);
+  /// Sets them all and gives the first, for the converter to return.
+  mlir::Value setOutputs(llvm::ArrayRef<mlir::Value> values);
+
+  /// The elements of an input that is an integer or a list of them. Each that is not known at
+  /// compile time becomes a new symbol, and must not be negative. `role` is ONNX's name for it.
   Exprs sizesInput(size_t i, llvm::StringRef role);
-  /// Likewise, and free of symbols.
+  /// Likewise for numbers that must be constants.
   Ints intsInput(size_t i, llvm::StringRef role);
+  llvm::SmallVector<double> floatsInput(size_t i, llvm::StringRef role);
+  /// The number of elements of such a list of integers, or 0 after a failure.
+  int64_t listLength(size_t i, llvm::StringRef role);
   /// Fails since the input's elements are not known, and names the graph's input that is the cause.
   mlir::Value failUnknown(size_t i, llvm::StringRef role);
 
   /// `T` is one of the types of Attribute::value.
   template <typename T>
   std::optional<T> attribute(llvm::StringRef name) {
-    const Attribute *found = take(name);
-    if (!found)
-      return std::nullopt;
-    if (const T *value = std::get_if<T>(&found->value))
-      return *value;
-    failKind(*found, T());
-    return std::nullopt;
+    return valueOf<T>(take(name));
   }
+  /// The node's attribute, or else its default in the specification.
   template <typename T>
   T required(llvm::StringRef name) {
-    std::optional<T> value = attribute<T>(name);
+    const Attribute *found = take(name);
+    std::optional<T> value = valueOf<T>(found ? found : findDefault(name));
     if (!value)
       graph.fail("lacks the attribute '{0}'", name);
     return value.value_or(T());
@@ -71,11 +82,24 @@ public:
   const Node &node;
   const int64_t opset;
   const llvm::ArrayRef<mlir::Value> inputs;
+  const ImportSubgraph importSubgraph;
+  Values outputs;
 
 private:
+  template <typename T>
+  std::optional<T> valueOf(const Attribute *found) {
+    if (!found)
+      return std::nullopt;
+    if (const T *value = std::get_if<T>(&found->value))
+      return *value;
+    failKind(*found, T());
+    return std::nullopt;
+  }
   const Attribute *take(llvm::StringRef name);
+  const Attribute *findDefault(llvm::StringRef name) const;
   void failKind(const Attribute &attribute, const decltype(Attribute::value) &expected);
 
+  llvm::ArrayRef<Attribute> defaults;
   GraphBuilder &graph;
   llvm::SmallBitVector read;
 };

@@ -2,7 +2,10 @@
 
 #include "frontend/onnx/order.h"
 
+#include <iterator>
+
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -12,13 +15,13 @@ namespace {
 /// The node that defines each name, or null for inputs and initializers.
 using Producers = llvm::StringMap<const Node *>;
 
-llvm::Error findProducers(const Model &model, Producers &producers) {
-  for (const StoredTensor &initializer : model.initializers)
+llvm::Error findProducers(const Graph &graph, Producers &producers) {
+  for (const StoredTensor &initializer : graph.initializers)
     if (!producers.try_emplace(initializer.name).second)
       return makeError("two initializers are named {0}", quote(initializer.name));
 
   llvm::StringSet<> inputs;
-  for (const ValueInfo &input : model.inputs) {
+  for (const ValueInfo &input : graph.inputs) {
     if (input.name.empty())
       return makeError("an input of the graph has no name");
     if (!inputs.insert(input.name).second)
@@ -26,7 +29,7 @@ llvm::Error findProducers(const Model &model, Producers &producers) {
     producers.try_emplace(input.name);
   }
 
-  for (const Node &node : model.nodes) {
+  for (const Node &node : graph.nodes) {
     for (llvm::StringRef output : node.outputs) {
       if (output.empty())
         continue;
@@ -39,15 +42,33 @@ llvm::Error findProducers(const Model &model, Producers &producers) {
   return llvm::Error::success();
 }
 
-llvm::Error checkUses(const Model &model, const Producers &producers) {
-  for (const Node &node : model.nodes)
-    for (llvm::StringRef input : node.inputs)
+using Names = llvm::SmallVector<llvm::StringRef, 3>;
+
+/// The node's inputs, and what its subgraphs take from outside. The parser limits their depth.
+Names getReads(const Node &node) {
+  Names reads(node.inputs);
+  forEachSubgraph(node, [&](const Graph &graph) {
+    Producers producers;
+    llvm::consumeError(findProducers(graph, producers)); // Reported when the subgraph is sorted.
+    auto isOuter = [&](llvm::StringRef name) { return !producers.contains(name); };
+    for (const Node &inner : graph.nodes)
+      llvm::copy_if(getReads(inner), std::back_inserter(reads), isOuter);
+    for (const ValueInfo &output : graph.outputs)
+      if (isOuter(output.name))
+        reads.push_back(output.name);
+  });
+  return reads;
+}
+
+llvm::Error checkUses(const Graph &graph, const Producers &producers) {
+  for (const Node &node : graph.nodes)
+    for (llvm::StringRef input : getReads(node))
       if (!input.empty() && !producers.contains(input))
         return makeError("{0}: reads {1}, which no node, input or initializer defines",
                          describe(node), quote(input));
-  if (model.outputs.empty())
+  if (graph.outputs.empty())
     return makeError("the graph has no outputs");
-  for (const ValueInfo &output : model.outputs)
+  for (const ValueInfo &output : graph.outputs)
     if (output.name.empty() || !producers.contains(output.name))
       return makeError("no node, input or initializer defines the output {0}", quote(output.name));
   return llvm::Error::success();
@@ -55,16 +76,17 @@ llvm::Error checkUses(const Model &model, const Producers &producers) {
 
 } // namespace
 
-llvm::Expected<std::vector<const Node *>> sortNodes(const Model &model) {
+llvm::Expected<std::vector<const Node *>> sortNodes(const Graph &graph, bool isSubgraph) {
   Producers producers;
-  if (llvm::Error error = findProducers(model, producers))
+  if (llvm::Error error = findProducers(graph, producers))
     return error;
-  if (llvm::Error error = checkUses(model, producers))
+  if (llvm::Error error = isSubgraph ? llvm::Error::success() : checkUses(graph, producers))
     return error;
 
   enum class State { New, OnStack, Done };
   struct Visit {
     const Node *node;
+    Names reads;
     size_t nextInput = 0;
   };
   llvm::DenseMap<const Node *, State> states;
@@ -72,19 +94,19 @@ llvm::Expected<std::vector<const Node *>> sortNodes(const Model &model) {
   std::vector<const Node *> sorted;
   auto visitIfNew = [&](const Node *node) {
     if (node && states.try_emplace(node, State::OnStack).second)
-      stack.push_back({node});
+      stack.push_back({node, getReads(*node)});
   };
-  for (const Node &root : model.nodes) {
+  for (const Node &root : graph.nodes) {
     visitIfNew(&root);
     while (!stack.empty()) {
-      auto &[node, nextInput] = stack.back();
-      if (nextInput == node->inputs.size()) {
+      auto &[node, reads, nextInput] = stack.back();
+      if (nextInput == reads.size()) {
         states[node] = State::Done;
         sorted.push_back(node);
         stack.pop_back();
         continue;
       }
-      llvm::StringRef input = node->inputs[nextInput++];
+      llvm::StringRef input = reads[nextInput++];
       const Node *producer = producers.lookup(input);
       if (states.lookup(producer) == State::OnStack)
         return makeError("{0}: the graph has a cycle: the input {1} depends on this node's output",

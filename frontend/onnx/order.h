@@ -11,9 +11,10 @@
 
 namespace tir::onnx {
 
-/// The nodes, each after those that it reads. Sorted nodes keep their order. Fails on a cycle, and
-/// unless every value that is used has exactly one definition.
-llvm::Expected<std::vector<const Node *>> sortNodes(const Model &model);
+/// The nodes, each after those that it or its subgraphs read. Sorted nodes keep their order. Fails
+/// on a cycle, and unless every value that is used has exactly one definition. A subgraph may read
+/// values from outside, and the sorting of the outermost graph has checked those.
+llvm::Expected<std::vector<const Node *>> sortNodes(const Graph &graph, bool isSubgraph);
 
 } // namespace tir::onnx
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MathExtras.h"
@@ -66,6 +67,8 @@ Expected<ArrayRef<char>> TensorReader::read(const StoredTensor &tensor, size_t e
     return makeError("has {0} bytes of data, but {1}[{2}] takes {3}", bytes.size(),
                      getName(tensor.type), llvm::make_range(tensor.dims.begin(), tensor.dims.end()),
                      *needed);
+  if (tensor.type == DataType::Bool && llvm::any_of(bytes, [](char c) { return c != 0 && c != 1; }))
+    return makeError("holds a bool that is neither 0 nor 1");
   return bytes;
 }
 

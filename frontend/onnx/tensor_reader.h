@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Allocator.h"
@@ -16,10 +17,11 @@ namespace tir::onnx {
 
 class TensorReader {
 public:
-  explicit TensorReader(llvm::StringRef modelPath) : modelPath(modelPath) {}
+  TensorReader(llvm::StringRef modelPath, std::shared_ptr<const void> modelStorage)
+      : modelPath(modelPath), modelStorage(std::move(modelStorage)) {}
 
-  /// The elements in row-major order, perhaps unaligned. They live as long as the reader and the
-  /// model. An error's message reads on from the tensor's name: "has 3 bytes, but ...".
+  /// The elements in row-major order, perhaps unaligned. They live as long as the reader.
+  /// An error's message reads on from the tensor's name: "has 3 bytes, but ...".
   llvm::Expected<llvm::ArrayRef<char>> read(const StoredTensor &tensor, size_t elementBytes);
 
 private:
@@ -28,6 +30,7 @@ private:
   llvm::ArrayRef<char> narrow(llvm::ArrayRef<char> items, size_t itemBytes, size_t elementBytes);
 
   std::string modelPath;
+  std::shared_ptr<const void> modelStorage;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
   llvm::BumpPtrAllocator narrowed;
 };

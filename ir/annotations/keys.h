@@ -65,12 +65,31 @@ inline const Annotation<annotation::Enum<Placement>> kPlacement{{
     .doc = "Where the operator runs when the target has a device.",
 }};
 
-/// The one key that asks for nothing, and so is never reported as unused.
 inline const Annotation<annotation::String> kName{{
     .name = "tir.name",
     .carriers = {kFunctionArguments, kFunctionResults},
+    .survival = Survival::Stays,
     .doc = "The name by which callers know the argument or result.",
 }};
+
+inline const Annotation<annotation::Bool> kParameter{{
+    .name = "tir.parameter",
+    .carriers = {kFunctionArguments},
+    .survival = Survival::Stays,
+    .doc = "The argument is set once, by name, from a parameter file, and not passed to each call.",
+}};
+
+inline const Annotation<annotation::Bool> kPrepare{{
+    .name = "tir.prepare",
+    .carriers = {"relax.func", "tir.func"},
+    .survival = Survival::Stays,
+    .doc = "The function runs when parameters are set, and its results are further parameters.",
+}};
+
+/// Whether a flag is there and true. Its type was verified when it was attached.
+inline bool isSet(const Annotation<annotation::Bool> &flag, Site site) {
+  return flag.getOr(site, false).value_or(false);
+}
 
 } // namespace tir
 

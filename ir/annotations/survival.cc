@@ -10,7 +10,6 @@
 #include "mlir/IR/Diagnostics.h"
 
 #include "ir/annotations/annotation.h"
-#include "ir/annotations/keys.h"
 #include "ir/annotations/wording.h"
 
 using namespace mlir;
@@ -41,7 +40,7 @@ static bool disagree(const AnnotationKey &key, Site a, Site b) {
 }
 
 static void drop(const AnnotationKey &key, Site site, const Twine &reason) {
-  if (&key != &kName)
+  if (key.getSurvival() != Survival::Stays)
     emitWarning(site.getLoc()) << "annotation '" << key.getName() << "' on " << site.describe()
                                << " had no effect: " << reason;
   site.removeAttr(key.getName());
@@ -89,7 +88,7 @@ void warnUnusedAnnotations(Operation *root) {
   root->walk<WalkOrder::PreOrder>([](Operation *op) {
     for (Site site : Site::allOf(op))
       for (const AnnotationKey *key : getKeysOn(site))
-        if (key != &kName)
+        if (key->getSurvival() != Survival::Stays)
           drop(*key, site, "no pass honoured it");
   });
 }

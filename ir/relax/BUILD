@@ -1,4 +1,4 @@
-load("//bazel:mlir.bzl", "mlir_library", "tablegen")
+load("//bazel:mlir.bzl", "mlir_library", "precompiled_header", "tablegen")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -31,44 +31,78 @@ tablegen(
         "ops.h.inc": "-gen-op-decls",
     },
     includes = [
+        "calls.td",
+        "control.td",
+        "creation.td",
         "elementwise.td",
+        "indexing.td",
         "matmul.td",
         "movement.td",
         "normalization.td",
+        "ordering.td",
         "reduction.td",
         "structure.td",
+        "values.td",
         "window.td",
         ":base_td",
     ],
     visibility = ["//visibility:private"],
 )
 
+DEPS = [
+    ":ops_inc",
+    ":types_inc",
+    "//ir/annotations",
+    "//ir/symbolic",
+    "//ir/tir",
+]
+
+precompiled_header(
+    name = "precompiled",
+    srcs = [
+        "ops.h",
+        "//bazel:precompiled.h",
+        "//ir/tir:ops.h",
+    ],
+    hdrs = ["types.h"],
+    deps = DEPS,
+)
+
 mlir_library(
     name = "relax",
     srcs = [
+        "calls.cc",
+        "control.cc",
+        "creation.cc",
         "elementwise.cc",
         "function.cc",
+        "indexing.cc",
+        "known.cc",
+        "lattice.cc",
         "matmul.cc",
         "movement.cc",
         "normalization.cc",
         "ops.cc",
+        "ordering.cc",
         "reduction.cc",
         "shape_rule.cc",
         "structure.cc",
+        "symbols.cc",
+        "syntax.cc",
         "types.cc",
+        "values.cc",
+        "verify_symbols.cc",
         "window.cc",
     ],
     hdrs = [
+        "known.h",
+        "lattice.h",
         "ops.h",
         "shape_rule.h",
+        "symbols.h",
         "syntax.h",
         "types.h",
     ],
-    deps = [
-        ":ops_inc",
-        ":types_inc",
-        "//ir/annotations",
-        "//ir/symbolic",
-        "//ir/tir",
-    ],
+    precompiled = ":precompiled",
+    deps = DEPS,
 )

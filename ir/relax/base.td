@@ -51,6 +51,53 @@ def Relax_Tensor : TypeDef<Relax_Dialect, "Tensor"> {
   let genVerifyDecl = 1;
 }
 
+def Relax_PartialTensor : TypeDef<Relax_Dialect, "PartialTensor"> {
+  let mnemonic = "partial_tensor";
+  let summary = "tensor of known rank with some unknown sizes";
+  let description = [{ Ops write it `tensor<[?, 4], f32>`. In C++ an unknown size is null. }];
+  let parameters = (ins ArrayRefParameter<"::tir::Expr">:$shape, "::mlir::Type":$elementType);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Relax_Unranked : TypeDef<Relax_Dialect, "Unranked"> {
+  let mnemonic = "unranked";
+  let summary = "tensor of unknown rank";
+  let description = [{ Ops write it `tensor<*, f32>`. }];
+  let parameters = (ins "::mlir::Type":$elementType);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Relax_Shape : TypeDef<Relax_Dialect, "Shape"> {
+  let mnemonic = "shape";
+  let summary = "shape value";
+  let description = [{
+    A list of sizes, none negative, written `shape<[n, ?]>`. The type says what is known of them, so
+    a value whose type has no `?` carries no data. In C++ an unknown size is null.
+  }];
+  let parameters = (ins ArrayRefParameter<"::tir::Expr">:$sizes);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Relax_Any : TypeDef<Relax_Dialect, "Any"> {
+  let mnemonic = "any";
+  let summary = "any value of a graph";
+  let description = [{ The top of the lattice, which ops write `any`. }];
+}
+
+def Relax_Value : Type<CPred<"::tir::relax::isGraphType($_self)">,
+                       "a tensor, scalar, shape or tuple">;
+def Relax_Condition : Type<CPred<"::tir::relax::holdsOneInteger($_self, 1)">,
+                           "an i1, or a tensor of exactly one">;
+def Relax_Count : Type<CPred<"::tir::relax::isCountType($_self)">,
+                       "a shape of one size, an i64, or a tensor of exactly one i64">;
+
+// The operands that tie an op to the binders of its symbols; see symbols.h. An operator with an
+// attribute that holds expressions ends its arguments with `Relax_Binders:$binders`, and its format
+// has `custom<Binders>($binders, type($binders))` before `attr-dict`.
+def Relax_Binders : Variadic<Relax_Shape>;
+
 def Relax_Int : TypedSignlessIntegerAttrBase<I64, "int64_t", "64-bit integer attribute"> {
   let convertFromStorage = "$_self.getInt()";
 }
@@ -78,7 +125,10 @@ class Relax_Operator<string mnemonic, string familyRule = "", Dialect dialect = 
     ::llvm::LogicalResult $cppClass::inferReturnTypes(
         ::mlir::MLIRContext *, std::optional<::mlir::Location> location, Adaptor op,
         ::llvm::SmallVectorImpl<::mlir::Type> &types) {
-      return inferResultType<$cppClass>(location, op, types);
+      ::mlir::ValueRange operands = ::tir::relax::detail::dropBinders(op.getOperands());
+      if (::llvm::failed(::tir::relax::detail::checkExact(getOperationName(), location, operands)))
+        return ::llvm::failure();
+      return inferResultType<$cppClass>(location, Adaptor(operands, op), types);
     }
   }] # !if(!empty(familyRule), "", [{
     ::mlir::FailureOr<TensorType> $cppClass::inferType(ShapeRule &rule, Adaptor op) {

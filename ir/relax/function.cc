@@ -1,13 +1,13 @@
 // Graph functions: their text, their symbols and their names.
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionImplementation.h"
 
 #include "ir/annotations/site.h"
 #include "ir/annotations/verify.h"
-#include "ir/relax/ops.h"
+#include "ir/relax/lattice.h"
+#include "ir/relax/symbols.h"
 #include "ir/relax/syntax.h"
 #include "ir/tir/syntax.h"
 
@@ -28,8 +28,10 @@ void FuncOp::build(OpBuilder &builder, OperationState &state, StringRef name, Ty
 ReturnOp FuncOp::getReturn() { return cast<ReturnOp>(getBody()->back()); }
 
 void FuncOp::updateType() {
-  setFunctionType(FunctionType::get(getContext(), getBody()->getArgumentTypes(),
-                                    getReturn().getValues().getTypes()));
+  llvm::SetVector<Expr> local = getLocalSymbols(*this);
+  auto results = llvm::map_to_vector(getReturn().getValues().getTypes(),
+                                     [&](Type type) { return forget(type, local); });
+  setFunctionType(FunctionType::get(getContext(), getBody()->getArgumentTypes(), results));
 }
 
 StringRef FuncOp::getResultName(unsigned position) {
@@ -44,40 +46,14 @@ void FuncOp::getAsmBlockArgumentNames(Region &, OpAsmSetValueNameFn setName) {
   nameArguments(*this, setName);
 }
 
-static ArrayRef<Expr> getShapeOrNothing(Type type) {
-  auto tensor = dyn_cast<TensorType>(type);
-  return tensor ? tensor.getShape() : ArrayRef<Expr>();
-}
-
 static llvm::SetVector<Expr> getSymbolsBoundByArguments(FuncOp function) {
   llvm::SetVector<Expr> symbols;
   for (Type type : function.getArgumentTypes())
-    for (Expr size : getShapeOrNothing(type))
+    forEachSize(type, [&](Expr size) {
       if (size.isSymbol())
         symbols.insert(size);
+    });
   return symbols;
-}
-
-/// Each symbol that the function uses, with the first op that does.
-static llvm::MapVector<Expr, Operation *> getUsedSymbols(FuncOp function) {
-  llvm::MapVector<Expr, Operation *> firstUsers;
-  auto add = [&](Operation *user, ArrayRef<Expr> exprs) {
-    llvm::SetVector<Expr> symbols;
-    for (Expr expr : exprs)
-      expr.collectSymbols(symbols);
-    for (Expr symbol : symbols)
-      firstUsers.try_emplace(symbol, user);
-  };
-  for (Type type : function.getArgumentTypes())
-    add(function, getShapeOrNothing(type));
-  function.getRegion().walk([&](Operation *op) {
-    for (Type type : op->getResultTypes())
-      add(op, getShapeOrNothing(type));
-    for (NamedAttribute attribute : op->getAttrs())
-      if (auto list = dyn_cast<ExprListAttr>(attribute.getValue()))
-        add(op, list.getValue());
-  });
-  return firstUsers;
 }
 
 SmallVector<Expr> FuncOp::getSymbols() {
@@ -87,12 +63,14 @@ SmallVector<Expr> FuncOp::getSymbols() {
 }
 
 void FuncOp::inferSizes() {
-  llvm::SetVector<Expr> bound = getSymbolsBoundByArguments(*this);
-  SmallVector<Expr> sizes;
-  for (auto [symbol, user] : getUsedSymbols(*this))
-    if (!bound.contains(symbol))
-      sizes.push_back(symbol);
-  setSizesAttr(ExprListAttr::get(getContext(), sizes));
+  llvm::SetVector<Expr> used;
+  for (Type type : getArgumentTypes())
+    collectSymbols(type, used);
+  getRegion().walk([&](Operation *op) { collectMentionedSymbols(op, used); });
+  llvm::SetVector<Expr> bound = getLocalSymbols(*this);
+  bound.insert_range(getSymbolsBoundByArguments(*this));
+  used.remove_if([&](Expr symbol) { return bound.contains(symbol); });
+  setSizesAttr(ExprListAttr::get(getContext(), used.getArrayRef()));
 }
 
 /// `"name": TYPE {ATTRIBUTES}`, where only the type is needed.
@@ -100,7 +78,7 @@ static ParseResult parseResult(OpAsmParser &parser, Type &type, DictionaryAttr &
   NamedAttrList attributes;
   std::string name;
   bool isNamed = succeeded(parser.parseOptionalString(&name));
-  if ((isNamed && parser.parseColon()) || parseTensor(parser, type) ||
+  if ((isNamed && parser.parseColon()) || parseGraphType(parser, type) ||
       parser.parseOptionalAttrDict(attributes))
     return failure();
   if (isNamed)
@@ -114,7 +92,7 @@ static ParseResult parseResults(OpAsmParser &parser, SmallVectorImpl<Type> &type
   if (failed(parser.parseOptionalArrow()))
     return success();
   if (failed(parser.parseOptionalLParen()))
-    return parseTensor(parser, types.emplace_back());
+    return parseGraphType(parser, types.emplace_back());
   if (succeeded(parser.parseOptionalRParen()))
     return success();
   auto parseOne = [&] {
@@ -127,6 +105,8 @@ ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
   Builder &builder = parser.getBuilder();
   auto &properties = state.getOrAddProperties<Properties>();
   (void)impl::parseOptionalVisibilityKeyword(parser, state.attributes);
+  if (succeeded(parser.parseOptionalKeyword("pure")))
+    properties.pure = builder.getUnitAttr();
 
   SmallVector<OpAsmParser::Argument> arguments;
   auto parseArgument = [&] {
@@ -177,6 +157,7 @@ void FuncOp::print(OpAsmPrinter &printer) {
   printer << ' ';
   if (std::optional<StringRef> visibility = getSymVisibility())
     printer << *visibility << ' ';
+  printer << (getPure() ? "pure " : "");
   printer.printSymbolName(getSymName());
   printer << '(';
   llvm::interleaveComma(llvm::seq(getNumArguments()), printer, [&](unsigned position) {
@@ -216,8 +197,8 @@ LogicalResult FuncOp::verify() {
   if (getBody()->empty() || !isa<ReturnOp>(getBody()->back()))
     return emitOpError("must end with 'relax.return'");
   for (auto [position, type] : llvm::enumerate(getArgumentTypes()))
-    if (!isa<TensorType>(type) && !isElementType(type))
-      return emitOpError("takes tensors and scalars, but ")
+    if (!isGraphType(type))
+      return emitOpError("takes tensors, scalars, shapes and tuples, but ")
              << Site::argument(*this, position).describe() << " is " << type;
   return failure(failed(verifyAnnotations(*this)) || failed(verifySizes(*this)) ||
                  failed(verifyUniqueNames(*this, "arguments", getNumArguments(), Site::argument)) ||
@@ -226,31 +207,22 @@ LogicalResult FuncOp::verify() {
 
 LogicalResult FuncOp::verifyRegions() {
   WalkResult walk = getRegion().walk([&](Operation *op) -> WalkResult {
-    if (isOperator(op) || isa<CallTirOp, ConstantOp, DataflowOp, OutputOp, ReturnOp>(op))
-      return WalkResult::advance();
-    return op->emitOpError("cannot stand in a graph; put it in a 'tir.func', and call that with "
-                           "'relax.call_tir'");
+    if (!isOperator(op) && op->getDialect() != (*this)->getDialect())
+      return op->emitOpError("cannot stand in a graph; put it in a 'tir.func', and call that with "
+                             "'relax.call_tir'");
+    if (getPure() && op->getNumRegions() == 0 && !isa<MatchCastOp>(op) && !isMemoryEffectFree(op))
+      return op->emitOpError("has effects, but @") << getSymName() << " is declared 'pure'";
+    return WalkResult::advance();
   });
-  if (walk.wasInterrupted())
-    return failure();
-
-  SmallVector<Expr> bound = getSymbols();
-  for (auto [symbol, user] : getUsedSymbols(*this))
-    if (!llvm::is_contained(bound, symbol))
-      return user->emitOpError("uses the size ")
-             << symbol.str()
-             << ", which no argument has as a dimension; if the caller gives it, add sizes("
-             << symbol.str() << ") to the function";
-  return success();
+  return failure(walk.wasInterrupted() || failed(verifySymbols(*this)));
 }
 
 LogicalResult ReturnOp::verify() {
   auto function = cast<FuncOp>((*this)->getParentOp());
-  if (!llvm::equal(getValues().getTypes(), function.getResultTypes()))
-    return emitOpError("gives ") << spellGraphTypes(getValues().getTypes()) << ", but @"
-                                 << function.getSymName() << " declares "
-                                 << spellGraphTypes(function.getResultTypes());
-  return verifyAnnotations(*this);
+  return failure(
+      failed(detail::verifyGives(*this, getValues().getTypes(), "@" + function.getSymName(),
+                                 function.getResultTypes())) ||
+      failed(verifyAnnotations(*this)));
 }
 
 } // namespace tir::relax

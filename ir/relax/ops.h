@@ -8,6 +8,7 @@
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "ir/relax/types.h"
@@ -19,6 +20,13 @@ class ShapeRule;
 namespace detail {
 mlir::LogicalResult verifyOperator(mlir::Operation *op);
 mlir::FailureOr<mlir::Value> createInferred(mlir::OpBuilder &builder, mlir::OperationState &state);
+/// An operator's operands without the shape values at their end.
+mlir::ValueRange dropBinders(mlir::ValueRange operands);
+mlir::LogicalResult checkExact(llvm::StringRef opName, std::optional<mlir::Location> location,
+                               mlir::ValueRange operands);
+/// Checks that `op` gives subtypes of what `owner` declares.
+mlir::LogicalResult verifyGives(mlir::Operation *op, mlir::TypeRange given,
+                                const llvm::Twine &owner, mlir::TypeRange declared);
 } // namespace detail
 
 /// The trait of a pure function of tensors that legalisation turns into a kernel. An op of another
@@ -40,12 +48,15 @@ namespace tir::relax {
 
 /// Creates an operator from its operands and then all its attributes, in the order of its
 /// definition. If they do not fit together it reports that at `loc` and creates nothing, where
-/// `Op::create` would abort.
+/// `Op::create` would abort. It finds the binder operands itself.
 template <typename Op, typename... Args>
 mlir::FailureOr<mlir::Value> tryCreate(mlir::OpBuilder &builder, mlir::Location loc,
                                        Args &&...args) {
   mlir::OperationState state(loc, Op::getOperationName());
-  Op::build(builder, state, mlir::Type(), std::forward<Args>(args)...);
+  if constexpr (requires(Op op) { op.getBinders(); })
+    Op::build(builder, state, mlir::Type(), std::forward<Args>(args)..., mlir::ValueRange());
+  else
+    Op::build(builder, state, mlir::Type(), std::forward<Args>(args)...);
   return detail::createInferred(builder, state);
 }
 

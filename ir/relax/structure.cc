@@ -4,7 +4,8 @@
 #include "mlir/IR/PatternMatch.h"
 
 #include "ir/annotations/verify.h"
-#include "ir/relax/ops.h"
+#include "ir/relax/lattice.h"
+#include "ir/relax/symbols.h"
 #include "ir/relax/syntax.h"
 #include "ir/tir/constants.h"
 #include "ir/tir/ops.h"
@@ -14,9 +15,33 @@ using namespace mlir;
 namespace tir::relax {
 
 LogicalResult detail::verifyOperator(Operation *op) {
-  if (!isa_and_present<FuncOp, DataflowOp>(op->getParentOp()))
+  if (!isa_and_present<FuncOp, DataflowOp, IfOp, LoopOp>(op->getParentOp()))
     return op->emitOpError("must stand in a 'relax.func' or a 'relax.dataflow'");
   return verifyAnnotations(op);
+}
+
+ValueRange detail::dropBinders(ValueRange operands) {
+  while (!operands.empty() && isa<ShapeType>(operands.back().getType()))
+    operands = operands.drop_back();
+  return operands;
+}
+
+LogicalResult detail::checkExact(StringRef opName, std::optional<Location> location,
+                                 ValueRange operands) {
+  for (Type type : operands.getTypes())
+    if (isa<PartialTensorType, UnrankedType, AnyType>(type))
+      return emitOptionalError(
+          location, "'", opName, "' needs a tensor of exact shape, but is given ",
+          spellGraphTypes(type), "; name its sizes with 'relax.match_cast' first");
+  return success();
+}
+
+LogicalResult detail::verifyGives(Operation *op, TypeRange given, const Twine &owner,
+                                  TypeRange declared) {
+  if (llvm::equal(given, declared, [](Type a, Type b) { return isSubtype(a, b) == true; }))
+    return success();
+  return op->emitOpError("gives ") << spellGraphTypes(given) << ", but " << owner << " declares "
+                                   << spellGraphTypes(declared);
 }
 
 FailureOr<Value> detail::createInferred(OpBuilder &builder, OperationState &state) {
@@ -26,7 +51,9 @@ FailureOr<Value> detail::createInferred(OpBuilder &builder, OperationState &stat
           context, state.location, state.operands, state.attributes.getDictionary(context),
           state.getRawProperties(), state.regions, state.types)))
     return failure();
-  return Value(builder.create(state)->getResult(0));
+  Operation *op = builder.create(state);
+  updateBinders(op);
+  return Value(op->getResult(0));
 }
 
 void DataflowOp::build(OpBuilder &, OperationState &state, TypeRange results) {
@@ -63,7 +90,7 @@ LogicalResult DataflowOp::verify() {
 
 LogicalResult DataflowOp::verifyRegions() {
   for (Operation &op : *getBody())
-    if (!isMemoryEffectFree(&op) || op.getNumRegions() > 0)
+    if ((!isMemoryEffectFree(&op) && !isa<MatchCastOp>(op)) || op.getNumRegions() > 0)
       return op.emitOpError("has effects or control flow; move it out of the 'relax.dataflow'");
   return success();
 }
@@ -105,6 +132,8 @@ LogicalResult OutputOp::verify() {
 }
 
 ParseResult ConstantOp::parse(OpAsmParser &parser, OperationState &state) {
+  if (std::string name; succeeded(parser.parseOptionalString(&name)))
+    state.getOrAddProperties<Properties>().name = parser.getBuilder().getStringAttr(name);
   if (parseTensor(parser, state.types.emplace_back()))
     return failure();
   auto type = cast<TensorType>(state.types.front());
@@ -115,6 +144,8 @@ ParseResult ConstantOp::parse(OpAsmParser &parser, OperationState &state) {
 }
 
 void ConstantOp::print(OpAsmPrinter &printer) {
+  if (getName())
+    printer << ' ' << getNameAttr();
   printer << ' ' << getType().str() << " = ";
   printConstant(printer, getValue());
   printer.printOptionalAttrDict((*this)->getAttrs(), getAttributeNames());

@@ -1,15 +1,11 @@
-// The tensor type, and its text.
+// The types of a graph's values.
 
 #include "ir/relax/types.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/ScopedPrinter.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
-
-#include "ir/relax/syntax.h"
-#include "ir/symbolic/expr_text.h"
 
 using namespace mlir;
 
@@ -28,6 +24,23 @@ void RelaxDialect::registerTypes() {
 LogicalResult TensorType::verify(function_ref<InFlightDiagnostic()> emitError, ArrayRef<Expr> shape,
                                  Type elementType) {
   return verifyShape(emitError, shape, elementType);
+}
+
+LogicalResult PartialTensorType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                        ArrayRef<Expr> shape, Type elementType) {
+  Expr one = Expr::constant(elementType.getContext(), 1);
+  return verifyShape(emitError, llvm::map_to_vector(shape, [&](Expr x) { return x ? x : one; }),
+                     elementType);
+}
+
+LogicalResult ShapeType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                ArrayRef<Expr> sizes) {
+  if (std::ssize(sizes) > kMaxRank)
+    return emitError() << "a shape has at most " << kMaxRank << " sizes";
+  for (Expr size : sizes)
+    if (size && failed(verifyShape(emitError, size, IntegerType::get(size.getContext(), 8))))
+      return failure();
+  return success();
 }
 
 TensorType TensorType::getStatic(ArrayRef<int64_t> shape, Type elementType) {
@@ -51,70 +64,25 @@ Type getKernelType(Type type) {
   return tensor ? tensor.getBufferType() : type;
 }
 
-static std::string spellParameters(TensorType type) {
-  return "<" + tir::str(type.getShape()) + ", " + llvm::to_string(type.getElementType()) + ">";
+static bool isGraphTypeWithin(Type type, int64_t depth) {
+  auto tuple = dyn_cast<TupleType>(type);
+  if (!tuple)
+    return isa<RelaxDialect>(type.getDialect()) || isElementType(type);
+  return depth > 0 && llvm::all_of(tuple, [&](Type x) { return isGraphTypeWithin(x, depth - 1); });
 }
 
-std::string TensorType::str() const { return "tensor" + spellParameters(*this); }
+bool isGraphType(Type type) { return isGraphTypeWithin(type, kMaxNesting); }
 
-void TensorType::print(AsmPrinter &printer) const { printer << spellParameters(*this); }
-
-Type TensorType::parse(AsmParser &parser) {
-  SMLoc location = parser.getCurrentLocation();
-  SmallVector<Expr> shape;
-  Type elementType;
-  if (parser.parseLess())
-    return {};
-  if (*parser.getCurrentLocation().getPointer() != '[') {
-    parser.emitError(location,
-                     "expected a type such as tensor<[n, 784], f32>, with the sizes in brackets");
-    return {};
-  }
-  if (parseExprs(parser, shape) || parser.parseComma() || parser.parseType(elementType) ||
-      parser.parseGreater() ||
-      failed(verify([&] { return parser.emitError(location); }, shape, elementType)))
-    return {};
-  return get(shape, elementType);
+bool holdsOneInteger(Type type, unsigned width) {
+  auto tensor = dyn_cast<TensorType>(type);
+  if (!tensor)
+    return type.isSignlessInteger(width);
+  return tensor.getElementType().isSignlessInteger(width) && tensor.getNumElements().is(1);
 }
 
-ParseResult parseGraphType(AsmParser &parser, Type &type) {
-  if (failed(parser.parseOptionalKeyword("tensor")))
-    return parser.parseType(type);
-  type = TensorType::parse(parser);
-  return success(type != nullptr);
-}
-
-ParseResult parseTensor(AsmParser &parser, Type &type) {
-  SMLoc location = parser.getCurrentLocation();
-  if (parseGraphType(parser, type))
-    return failure();
-  if (!isa<TensorType>(type))
-    return parser.emitError(location, "expected a type such as tensor<[n, 784], f32>, but found ")
-           << type;
-  return success();
-}
-
-ParseResult parseGraphTypes(AsmParser &parser, SmallVectorImpl<Type> &types) {
-  if (succeeded(parser.parseOptionalLParen()))
-    return parser.parseRParen();
-  return parser.parseCommaSeparatedList(
-      [&] { return parseGraphType(parser, types.emplace_back()); });
-}
-
-std::string spellGraphTypes(TypeRange types) {
-  auto spell = [](Type type) {
-    auto tensor = dyn_cast<TensorType>(type);
-    return tensor ? tensor.str() : llvm::to_string(type);
-  };
-  return types.empty() ? "()" : llvm::join(llvm::map_to_vector(types, spell), ", ");
-}
-
-void printGraphType(AsmPrinter &printer, Type type) { printer << spellGraphTypes(type); }
-
-void printTensor(AsmPrinter &printer, Operation *, Type type) { printGraphType(printer, type); }
-
-void printGraphTypes(AsmPrinter &printer, Operation *, TypeRange types) {
-  printer << spellGraphTypes(types);
+bool isCountType(Type type) {
+  auto shape = dyn_cast<ShapeType>(type);
+  return shape ? shape.getSizes().size() == 1 : holdsOneInteger(type, 64);
 }
 
 } // namespace tir::relax

@@ -12,7 +12,16 @@
 
 namespace tir::relax {
 
-/// Of a value that is known to be a tensor.
+/// How deep branches and loops may nest, and how deep tuples may.
+constexpr int64_t kMaxNesting = 64;
+
+/// Whether this is one of the dialect's types, a scalar, or a tuple of such.
+bool isGraphType(mlir::Type type);
+/// Whether this is the signless integer of that width, or a tensor of exactly one.
+bool holdsOneInteger(mlir::Type type, unsigned width);
+bool isCountType(mlir::Type type);
+
+/// Of a value that is known to be a tensor of exact shape.
 inline TensorType getTensorType(mlir::Value tensor) {
   return llvm::cast<TensorType>(tensor.getType());
 }

@@ -22,10 +22,25 @@ void Analyzer::bind(Expr variable, Range range) {
   variables.push_back({variable, range});
 }
 
+/// An atom that is a factor of every term, or null.
+static Expr findCommonFactor(ArrayRef<Term> terms) {
+  for (Expr atom : terms.front().getFactors())
+    if (llvm::all_of(terms,
+                     [&](const Term &x) { return llvm::is_contained(x.getFactors(), atom); }))
+      return atom;
+  return {};
+}
+
 void Analyzer::assumeNonNegative(Expr expr) {
   SmallVector<Term, 6> terms = expr.getTerms();
   if (terms.empty() || expr.isTooLarge())
     return;
+  // If a fused loop of `(n - 2) * m` iterations runs, both of its factors are positive.
+  if (Expr factor = findCommonFactor(terms); factor && terms.size() > 1 && expr.getOffset() < 0 &&
+                                             getConstantLowerBound(factor).value_or(-1) >= 0) {
+    assumePositive(factor);
+    assumePositive(floorDiv(expr - expr.getOffset(), factor));
+  }
   if (terms.size() == 1 && terms.front().coefficient > 0 && expr.getOffset() < 0) {
     assumePositive(terms.front().monomial);
     if (terms.front().coefficient >= -expr.getOffset() &&
@@ -63,6 +78,14 @@ void Analyzer::assumePositive(Expr expr) {
   if (expr.getKind() == Kind::Product || expr.getKind() == Kind::Min)
     for (Expr operand : expr.getOperands())
       assumePositive(operand);
+
+  // Constants stand last among the operands.
+  ArrayRef<Expr> operands = expr.getOperands();
+  std::optional<int64_t> last = operands.size() == 2 ? operands[1].getConstant() : std::nullopt;
+  if (last && expr.getKind() == Kind::FloorDiv)
+    assumeNonNegative(operands[0] - *last);
+  if (last && *last < 1 && expr.getKind() == Kind::Max)
+    assumePositive(operands[0]);
 }
 
 bool Analyzer::isBound(Expr variable) const {
@@ -120,11 +143,16 @@ std::optional<Expr> Analyzer::eliminate(Expr expr, unsigned position, bool upper
     result = boundOperands();
     break;
   }
-  case Kind::FloorDiv:
-    if (expr.getOperands()[1].uses(symbol))
+  case Kind::FloorDiv: {
+    Expr divisor = expr.getOperands()[1];
+    if (divisor.uses(symbol))
       return std::nullopt;
-    result = boundOperands();
+    // The bound may cancel against the divisor, which is right only if that is at least 1.
+    if (getConstantLowerBound(divisor).value_or(0) < 1)
+      divisor = max(divisor, 1);
+    result = floorDiv(bound(expr.getOperands()[0], upper), divisor);
     break;
+  }
   case Kind::Mod:
     result = upper ? max(bound(expr.getOperands()[1], true) - 1, 0) : result;
     break;

@@ -16,7 +16,7 @@ public:
     if (analyzer.getConstantLowerBound(expr).value_or(-1) >= 0)
       return true;
     if (analyzer.getConstantUpperBound(expr).value_or(0) < 0 || expr.isTooLarge() ||
-        !tried.insert({expr, mayUseFact}).second || ++steps > kMaxSteps)
+        !tried.insert({expr, mayUseFact}).second || !affordStep(expr))
       return false;
 
     bool proved = search(expr, mayUseFact);
@@ -26,7 +26,13 @@ public:
   }
 
 private:
-  static constexpr int kMaxSteps = 400;
+  static constexpr int64_t kMaxSteps = 400;
+
+  /// A step takes time quadratic in the size of its expression, so a large one counts as many.
+  bool affordStep(Expr expr) {
+    int64_t size = expr.getComplexity() / 48;
+    return std::exchange(steps, steps + 1 + size * size) < kMaxSteps;
+  }
 
   /// An atom that stands in one term alone: the expression is `scale * atom + rest`.
   struct Part {
@@ -127,7 +133,7 @@ private:
   const Analyzer &analyzer;
   /// What has failed, or is being tried further up.
   DenseSet<std::pair<Expr, int>> tried;
-  int steps = 0;
+  int64_t steps = 0;
 };
 
 bool Analyzer::proveNonNegative(Expr expr) const { return Prover(*this).prove(expr); }

@@ -15,6 +15,8 @@ public:
   Expr simplify(Expr expr) {
     if (expr.isSymbol())
       return simplifySymbol(expr);
+    if (mayDivideByLessThanOne(expr))
+      return expr;
     Expr result = expr.mapOperands([&](Expr operand) { return simplify(operand); });
     switch (result.getKind()) {
     case Kind::Min:
@@ -34,6 +36,14 @@ public:
   }
 
 private:
+  /// A changed dividend might cancel against such a divisor, and so change the value.
+  bool mayDivideByLessThanOne(Expr expr) {
+    if (expr.getKind() != Kind::FloorDiv && expr.getKind() != Kind::Mod)
+      return false;
+    Expr divisor = expr.getOperands()[1];
+    return !simplify(divisor).getConstant() && !analyzer.proveNonNegative(divisor - 1);
+  }
+
   Expr simplifySymbol(Expr expr) {
     for (const auto &[symbol, range] : analyzer.variables) {
       if (symbol != expr)
@@ -139,7 +149,8 @@ Expr Analyzer::simplify(Expr expr) const {
 Expr hoistExtrema(Expr expr) {
   expr = expr.mapOperands(hoistExtrema);
   auto isExtremum = [](Expr x) { return x.getKind() == Kind::Min || x.getKind() == Kind::Max; };
-  if (expr.getKind() == Kind::FloorDiv && expr.getOperands()[0].getKind() == Kind::Min)
+  if (expr.getKind() == Kind::FloorDiv && expr.getOperands()[0].getKind() == Kind::Min &&
+      expr.getOperands()[1].getConstant())
     return expr.getOperands()[0].mapOperands(
         [&](Expr x) { return floorDiv(x, expr.getOperands()[1]); });
   if (expr.getKind() != Kind::Sum)

@@ -2,6 +2,8 @@ load("//bazel:mlir.bzl", "mlir_library", "tablegen")
 
 exports_files([
     "base.td",
+    "host_ops.td",
+    "ops.h",
     "ops.td",
 ])
 
@@ -27,7 +29,10 @@ tablegen(
         "ops.cc.inc": "-gen-op-defs",
         "ops.h.inc": "-gen-op-decls",
     },
-    includes = ["base.td"],
+    includes = [
+        "base.td",
+        "host_ops.td",
+    ],
 )
 
 mlir_library(
@@ -41,7 +46,9 @@ mlir_library(
         "control_ops.cc",
         "dialect.cc",
         "func_op.cc",
+        "host_ops.cc",
         "let_op.cc",
+        "parameters.cc",
         "scope.cc",
         "syntax.cc",
         "verify_body.cc",
@@ -50,6 +57,7 @@ mlir_library(
     hdrs = [
         "constants.h",
         "ops.h",
+        "parameters.h",
         "scope.h",
         "syntax.h",
         "types.h",

@@ -13,7 +13,8 @@ using namespace mlir;
 
 Value getUnderlyingBuffer(Value buffer) {
   // A cycle of views is reported only once dominance is verified.
-  for (DenseSet<Value> seen; buffer.getDefiningOp<ViewOp>() && seen.insert(buffer).second;)
+  for (DenseSet<Value> seen;
+       isa_and_present<ViewOp, ResizeOp>(buffer.getDefiningOp()) && seen.insert(buffer).second;)
     buffer = buffer.getDefiningOp()->getOperand(0);
   return buffer;
 }
@@ -71,7 +72,10 @@ LogicalResult AllocOp::verify() {
   if (getOrigin() && failed(verifyIndices(*this, getType(), *getOrigin())))
     return failure();
   if (getOffset().has_value() != (getMemory().value_or(Memory::Stack) != Memory::Stack))
-    return emitOpError("has an offset if, and only if, it is in the workspace or in scratch");
+    return emitOpError("has an offset if, and only if, it is in the workspace or in scratch, or "
+                       "a slot if it is in the heap");
+  if (getMemory() == Memory::Heap && getOffset()->getConstant().value_or(-1) < 0)
+    return emitOpError("is in the heap, so it needs a slot: a number from 0");
   return verifyAnnotations(*this);
 }
 

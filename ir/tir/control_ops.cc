@@ -2,6 +2,7 @@
 
 #include "ir/annotations/verify.h"
 #include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
 #include "ir/tir/syntax.h"
 
 namespace tir {
@@ -101,6 +102,16 @@ LogicalResult IfOp::verify() {
 LogicalResult YieldOp::verify() { return verifyAnnotations(*this); }
 LogicalResult IndexOp::verify() { return verifyAnnotations(*this); }
 LogicalResult SignlessOp::verify() { return verifyAnnotations(*this); }
-LogicalResult AssertOp::verify() { return verifyAnnotations(*this); }
+
+LogicalResult AssertOp::verify() {
+  if (std::optional<ArrayRef<Expr>> values = getValues()) {
+    if (values->size() > kMaxShownValues || getMessage().count("{}") != values->size())
+      return emitOpError("needs a '{}' in its message for each value, and has at most ")
+             << kMaxShownValues << " of them";
+    if (llvm::any_of(getEnclosingLoops(*this), [](ForOp loop) { return loop.isParallel(); }))
+      return emitOpError("cannot show values in a parallel loop");
+  }
+  return verifyAnnotations(*this);
+}
 
 } // namespace tir

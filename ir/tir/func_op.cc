@@ -30,6 +30,17 @@ static ParseResult parseBytes(OpAsmParser &parser, StringRef keyword, Expr &byte
   return failure(parser.parseLParen() || parseExpr(parser, bytes) || parser.parseRParen());
 }
 
+static ParseResult parseFinds(OpAsmParser &parser, ExprListAttr &finds) {
+  if (failed(parser.parseOptionalKeyword("finds")))
+    return success();
+  SmallVector<Expr> symbols;
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren,
+                                     [&] { return parseSymbol(parser, symbols.emplace_back()); }))
+    return failure();
+  finds = ExprListAttr::get(parser.getContext(), symbols);
+  return success();
+}
+
 ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
   Builder &builder = parser.getBuilder();
   Properties &properties = state.getOrAddProperties<Properties>();
@@ -49,7 +60,7 @@ ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
   Region *body = state.addRegion();
   if (parser.parseSymbolName(properties.sym_name) ||
       parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, parseArgument) ||
-      parseSizes(parser, properties.sizes) ||
+      parseSizes(parser, properties.sizes) || parseFinds(parser, properties.finds) ||
       parseBytes(parser, "workspace", properties.workspace) ||
       parseBytes(parser, "scratch", properties.scratch) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
@@ -79,6 +90,8 @@ void FuncOp::print(OpAsmPrinter &printer) {
   });
   printer << ')';
   printSizes(printer, *this, getSizesAttr());
+  if (!getFoundSymbols().empty())
+    printer << " finds(" << StringRef(str(getFoundSymbols())).drop_front().drop_back() << ')';
   if (getWorkspaceAttr())
     printer << " workspace(" << getWorkspaceAttr().str() << ')';
   if (getScratchAttr())
@@ -107,11 +120,21 @@ SmallVector<Expr> FuncOp::getSymbols() {
   return symbols;
 }
 
+ArrayRef<Expr> FuncOp::getFoundSymbols() { return getFinds().value_or(ArrayRef<Expr>()); }
+
+bool FuncOp::findsShapeOf(Value buffer) {
+  auto type = dyn_cast<BufferType>(buffer.getType());
+  return getFindsAttr() && type && llvm::is_contained(getOutputs(), buffer) &&
+         llvm::any_of(type.getShape(),
+                      [&](Expr size) { return llvm::is_contained(getFoundSymbols(), size); });
+}
+
 void FuncOp::inferSizes() {
   setSizes({});
   llvm::SetVector<Expr> symbols;
   collectFreeSymbols(*this, symbols);
   symbols.set_subtract(getInputSymbols(*this));
+  symbols.set_subtract(getFoundSymbols());
   setSizes(symbols.getArrayRef());
 }
 
@@ -143,6 +166,14 @@ LogicalResult FuncOp::verifyRegions() {
     if (!size.isSymbol() || !symbols.insert(size))
       return emitOpError("lists ") << size.str() << " in sizes(...), which takes each name that no "
                                    << "input binds, once";
+  for (Expr size : getFoundSymbols())
+    if (!size.isSymbol() || !symbols.insert(size))
+      return emitOpError("lists ") << size.str() << " in finds(...), which takes new names";
+  for (Value output : getOutputs())
+    if (findsShapeOf(output) &&
+        (output.use_empty() || !llvm::all_of(output.getUsers(), llvm::IsaPred<ResizeOp>)))
+      return emitOpError("finds the shape of ")
+             << describeBuffer(output) << ", so it must reach it through tir.resize";
   return verifyFunctionBody(*this);
 }
 
@@ -153,6 +184,9 @@ FailureOr<Substitution> FuncOp::bindSymbols(Operation *call, TypeRange arguments
     error.attachNote(getLoc()) << "declared here";
     return error;
   };
+  if (!getFoundSymbols().empty())
+    return emitError() << "it finds the sizes " << str(getFoundSymbols())
+                       << " from data, and only the runtime can take such outputs";
   if (arguments.size() != getNumArguments())
     return emitError() << "it takes " << getInputs().size() << " inputs and " << getNumOutputs()
                        << " outputs, but is given " << arguments.size() << " in all";
@@ -205,6 +239,8 @@ LogicalResult CallOp::verify() {
         1)
       return emitOpError("output ") << position << " shares memory with another argument";
   }
+  if (getInHeap() && (!getOffset() || getOffset()->getConstant().value_or(-1) < 0))
+    return emitOpError("has its workspace in the heap, so it needs a slot: a number from 0");
   for (Value operand : getOperands())
     if (auto alloc = operand.getDefiningOp<AllocOp>(); alloc && alloc.getOrigin())
       return emitOpError("cannot pass a buffer that has an origin");

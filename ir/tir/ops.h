@@ -52,7 +52,7 @@ mlir::TypedAttr getIdentity(Combiner combiner, mlir::Type elementType);
 mlir::Value combine(mlir::OpBuilder &builder, mlir::Location loc, Combiner combiner, mlir::Value a,
                     mlir::Value b, mlir::Type elementType = {});
 
-/// The argument, allocation or constant that a buffer is, or is a view of.
+/// The argument, allocation or constant that a buffer is, or is a view or a resizing of.
 mlir::Value getUnderlyingBuffer(mlir::Value buffer);
 /// The indices of a buffer's first element.
 llvm::SmallVector<Expr> getOrigin(mlir::Value buffer);
@@ -63,6 +63,8 @@ std::string describeBuffer(mlir::Value buffer);
 
 /// The most iterations that an unrolled loop may have.
 constexpr int64_t kMaxUnroll = 256;
+/// The most values that the message of an assertion may show: two shapes.
+constexpr size_t kMaxShownValues = 2 * kMaxRank;
 
 // The parts that the ops' verifiers share.
 mlir::LogicalResult verifyWritable(mlir::Operation *writer, mlir::Value buffer);

@@ -13,7 +13,8 @@ class Tir_Op<string mnemonic, list<Trait> traits = []> : Op<Tir_Dialect, mnemoni
 
 // Statements stand in functions, loops, branches and lets, and run in the order in which they stand.
 class Tir_Statement<string mnemonic, list<Trait> traits = []>
-    : Tir_Op<mnemonic, !listconcat(traits, [ParentOneOf<["FuncOp", "ForOp", "IfOp", "LetOp"]>])>;
+    : Tir_Op<mnemonic, !listconcat(traits, [
+        ParentOneOf<["FuncOp", "ForOp", "IfOp", "LetOp", "WhileOp"]>])>;
 
 def Tir_FuncOp : Tir_Op<"func", [FunctionOpInterface, IsolatedFromAbove, NoTerminator, SingleBlock,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
@@ -28,13 +29,17 @@ def Tir_FuncOp : Tir_Op<"func", [FunctionOpInterface, IsolatedFromAbove, NoTermi
     }
     ```
 
+    An output's size that depends on data is a symbol listed in `finds(...)`, which nothing else
+    uses. Such an output gets its memory from `tir.resize`, and only the runtime calls the function.
+
     The memory plan adds `workspace(BYTES)` and `scratch(BYTES)`, which count those of callees.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<FunctionType>:$function_type,
                        I64Attr:$num_outputs, Tir_ExprList:$sizes,
                        OptionalAttr<StrAttr>:$sym_visibility,
                        OptionalAttr<DictArrayAttr>:$arg_attrs, OptionalAttr<DictArrayAttr>:$res_attrs,
-                       OptionalAttr<Tir_Expr>:$workspace, OptionalAttr<Tir_Expr>:$scratch);
+                       OptionalAttr<Tir_Expr>:$workspace, OptionalAttr<Tir_Expr>:$scratch,
+                       OptionalAttr<Tir_ExprList>:$finds);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::TypeRange":$inputs,
@@ -53,6 +58,9 @@ def Tir_FuncOp : Tir_Op<"func", [FunctionOpInterface, IsolatedFromAbove, NoTermi
     }
     /// The symbols that arguments bind, in order of appearance, and then those of `sizes`.
     ::llvm::SmallVector<Expr> getSymbols();
+    ::llvm::ArrayRef<Expr> getFoundSymbols();
+    /// Whether this is an output with one of those as a size.
+    bool findsShapeOf(::mlir::Value buffer);
     /// Sets `sizes` to the symbols that the function uses and no input binds.
     void inferSizes();
     /// Makes the function's type follow changes to the types of its arguments.
@@ -264,6 +272,7 @@ def Tir_AllocOp : Tir_Statement<"alloc",
     With `origin [i * 16, 0]`, those are the indices of its first element, so a tile of a larger
     buffer is read and written at the larger buffer's indices. The memory plan adds `in stack`,
     `in workspace at OFFSET` or `in scratch at OFFSET`, in bytes from the start of the function's part.
+    A buffer whose size depends on data is `in heap at SLOT`.
   }];
   let arguments = (ins OptionalAttr<Tir_ExprList>:$origin, OptionalAttr<Tir_Memory>:$memory,
                        OptionalAttr<Tir_Expr>:$offset);
@@ -307,14 +316,15 @@ def Tir_CallOp : Tir_Statement<"call", [AttrSizedOperandSegments,
     ```
 
     No output shares memory with another argument. The memory plan adds `at OFFSET`, where the
-    callee's part of the workspace starts.
+    callee's part of the workspace starts, or `in heap at SLOT` if its size depends on data.
   }];
   let arguments = (ins FlatSymbolRefAttr:$callee, Arg<Variadic<AnyType>, "", [MemRead]>:$inputs,
                        Arg<Variadic<Tir_Buffer>, "", [MemRead, MemWrite]>:$outputs,
-                       Tir_ExprList:$sizes, OptionalAttr<Tir_Expr>:$offset);
+                       Tir_ExprList:$sizes, OptionalAttr<Tir_Expr>:$offset, UnitAttr:$in_heap);
   let assemblyFormat = [{
     $callee `(` $inputs `)` `into` `` `(` $outputs `)` `` custom<Sizes>($sizes)
-    (`at` custom<Expr>($offset)^)? attr-dict `` custom<CallTypes>(type($inputs), type($outputs))
+    (`in` `heap` $in_heap^)? (`at` custom<Expr>($offset)^)? attr-dict
+    `` custom<CallTypes>(type($inputs), type($outputs))
   }];
 }
 
@@ -326,8 +336,21 @@ def Tir_AssertOp : Tir_Statement<"assert"> {
     tir.assert m == n, "the operands of the sum differ in length"
     ```
 
-    The statements after it may rely on the condition.
+    The statements after it may rely on the condition. Outside parallel loops, a list such as
+    `values [m, n]` may follow the message, which then has a `{}` for each.
   }];
-  let arguments = (ins Tir_Condition:$condition, StrAttr:$message);
-  let assemblyFormat = "custom<Condition>($condition) `,` $message attr-dict";
+  let arguments = (ins Tir_Condition:$condition, StrAttr:$message,
+                       OptionalAttr<Tir_ExprList>:$values);
+  let builders = [
+    OpBuilder<(ins "ConditionAttr":$condition, "::mlir::StringAttr":$message), [{
+      build($_builder, $_state, condition, message, ExprListAttr());
+    }]>,
+    OpBuilder<(ins "ConditionAttr":$condition, "::llvm::StringRef":$message), [{
+      build($_builder, $_state, condition, message, ExprListAttr());
+    }]>];
+  let assemblyFormat = [{
+    custom<Condition>($condition) `,` $message (`values` custom<ExprList>($values)^)? attr-dict
+  }];
 }
+
+include "ir/tir/host_ops.td"

@@ -22,6 +22,14 @@ SmallVector<std::pair<Expr, Range>> getBoundVariables(Operation *op) {
   return variables;
 }
 
+SmallVector<Expr> getBoundSizes(Operation *op) {
+  if (auto read = dyn_cast<ReadSizesOp>(op))
+    return SmallVector<Expr>(read.getSymbols());
+  if (auto loop = dyn_cast<WhileOp>(op))
+    return {loop.getSymbol()};
+  return {};
+}
+
 static void assume(Analyzer &analyzer, ConditionAttr condition) {
   for (Expr expr : condition.getNonNegative())
     analyzer.assumeNonNegative(expr);
@@ -74,9 +82,18 @@ void forEachExpr(Operation *op, function_ref<void(Expr)> visit) {
 void collectFreeSymbols(Operation *op, llvm::SetVector<Expr> &symbols) {
   llvm::SetVector<Expr> used;
   forEachExpr(op, [&](Expr expr) { expr.collectSymbols(used); });
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
+  DenseSet<Expr> sizes;
+  for (Region &region : op->getRegions()) {
+    for (Operation &inner : region.getOps()) {
       collectFreeSymbols(&inner, used);
+      if (auto read = dyn_cast<ReadSizesOp>(inner))
+        sizes.insert_range(read.getSymbols());
+    }
+  }
+  if (auto loop = dyn_cast<WhileOp>(op))
+    sizes.insert(loop.getSymbol());
+  if (!sizes.empty())
+    used.remove_if([&](Expr symbol) { return sizes.contains(symbol); });
   for (auto [variable, range] : getBoundVariables(op))
     used.remove(variable);
   symbols.insert_range(used);
@@ -158,6 +175,7 @@ void NameScope::reserveSymbolsOf(Operation *op) {
   collectFreeSymbols(op, symbols);
   op->walk([&](Operation *inner) {
     symbols.insert_range(llvm::make_first_range(getBoundVariables(inner)));
+    symbols.insert_range(getBoundSizes(inner));
   });
   for (Expr symbol : symbols)
     reserve(symbol.getName());

@@ -22,6 +22,9 @@ llvm::SmallVector<ForOp> getEnclosingLoops(mlir::Operation *op);
 
 /// The variable of a loop or let, or a block's axes, with their ranges.
 llvm::SmallVector<std::pair<Expr, Range>> getBoundVariables(mlir::Operation *op);
+/// The symbols of a `tir.read_sizes`, or the variable of a `tir.while`. Like a function's sizes,
+/// they are at least 0 and have no other bound.
+llvm::SmallVector<Expr> getBoundSizes(mlir::Operation *op);
 
 /// Visits the expressions in the attributes and result types of `op` itself.
 void forEachExpr(mlir::Operation *op, llvm::function_ref<void(Expr)> visit);

@@ -20,16 +20,25 @@ public:
     if (failed(verifyUses(op)))
       return failure();
     inBlock |= isa<BlockOp>(op);
-    for (Region &region : op->getRegions())
+    // What a function finds stands only in its signature.
+    size_t innerSize = isa<FuncOp>(op) ? outerSize : bound.size();
+    for (Region &region : op->getRegions()) {
+      unbindFrom(innerSize);
       for (Operation &inner : region.getOps())
         if (failed(verifyPlace(&inner, inBlock)) || failed(verify(&inner, inBlock)))
           return failure();
-    while (bound.size() > outerSize)
-      bound.pop_back();
+    }
+    if (!isa<ReadSizesOp>(op))
+      unbindFrom(outerSize);
     return success();
   }
 
 private:
+  void unbindFrom(size_t size) {
+    while (bound.size() > size)
+      bound.pop_back();
+  }
+
   /// Ranges and a let's read see the symbols outside their op, and all else sees the op's own
   /// variables too.
   LogicalResult verifyUses(Operation *op) {
@@ -41,7 +50,11 @@ private:
       for (Expr index : let.getIndices())
         if (failed(verifyBound(op, index)))
           return failure();
-    for (auto [variable, range] : variables)
+    SmallVector<Expr> names = getBoundSizes(op);
+    llvm::append_range(names, llvm::make_first_range(variables));
+    if (auto function = dyn_cast<FuncOp>(op))
+      llvm::append_range(names, function.getFoundSymbols());
+    for (Expr variable : names)
       if (!bound.insert(variable))
         return op->emitOpError("binds '")
                << variable.str() << "', which already names a size, loop or axis here; rename it";

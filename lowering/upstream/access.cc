@@ -12,6 +12,7 @@
 
 #include "ir/tir/syntax.h"
 #include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/manifest.h"
 #include "lowering/upstream/places.h"
 
 using namespace mlir;
@@ -52,12 +53,13 @@ std::string describeBuffer(TypedValue<BufferType> buffer) {
 
 Elements::Elements(Scope &scope, Value source, ArrayRef<Expr> indices, const Lanes &lanes)
     : scope(scope), emitter(scope.getEmitter()), source(source), indices(indices),
-      buffer(emitter.buffers.lookup(source)), lanes(lanes),
+      buffer(emitter.buffers.lookup(source)),
+      storageType(getStorageType(buffer.type.getElementType())), lanes(lanes),
       offset(scope.resolve(buffer.type.getOffsetOf(subtractOrigin(source, indices)), lanes.count)) {
 }
 
 VectorType Elements::getVectorType(int64_t width) const {
-  return VectorType::get(width, buffer.type.getElementType());
+  return VectorType::get(width, storageType);
 }
 
 bool Elements::isInBoundsInAllLanes() const {
@@ -95,7 +97,9 @@ Value Elements::loadOnce() {
   return scope.remember(isUniform() && !lanes.mayAllBeInactive ? unmasked : masked, load());
 }
 
-Value Elements::load() {
+Value Elements::load() { return fromStorage(emitter, loadStored(), buffer.type.getElementType()); }
+
+Value Elements::loadStored() {
   if (isUniform())
     return loadUniform();
   int64_t stride = getLaneStride(scope, offset).value_or(0);
@@ -117,7 +121,7 @@ Value Elements::loadUniform() {
   if (!lanes.mayAllBeInactive || isInBoundsInAllLanes())
     return read();
   Value isNeeded = vector::ReductionOp::create(emitter, vector::CombiningKind::OR, lanes.mask);
-  Value zero = emitZero(emitter, buffer.type.getElementType());
+  Value zero = emitZero(emitter, storageType);
   return scf::IfOp::create(
              emitter, isNeeded,
              [&](OpBuilder &, Location) { scf::YieldOp::create(emitter, read()); },
@@ -172,7 +176,7 @@ Value Elements::loadEachLane() {
   for (int64_t lane : llvm::seq(lanes.count))
     elements.push_back(memref::LoadOp::create(emitter, buffer.memory, emitOffset(lane)));
   if (lanes.count < lanes.width)
-    elements.resize(lanes.width, emitZero(emitter, buffer.type.getElementType()));
+    elements.resize(lanes.width, emitZero(emitter, storageType));
   return vector::FromElementsOp::create(emitter, getVectorType(lanes.width), elements);
 }
 
@@ -184,6 +188,7 @@ std::pair<Value, Value> Elements::emitScatteredOffsets() {
 }
 
 void Elements::store(Value value) {
+  value = toStorage(emitter, value);
   if (lanes.width == 0) {
     memref::StoreOp::create(emitter, value, buffer.memory, scope.emit(offset));
     return;
@@ -230,9 +235,10 @@ void emitBoundsCheck(Scope &scope, const Access &access) {
   for (Expr &part : parts)
     part = scope.resolve(part);
   auto block = access.isWrite ? cast<BlockOp>(access.op) : access.op->getParentOfType<BlockOp>();
-  std::string message = llvm::formatv(
-      "{0}: block \"{1}\" {2} at {3}, outside {4}", describePlace(access.op), block.getName(),
-      access.isWrite ? "writes" : "reads", str(access.indices), describeBuffer(access.buffer));
+  std::string subject = block ? "block \"" + block.getName().str() + "\"" : "tir.let";
+  std::string message = llvm::formatv("{0}: {1} {2} at {3}, outside {4}", describePlace(access.op),
+                                      subject, access.isWrite ? "writes" : "reads",
+                                      str(access.indices), describeBuffer(access.buffer));
   cf::AssertOp::create(scope.getEmitter(), scope.emitCondition(parts), message);
 }
 

@@ -19,6 +19,7 @@ public:
   void store(mlir::Value value);
 
 private:
+  mlir::Value loadStored();
   mlir::Value loadUniform();
   mlir::Value loadContiguous();
   mlir::Value loadInterleaved(int64_t stride);
@@ -39,6 +40,7 @@ private:
   mlir::Value source;
   llvm::ArrayRef<Expr> indices;
   Buffer buffer;
+  mlir::Type storageType;
   Lanes lanes;
   Expr offset;
 };

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/Sequence.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -92,7 +93,7 @@ Value emitSaturatingCast(Emitter &emitter, Operation *op, Value x) {
     Value beyond = arith::CmpFOp::create(emitter, predicate, x, limit);
     result = select(emitter, beyond, emitInteger(emitter, type, value), result);
   };
-  // Powers of two are exact in any float type.
+  // A power of two is exact in any float type, or else infinite, like all that lies beyond it.
   double end = std::ldexp(1.0, static_cast<int>(isSigned ? bits - 1 : bits));
   APInt zero = APInt::getZero(bits);
   replace(arith::CmpFPredicate::OGE, end,
@@ -103,7 +104,19 @@ Value emitSaturatingCast(Emitter &emitter, Operation *op, Value x) {
   return result;
 }
 
+/// A negative power of 0 would divide by it.
+Value emitPower(Emitter &emitter, Operation *op, Value base, Value exponent) {
+  Value isZero = compare(emitter, Predicate::eq, base, 0);
+  Value positive =
+      arith::MinUIOp::create(emitter, exponent, emitInteger(emitter, base.getType(), 1));
+  return recreate(emitter, op, {base, select(emitter, isZero, positive, exponent)})->getResult(0);
+}
+
 Values emitDefined(Emitter &emitter, Operation *op, ArrayRef<Value> operands) {
+  if (isa<SignlessOp>(op))
+    return {operands[0]};
+  if (isa<math::IPowIOp>(op))
+    return {emitPower(emitter, op, operands[0], operands[1])};
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
           arith::FloorDivSIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return {emitDivision(emitter, op, operands[0], operands[1])};
@@ -134,10 +147,22 @@ Value emitZero(Emitter &emitter, Type type) {
   return arith::ConstantOp::create(emitter, emitter.getZeroAttr(type));
 }
 
+Value fromStorage(Emitter &emitter, Value stored, Type elementType) {
+  return elementType.isInteger(1) ? compare(emitter, Predicate::ne, stored, 0) : stored;
+}
+
+Value toStorage(Emitter &emitter, Value value) {
+  if (getBits(value.getType()) != 1)
+    return value;
+  Type byte = emitter.getI8Type();
+  int64_t width = getWidth(value);
+  return arith::ExtUIOp::create(emitter, width == 0 ? byte : VectorType::get(width, byte), value);
+}
+
 bool hasVectorForm(Operation *op) {
   if (!llvm::all_of(op->getResultTypes(), [](Type type) { return type.isIntOrIndexOrFloat(); }))
     return false;
-  return isa<arith::ConstantOp>(op) || OpTrait::hasElementwiseMappableTraits(op);
+  return isa<arith::ConstantOp, SignlessOp>(op) || OpTrait::hasElementwiseMappableTraits(op);
 }
 
 void emitArithmetic(Emitter &emitter, Operation *op) {
@@ -152,8 +177,10 @@ void emitArithmetic(Emitter &emitter, Operation *op) {
   emitter.scalars.map(op->getResults(), emitDefined(emitter, op, operands));
 }
 
-Value reduceLanes(Emitter &emitter, Combiner combiner, Value vector) {
-  auto join = [&](Value a, Value b) { return combine(emitter, emitter.getLoc(), combiner, a, b); };
+Value reduceLanes(Emitter &emitter, Combiner combiner, Value vector, Type elementType) {
+  auto join = [&](Value a, Value b) {
+    return combine(emitter, emitter.getLoc(), combiner, a, b, elementType);
+  };
   auto slice = [&](int64_t begin, int64_t end) -> Value {
     return vector::ShuffleOp::create(emitter, vector, vector,
                                      llvm::to_vector(llvm::seq(begin, end)));

@@ -5,12 +5,14 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
+#include "lowering/upstream/checks.h"
+#include "lowering/upstream/host.h"
+#include "lowering/upstream/let.h"
 #include "lowering/upstream/places.h"
 
 using namespace mlir;
@@ -58,16 +60,12 @@ private:
   void emitParallelLoops(Scope &scope, ForOp outermost);
   void emitParallelBody(Scope &scope, ArrayRef<ParallelLevel> levels, Value iteration);
   void emitBranch(Scope &scope, IfOp branch);
-  void emitAssertion(Scope &scope, AssertOp assertion);
   void emitAlloc(Scope &scope, AllocOp alloc);
   Buffer allocateOnStack(AllocOp alloc);
   void emitConstant(Scope &scope, ConstantOp constant);
   void emitCall(Scope &scope, CallOp call);
   void announceKernel(Operation *op, StringRef name);
-  Value emitView(Value bytes, Value offset, Type elementType) {
-    return memref::ViewOp::create(emitter, getPointerType(elementType), bytes, offset,
-                                  ValueRange());
-  }
+  Value emitWorkspaceOf(Scope &scope, CallOp call, FuncOp callee, const Substitution &symbols);
 
   Program &program;
   FuncOp source;
@@ -90,7 +88,7 @@ LogicalResult FunctionEmitter::emit(func::FuncOp function) {
     if (auto type = dyn_cast<BufferType>(from.getType()))
       emitter.buffers[from] = {to, type};
     else
-      emitter.scalars.map(from, to);
+      emitter.scalars.map(from, fromStorage(emitter, to, from.getType()));
   }
   for (auto [symbol, value] :
        llvm::zip_first(source.getSymbols(), arguments.drop_front(source.getNumArguments())))
@@ -119,10 +117,19 @@ void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
   if (!program.reference)
     if (std::optional<VectorNest> nest = matchVectorNest(op))
       return emitVectorNest(scope, *nest);
+  if (isHostStatement(op))
+    return emitHostStatement(program, scope, op);
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](BlockOp block) { emitScalarBlock(scope, block); })
       .Case([&](ForOp loop) { emitLoop(scope, loop); })
+      .Case([&](WhileOp loop) {
+        emitWhile(scope, loop,
+                  [&](Scope &inner) { return emitStatements(inner, *loop.getBody()); });
+      })
       .Case([&](IfOp branch) { emitBranch(scope, branch); })
+      .Case([&](LetOp let) {
+        emitLet(scope, let, [&](Scope &inner) { return emitStatements(inner, *let.getBody()); });
+      })
       .Case([&](AssertOp assertion) { emitAssertion(scope, assertion); })
       .Case([&](AllocOp alloc) { emitAlloc(scope, alloc); })
       .Case([&](ConstantOp constant) { emitConstant(scope, constant); })
@@ -207,17 +214,6 @@ void FunctionEmitter::emitBranch(Scope &scope, IfOp branch) {
       branch.getElse()->empty() ? Scope::Branch() : emitElse);
 }
 
-void FunctionEmitter::emitAssertion(Scope &scope, AssertOp assertion) {
-  auto open = scope.resolveCondition(assertion.getCondition().getNonNegative());
-  if (open && open->empty())
-    return;
-  Value holds = open ? scope.emitCondition(*open) : emitZero(emitter, emitter.getI1Type());
-  cf::AssertOp::create(emitter, holds,
-                       describePlace(assertion) + ": " + assertion.getMessage().str());
-  if (open)
-    scope.assume(*open);
-}
-
 void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
   if (alloc.getMemory() == Memory::Stack) {
     auto [known, isNew] = stackBuffers.try_emplace({alloc, emitter.frame});
@@ -226,16 +222,21 @@ void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
     emitter.buffers[alloc] = known->second;
     return;
   }
+  BufferType type = alloc.getType();
+  if (alloc.getMemory() == Memory::Heap) {
+    Value bytes = emitReserve(scope, alloc, alloc.getOffsetAttr(), type.getSizeInBytes());
+    emitter.buffers[alloc] = {emitView(emitter, bytes, scope.emit(0), type.getElementType()), type};
+    return;
+  }
   Value bytes = workspace;
   if (alloc.getMemory() == Memory::Scratch)
     bytes = func::CallOp::create(emitter, kScratchFunction, workspace.getType()).getResult(0);
   Value offset = scope.emit(scope.resolve(*alloc.getOffset()));
-  BufferType type = alloc.getType();
-  emitter.buffers[alloc] = {emitView(bytes, offset, type.getElementType()), type};
+  emitter.buffers[alloc] = {emitView(emitter, bytes, offset, type.getElementType()), type};
 }
 
 Buffer FunctionEmitter::allocateOnStack(AllocOp alloc) {
-  Type elementType = alloc.getType().getElementType();
+  Type elementType = getStorageType(alloc.getType().getElementType());
   BufferType bounding = getBoundingType(alloc);
   std::optional<int64_t> bytes = bounding ? bounding.getSizeInBytes().getConstant() : std::nullopt;
   if (!bytes || *bytes > kMaxStackBufferBytes) {
@@ -253,7 +254,7 @@ Buffer FunctionEmitter::allocateOnStack(AllocOp alloc) {
   Value memory = memref::AllocaOp::create(emitter, MemRefType::get(capacity, elementType),
                                           emitter.getI64IntegerAttr(Manifest::kAlignment));
   // Constant strides give constant offsets, but views and callees count on a dense buffer.
-  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, BlockOp>);
+  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, LetOp, BlockOp>);
   return {memory, bounding && isOnlyIndexed ? bounding : alloc.getType(), capacity, emitter.frame};
 }
 
@@ -264,7 +265,7 @@ void FunctionEmitter::emitConstant(Scope &scope, ConstantOp constant) {
   Value weights = memref::GetGlobalOp::create(
       emitter, MemRefType::get(program.weightsBytes, emitter.getI8Type()), kWeightsGlobal);
   Value offset = scope.emit(program.constantOffsets.lookup(constant.getValue()));
-  emitter.buffers[constant] = {emitView(weights, offset, type.getElementType()), type,
+  emitter.buffers[constant] = {emitView(emitter, weights, offset, type.getElementType()), type,
                                *type.getNumElements().getConstant()};
 }
 
@@ -280,23 +281,30 @@ void FunctionEmitter::emitCall(Scope &scope, CallOp call) {
   Values arguments;
   for (Value operand : call->getOperands()) {
     auto type = dyn_cast<BufferType>(operand.getType());
-    Value value = type ? emitter.buffers.lookup(operand).memory : emitter.scalars.lookup(operand);
-    if (type && value.getType() != getPointerType(type.getElementType()))
-      value = memref::ReinterpretCastOp::create(emitter, getPointerType(type.getElementType()),
-                                                value, /*offset=*/0, ArrayRef<int64_t>{0},
-                                                ArrayRef<int64_t>{1});
-    arguments.push_back(value);
+    arguments.push_back(type ? emitPointer(emitter, emitter.buffers.lookup(operand).memory)
+                             : toStorage(emitter, emitter.scalars.lookup(operand)));
   }
+  for (Expr size : call.getSizes())
+    emitWithoutOverflow(scope, call, scope.resolve(size));
   for (Expr symbol : callee.getSymbols())
     arguments.push_back(scope.emit(scope.resolve(symbols->lookup(symbol))));
-  std::optional<Expr> offset = call.getOffset();
-  arguments.push_back(
-      offset && !offset->is(0)
-          ? emitView(workspace, scope.emit(scope.resolve(*offset)), emitter.getI8Type())
-          : workspace);
+  arguments.push_back(emitWorkspaceOf(scope, call, callee, *symbols));
 
   announceKernel(call, callee.getName());
   func::CallOp::create(emitter, program.callees.lookup(callee), arguments);
+}
+
+Value FunctionEmitter::emitWorkspaceOf(Scope &scope, CallOp call, FuncOp callee,
+                                       const Substitution &symbols) {
+  Expr offset = call.getOffsetAttr();
+  if (call.getInHeap()) {
+    if (Expr scratch = callee.getScratchAttr(); !scratch.is(0))
+      emitReserveScratch(scope, call, scratch.substitute(symbols));
+    return emitReserve(scope, call, offset, callee.getWorkspaceAttr().substitute(symbols));
+  }
+  if (!offset || offset.is(0))
+    return workspace;
+  return emitView(emitter, workspace, scope.emit(scope.resolve(offset)), emitter.getI8Type());
 }
 
 void FunctionEmitter::announceKernel(Operation *op, StringRef name) {
@@ -311,14 +319,43 @@ void FunctionEmitter::announceKernel(Operation *op, StringRef name) {
 
 } // namespace
 
-MemRefType getPointerType(Type elementType) { return MemRefType::get({0}, elementType); }
+MemRefType getPointerType(Type elementType) {
+  return MemRefType::get({0}, getStorageType(elementType));
+}
+
+Value emitPointer(ImplicitLocOpBuilder &builder, Value memory) {
+  MemRefType pointer = getPointerType(cast<MemRefType>(memory.getType()).getElementType());
+  if (memory.getType() == pointer)
+    return memory;
+  return memref::ReinterpretCastOp::create(builder, pointer, memory, /*offset=*/0,
+                                           ArrayRef<int64_t>{0}, ArrayRef<int64_t>{1});
+}
+
+Value emitView(ImplicitLocOpBuilder &builder, Value bytes, Value offset, Type elementType) {
+  return memref::ViewOp::create(builder, getPointerType(elementType), bytes, offset, ValueRange());
+}
+
+memref::GlobalOp Program::getLabel(StringAttr text) {
+  memref::GlobalOp &global = labels[text];
+  if (global)
+    return global;
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(lowered->getLoc(), lowered->getBody());
+  std::string bytes = text.str() + '\0';
+  int64_t size = std::ssize(bytes);
+  auto value = DenseElementsAttr::get(RankedTensorType::get({size}, builder.getI8Type()),
+                                      ArrayRef<char>(bytes.data(), size));
+  return global = memref::GlobalOp::create(builder, ("tir_label" + Twine(labels.size())).str(),
+                                           builder.getStringAttr("private"),
+                                           MemRefType::get({size}, builder.getI8Type()), value,
+                                           /*constant=*/true, /*alignment=*/IntegerAttr());
+}
 
 func::FuncOp declareFunction(FuncOp source, StringRef name) {
   Builder builder(source.getContext());
   SmallVector<Type> types;
   for (Type type : source.getArgumentTypes()) {
     auto buffer = dyn_cast<BufferType>(type);
-    types.push_back(buffer ? getPointerType(buffer.getElementType()) : type);
+    types.push_back(buffer ? getPointerType(buffer.getElementType()) : getStorageType(type));
   }
   types.append(source.getSymbols().size(), builder.getIndexType());
   types.push_back(getPointerType(builder.getI8Type()));

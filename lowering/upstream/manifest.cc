@@ -3,8 +3,10 @@
 #include "lowering/upstream/manifest.h"
 
 #include <array>
+#include <iterator>
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Builders.h"
@@ -21,9 +23,11 @@ namespace {
 using Param = Manifest::Param;
 
 /// In the order of Param::Kind.
-constexpr std::array<StringLiteral, 3> kKindNames = {"tensor", "scalar", "size"};
+constexpr std::array<StringLiteral, 4> kKindNames = {"tensor", "scalar", "size", "parameter"};
 
-// The fields of each record, for both directions.
+// The fields of each record, for both directions. An optional list is left out if it is empty.
+
+constexpr bool kOptional = true;
 
 void mapFields(auto &field, Param &param) {
   field("name", param.name);
@@ -41,6 +45,7 @@ void mapFields(auto &field, Manifest::Function &function) {
   field("name", function.name);
   field("entry", function.entry);
   field("symbols", function.symbols);
+  field("finds", function.finds, kOptional);
   field("inputs", function.inputs);
   field("outputs", function.outputs);
   field("workspace", function.workspaceBytes);
@@ -55,9 +60,13 @@ void mapFields(auto &field, Manifest::Constant &constant) {
   field("bytes", constant.bytes);
 }
 
+void mapFields(auto &field, Manifest::External &external) { field("name", external.name); }
+
 void mapFields(auto &field, Manifest &manifest) {
   field("functions", manifest.functions);
+  field("prepare", manifest.prepare, kOptional);
   field("constants", manifest.constants);
+  field("externals", manifest.externals, kOptional);
 }
 
 struct Writer {
@@ -78,7 +87,12 @@ struct Writer {
 
   Attribute writeRecord(auto &record) {
     NamedAttrList fields;
-    auto field = [&](StringRef key, auto &value) { fields.set(key, write(value)); };
+    auto field = [&](StringRef key, auto &value, bool isOptional = false) {
+      if constexpr (requires { value.empty(); })
+        if (isOptional && value.empty())
+          return;
+      fields.set(key, write(value));
+    };
     mapFields(field, record);
     return fields.getDictionary(builder.getContext());
   }
@@ -130,8 +144,8 @@ struct Reader {
 
   bool readRecord(Attribute value, auto &record) {
     auto fields = dyn_cast<DictionaryAttr>(value);
-    auto field = [&](StringRef key, auto &member) {
-      bool isValid = fields.contains(key) && read(fields.get(key), member);
+    auto field = [&](StringRef key, auto &member, bool isOptional = false) {
+      bool isValid = fields.contains(key) ? read(fields.get(key), member) : isOptional;
       if (!isValid && badField.empty())
         badField = key;
     };
@@ -161,13 +175,22 @@ bool bindsItsSymbols(const Manifest::Function &function) {
         llvm::make_filter_range(input.shape, [](Expr size) { return size.isSymbol(); }));
   }
   SmallVector<Expr> sizes{function.workspaceBytes, function.scratchBytes};
-  for (const Param &param : llvm::concat<const Param>(function.inputs, function.outputs))
-    sizes.append(param.shape);
+  for (const Param &input : function.inputs)
+    sizes.append(input.shape);
+  for (const Param &output : function.outputs)
+    llvm::copy_if(output.shape, std::back_inserter(sizes),
+                  [&](Expr size) { return !llvm::is_contained(function.finds, size); });
   for (Expr size : sizes)
     size.collectSymbols(used);
   return llvm::none_of(sizes, [](Expr size) { return size.isTooLarge(); }) &&
          std::ranges::is_permutation(bound, function.symbols) &&
          llvm::all_of(used, [&](Expr symbol) { return bound.contains(symbol); });
+}
+
+bool isParameter(const Param &param) { return param.kind == Param::Kind::Parameter; }
+
+bool hasConstantShape(const Param &param) {
+  return llvm::all_of(param.shape, [](Expr size) { return size.getConstant().has_value(); });
 }
 
 bool hasConsistentKinds(const Manifest::Function &function) {
@@ -176,7 +199,7 @@ bool hasConsistentKinds(const Manifest::Function &function) {
   return llvm::all_of(function.outputs, isTensor) &&
          std::ranges::is_partitioned(function.inputs, std::not_fn(isSize)) &&
          llvm::all_of(function.inputs, [&](const Param &input) {
-           return isTensor(input) ||
+           return isTensor(input) || (isParameter(input) && hasConstantShape(input)) ||
                   (input.shape.empty() && (!isSize(input) || input.elementType.isInteger(64)));
          });
 }
@@ -184,10 +207,10 @@ bool hasConsistentKinds(const Manifest::Function &function) {
 FunctionType getEntryType(const Manifest::Function &function, Builder builder) {
   SmallVector<Type> types;
   for (const Param &param : llvm::concat<const Param>(function.inputs, function.outputs)) {
-    if (param.kind == Param::Kind::Tensor)
-      types.push_back(MemRefType::get({0}, param.elementType));
+    if (param.kind == Param::Kind::Tensor || isParameter(param))
+      types.push_back(MemRefType::get({0}, getStorageType(param.elementType)));
     else if (param.kind == Param::Kind::Scalar)
-      types.push_back(param.elementType);
+      types.push_back(getStorageType(param.elementType));
   }
   types.append(function.symbols.size(), builder.getIndexType());
   types.push_back(MemRefType::get({0}, builder.getI8Type()));
@@ -203,12 +226,17 @@ LogicalResult checkFunctions(ModuleOp module, const SymbolTable &symbols,
       return reject(module, subject + "twice");
     if (!hasConsistentKinds(function) || !bindsItsSymbols(function))
       return reject(module, subject + "with arguments and symbols that do not fit together");
+    if (function.name == manifest.prepare && (!llvm::all_of(function.inputs, isParameter) ||
+                                              !llvm::all_of(function.outputs, hasConstantShape)))
+      return reject(module, subject + "as 'prepare', but with inputs or with sizes that vary");
     auto entry = symbols.lookup<func::FuncOp>(function.entry);
     if (!entry || entry.isExternal())
       return reject(module, subject + "by '" + function.entry + "', which the module lacks");
     if (entry.getFunctionType() != getEntryType(function, Builder(module)))
       return reject(module, subject + "with other arguments than '" + function.entry + "' has");
   }
+  if (!manifest.prepare.empty() && !names.contains(manifest.prepare))
+    return reject(module, "does not describe '" + manifest.prepare + "'");
   return success();
 }
 
@@ -239,6 +267,40 @@ LogicalResult checkConstants(ModuleOp module, const SymbolTable &symbols,
 }
 
 } // namespace
+
+FunctionType getServiceType(MLIRContext *context, StringRef name) {
+  Builder builder(context);
+  Type integer = builder.getIndexType();
+  Type bytes = MemRefType::get({0}, builder.getI8Type());
+  Type words = MemRefType::get({0}, builder.getI64Type());
+  auto type = [&](ArrayRef<Type> inputs, ArrayRef<Type> results) {
+    return builder.getFunctionType(inputs, results);
+  };
+  return llvm::StringSwitch<FunctionType>(name)
+      .Case(kScratchFunction, type({}, {bytes}))
+      .Case(kOnKernelFunction, type({builder.getI64Type()}, {}))
+      .Case(kShowFunction, type({integer, integer}, {}))
+      .Case(kReserveFunction, type({integer, integer}, {bytes}))
+      .Case(kResizeOutputFunction, type({integer, words}, {bytes}))
+      .Case(kReserveScratchFunction, type({integer}, {integer}))
+      .Case(kPrintFunction, type({bytes, words, integer}, {}))
+      .Case(kCallExternalFunction, type({integer, words, integer, integer}, {integer}))
+      .Default(FunctionType());
+}
+
+Type getStorageType(Type elementType) {
+  return elementType.isInteger(1) ? IntegerType::get(elementType.getContext(), 8)
+                                  : getValueType(elementType);
+}
+
+DLDataType getDataType(Type elementType) {
+  constexpr uint8_t kBool = 6; // Older headers of DLPack lack it.
+  uint8_t code = elementType.isUnsignedInteger() ? kDLUInt : kDLInt;
+  if (elementType.isFloat())
+    code = elementType.isBF16() ? kDLBfloat : kDLFloat;
+  return {elementType.isInteger(1) ? kBool : code,
+          static_cast<uint8_t>(8 * getElementBytes(elementType)), /*lanes=*/1};
+}
 
 FailureOr<Manifest> Manifest::of(ModuleOp module) {
   Attribute value = module->getAttr(kAttribute);

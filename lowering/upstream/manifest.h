@@ -6,9 +6,9 @@
 // Memory. A buffer is a `memref<0xT>`: like C's flexible array, a bare pointer to elements whose
 // number the type does not tell. So every memref has a static shape and the identity layout, and
 // the bare-pointer calling convention applies. Memrefs come from arguments, `memref.view`,
-// `memref.reinterpret_cast`, `memref.get_global` and `memref.alloca`. An alloca stands at the top
-// of a function or of a parallel loop's body. Vectors have one dimension and need only the
-// alignment of their elements.
+// `memref.reinterpret_cast`, `memref.get_global`, services and `memref.alloca`. An alloca stands at
+// the top of a function or of a parallel loop's body. Vectors have one dimension and need only the
+// alignment of their elements. Memory and scalar arguments have the types of getStorageType.
 //
 // Functions. Each has a generated name, no results and these arguments, in order:
 //   - its inputs: a memref for a buffer, and a value for a scalar;
@@ -26,7 +26,8 @@
 // loop too. When it fails, nothing after it may run in its thread, nor after the parallel loop or
 // the call that holds it.
 //
-// Services. The module declares those of the three symbols below that it uses.
+// Services. The module declares those of the symbols below that it uses. Other globals are the
+// labels of prints, which end with a zero byte.
 
 #ifndef TIR_LOWERING_UPSTREAM_MANIFEST_H_
 #define TIR_LOWERING_UPSTREAM_MANIFEST_H_
@@ -34,6 +35,7 @@
 #include <string>
 #include <vector>
 
+#include "dlpack/dlpack.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include "ir/symbolic/expr.h"
@@ -46,17 +48,36 @@ constexpr llvm::StringLiteral kScratchFunction = "tir_scratch";
 /// `func.func private @tir_on_kernel(i64)`: the kernel call with this index is about to run. Only
 /// entry points call it, and only outside parallel loops.
 constexpr llvm::StringLiteral kOnKernelFunction = "tir_on_kernel";
+/// `func.func private @tir_show(index, index)`: sets the value of this number among those that the
+/// message of the next `cf.assert` shows, each in the place of a TIR_SHOWN_VALUE.
+constexpr llvm::StringLiteral kShowFunction = "tir_show";
+/// These are the members of TirCall that have such names, without its first argument. Integers are
+/// `index`, and pointers are memrefs. Only code outside parallel loops calls them.
+constexpr llvm::StringLiteral kReserveFunction = "tir_reserve";
+constexpr llvm::StringLiteral kResizeOutputFunction = "tir_resize_output";
+constexpr llvm::StringLiteral kReserveScratchFunction = "tir_reserve_scratch";
+constexpr llvm::StringLiteral kPrintFunction = "tir_print";
+constexpr llvm::StringLiteral kCallExternalFunction = "tir_call_external";
 /// `memref.global "private" constant @tir_weights : memref<BYTESxi8>`, without a value: its bytes
 /// are the manifest's constants.
 constexpr llvm::StringLiteral kWeightsGlobal = "tir_weights";
 
+/// Null unless the name is that of one of the functions above.
+mlir::FunctionType getServiceType(mlir::MLIRContext *context, llvm::StringRef name);
+
+/// Integers have no sign, and a bool is an `i8`.
+mlir::Type getStorageType(mlir::Type elementType);
+/// How descriptors and the runtime know an element type.
+DLDataType getDataType(mlir::Type elementType);
+
 struct Manifest {
   struct Param {
-    enum class Kind { Tensor, Scalar, Size };
+    enum class Kind { Tensor, Scalar, Size, Parameter };
 
     std::string name;
     /// A size is an i64 that binds the symbol of its name. Sizes follow the other inputs, and have
-    /// no argument of their own in the `func.func`, which gets them among its symbols.
+    /// no argument of their own in the `func.func`, which gets them among its symbols. A parameter
+    /// is a tensor of constant shape that the runtime supplies.
     Kind kind = Kind::Tensor;
     mlir::Type elementType;
     /// Of a tensor, as it lies in memory.
@@ -75,6 +96,8 @@ struct Manifest {
     /// The name of its `func.func`.
     std::string entry;
     llvm::SmallVector<Expr> symbols;
+    /// The symbols that stand for those sizes of outputs which depend on data.
+    llvm::SmallVector<Expr> finds;
     std::vector<Param> inputs;
     std::vector<Param> outputs;
     Expr workspaceBytes;
@@ -92,12 +115,19 @@ struct Manifest {
     int64_t bytes = 0;
   };
 
+  struct External {
+    std::string name;
+  };
+
   static constexpr llvm::StringLiteral kAttribute = "tir.manifest";
   static constexpr int64_t kAlignment = 64;
 
   std::vector<Function> functions;
+  /// Empty, or the name of the function that computes parameters from others.
+  std::string prepare;
   /// By rising offset. What lies between them is never read.
   std::vector<Constant> constants;
+  std::vector<External> externals;
 
   int64_t getWeightsBytes() const {
     return constants.empty() ? 0 : constants.back().offset + constants.back().bytes;

@@ -5,9 +5,12 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include "lowering/upstream/access.h"
 #include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/let.h"
 
 using namespace mlir;
 
@@ -47,6 +50,30 @@ Values evaluateBranch(Scope &scope, IfOp branch, const Lanes &lanes) {
       [&](Scope &inner) { return evaluateSide(inner, *branch.getElse(), lanes); });
 }
 
+/// All lanes agree on the value; see areLetsUniform. If none is active it means nothing, so it is
+/// neither checked nor used.
+Values evaluateLet(Scope &scope, LetOp let, const Lanes &lanes) {
+  Emitter &emitter = scope.getEmitter();
+  if (!lanes.mayAllBeInactive)
+    return emitLet(scope, let,
+                   [&](Scope &inner) { return evaluate(inner, *let.getBody(), lanes); });
+
+  auto emitNeeded = [&](OpBuilder &, Location) {
+    Scope guarded = scope.nest();
+    Lanes active{lanes.width, lanes.count, lanes.mask};
+    scf::YieldOp::create(emitter, emitLet(guarded, let, [&](Scope &inner) {
+                           return evaluateSide(inner, *let.getBody(), active);
+                         }));
+  };
+  auto emitZeros = [&](OpBuilder &, Location) {
+    scf::YieldOp::create(emitter, llvm::map_to_vector(let.getResultTypes(), [&](Type type) {
+                           return emitZero(emitter, VectorType::get(lanes.width, type));
+                         }));
+  };
+  Value isNeeded = vector::ReductionOp::create(emitter, vector::CombiningKind::OR, lanes.mask);
+  return scf::IfOp::create(emitter, isNeeded, emitNeeded, emitZeros).getResults();
+}
+
 Value evaluateLoad(Scope &scope, LoadOp load, const Lanes &lanes) {
   if (load.getChecked())
     emitBoundsCheck(scope, {load, load.getBuffer(), load.getIndices(), /*isWrite=*/false});
@@ -68,6 +95,7 @@ Values evaluate(Scope &scope, Block &body, const Lanes &lanes) {
         .Case([&](IfOp branch) {
           scalars.map(branch.getResults(), evaluateBranch(scope, branch, lanes));
         })
+        .Case([&](LetOp let) { scalars.map(let.getResults(), evaluateLet(scope, let, lanes)); })
         .Default([&](Operation *other) { emitArithmetic(emitter, other); });
   }
   emitter.setLoc(outer);
@@ -78,7 +106,8 @@ Values evaluate(Scope &scope, Block &body, const Lanes &lanes) {
 bool shouldFuseMultiplication(Emitter &emitter, BlockOp block, Value yielded) {
   auto product = yielded.getDefiningOp<arith::MulFOp>();
   return !emitter.reference && emitter.target.hasFma && block.getCombiner() == Combiner::Add &&
-         product && product->getParentOp() == block && product->hasOneUse();
+         product && product->getParentOp() == block && product->hasOneUse() &&
+         getElementBytes(product.getType()) >= 4;
 }
 
 Value fuseMultiplication(Emitter &emitter, arith::MulFOp product, Value total) {
@@ -97,12 +126,14 @@ Values evaluateBlock(Scope &scope, BlockOp block, const Lanes &lanes) {
 Values accumulateBlock(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef<Value> totals) {
   Emitter &emitter = scope.getEmitter();
   Values values = evaluateBlock(scope, block, lanes);
-  for (auto [value, yielded, total] : llvm::zip(values, block.getYielded(), totals)) {
+  for (auto [position, value, yielded, total] :
+       llvm::enumerate(values, block.getYielded(), totals)) {
     if (shouldFuseMultiplication(emitter, block, yielded))
       value = fuseMultiplication(emitter, value.getDefiningOp<arith::MulFOp>(), total);
     else
       value = combine(emitter, emitter.getLoc(), *block.getCombiner(), total,
-                      broadcast(emitter, value, lanes.width));
+                      broadcast(emitter, value, lanes.width),
+                      block.getDestination(position).getType().getElementType());
   }
   return values;
 }

@@ -36,6 +36,8 @@ public:
   void define(Expr variable, Expr value) { definitions[variable] = value; }
   /// The symbol that counts the iterations of an emitted loop at this depth.
   Expr getCounter(unsigned depth);
+  /// A symbol that nothing else uses, for a size that comes from data.
+  Expr newSize() { return Expr::symbol(getContext(), names.claim("size")); }
 
   const TargetDescription &target;
   const bool reference;

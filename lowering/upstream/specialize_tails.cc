@@ -26,12 +26,12 @@ struct Tail {
   int64_t size;
 };
 
-bool usesAny(Expr expr, ArrayRef<ForOp> loops) {
-  return llvm::any_of(loops, [&](ForOp loop) { return expr.uses(loop.getSymbol()); });
+bool usesAny(Expr expr, ArrayRef<Expr> variables) {
+  return llvm::any_of(variables, [&](Expr variable) { return expr.uses(variable); });
 }
 
-/// A tail in `expr` that changes with the `outer` loops and not with the `inner` ones.
-std::optional<Tail> findTail(Expr expr, ArrayRef<ForOp> outer, ArrayRef<ForOp> inner) {
+/// A tail in `expr` that changes with the `outer` variables and not with the `inner` ones.
+std::optional<Tail> findTail(Expr expr, ArrayRef<Expr> outer, ArrayRef<Expr> inner) {
   ArrayRef<Expr> operands = expr.getOperands();
   const Expr *size = llvm::find_if(operands, [](Expr operand) { return operand.getConstant(); });
   for (Expr operand : operands) {
@@ -44,14 +44,17 @@ std::optional<Tail> findTail(Expr expr, ArrayRef<ForOp> outer, ArrayRef<ForOp> i
   return std::nullopt;
 }
 
-std::optional<Tail> findTail(Block &body, ArrayRef<ForOp> outer) {
+std::optional<Tail> findTail(Block &body, ArrayRef<Expr> outer) {
   std::optional<Tail> tail;
   body.walk([&](BlockOp block) {
     if (!block.getVectorAxis())
       return WalkResult::advance();
-    SmallVector<ForOp> loops = getEnclosingLoops(block);
+    SmallVector<Expr> inner;
+    for (Operation *op = block->getParentOp(); op != body.getParentOp(); op = op->getParentOp())
+      for (auto [variable, range] : getBoundVariables(op))
+        inner.push_back(variable);
     for (AxisAttr axis : block.getSpatialAxes())
-      if ((tail = findTail(axis.getExtent(), outer, ArrayRef(loops).drop_front(outer.size()))))
+      if ((tail = findTail(axis.getExtent(), outer, inner)))
         return WalkResult::interrupt();
     return WalkResult::advance();
   });
@@ -126,7 +129,7 @@ bool holdsOnlyParallelLoop(Block &body) {
 }
 
 /// Branches that were there before count too, so that a second run adds none.
-void specialize(Block &body, SmallVector<ForOp> loops, int branches) {
+void specialize(Block &body, SmallVector<Expr> loops, int branches) {
   if (branches == kMaxBranches)
     return;
   if (!loops.empty() && !holdsOnlyParallelLoop(body))
@@ -135,9 +138,11 @@ void specialize(Block &body, SmallVector<ForOp> loops, int branches) {
 
   for (Operation &op : body) {
     if (auto loop = dyn_cast<ForOp>(op)) {
-      loops.push_back(loop);
+      loops.push_back(loop.getSymbol());
       specialize(*loop.getBody(), loops, branches);
       loops.pop_back();
+    } else if (auto let = dyn_cast<LetOp>(op)) {
+      specialize(*let.getBody(), loops, branches);
     } else if (auto branch = dyn_cast<IfOp>(op)) {
       for (Region *side : branch.getRegions())
         specialize(side->front(), loops, branches + 1);

@@ -10,6 +10,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
+#include "ir/annotations/keys.h"
+#include "ir/tir/parameters.h"
 #include "ir/tir/scope.h"
 #include "ir/tir/syntax.h"
 #include "lowering/upstream/function.h"
@@ -30,6 +32,10 @@ bool isPlanned(Operation *op) {
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case([](FuncOp function) { return function.getWorkspace() && function.getScratch(); })
       .Case([](AllocOp alloc) { return alloc.getMemory() == Memory::Stack || alloc.getOffset(); })
+      .Case([](ResizeOp resize) {
+        auto alloc = resize.getSource().getDefiningOp<AllocOp>();
+        return !alloc || alloc.getMemory() == Memory::Heap;
+      })
       .Default(true);
 }
 
@@ -61,10 +67,11 @@ std::string makeIdentifier(StringRef kind, size_t number, StringRef name) {
 Manifest::Param describeArgument(FuncOp function, BlockArgument argument, const Twine &fallback) {
   StringRef given = getArgumentName(function, argument.getArgNumber());
   std::string name = given.empty() ? fallback.str() : given.str();
+  using enum Manifest::Param::Kind;
   if (auto buffer = dyn_cast<BufferType>(argument.getType()))
-    return {name, Manifest::Param::Kind::Tensor, buffer.getElementType(),
+    return {name, isParameter(argument) ? Parameter : Tensor, buffer.getElementType(),
             buffer.getPhysicalShape()};
-  return {name, Manifest::Param::Kind::Scalar, argument.getType(), SmallVector<Expr>()};
+  return {name, Scalar, argument.getType(), SmallVector<Expr>()};
 }
 
 Manifest::Function describeFunction(FuncOp source, StringRef entry) {
@@ -72,6 +79,7 @@ Manifest::Function describeFunction(FuncOp source, StringRef entry) {
   function.name = source.getName();
   function.entry = entry;
   function.symbols = source.getSymbols();
+  function.finds.assign(source.getFoundSymbols());
   for (auto [position, input] : llvm::enumerate(source.getInputs()))
     function.inputs.push_back(describeArgument(source, input, "input" + Twine(position)));
   for (Expr size : source.getSizes())
@@ -87,8 +95,7 @@ Manifest::Function describeFunction(FuncOp source, StringRef entry) {
 class ModuleLowering {
 public:
   ModuleLowering(ModuleOp module, TargetDescription target, bool reference)
-      : module(module), lowered(ModuleOp::create(module.getLoc())),
-        program(module, std::move(target), reference) {}
+      : module(module), program(module, std::move(target), reference), lowered(*program.lowered) {}
 
   /// Leaves the module's functions in place if it fails.
   LogicalResult run();
@@ -100,8 +107,8 @@ private:
   void declareServices();
 
   ModuleOp module;
-  OwningOpRef<ModuleOp> lowered;
   Program program;
+  ModuleOp lowered;
   Manifest manifest;
   SmallVector<FuncOp> callees;
 };
@@ -118,7 +125,7 @@ void ModuleLowering::survey(FuncOp source) {
     function = upstream::declareFunction(
         callee, makeIdentifier("kernel", callees.size(), callee.getName()));
     function.setPrivate();
-    lowered->push_back(function);
+    lowered.push_back(function);
     callees.push_back(callee);
   });
 }
@@ -135,18 +142,19 @@ void ModuleLowering::placeConstant(ConstantOp constant) {
 }
 
 void ModuleLowering::declareServices() {
-  auto builder = ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), lowered->getBody());
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), lowered.getBody());
   Type byte = builder.getI8Type();
   if (!manifest.constants.empty())
     memref::GlobalOp::create(builder, kWeightsGlobal, builder.getStringAttr("private"),
                              MemRefType::get(program.weightsBytes, byte), Attribute(),
                              /*constant=*/true, builder.getI64IntegerAttr(Manifest::kAlignment));
-  auto declareIfUsed = [&](StringRef name, TypeRange inputs, TypeRange results) {
-    if (!SymbolTable::symbolKnownUseEmpty(builder.getStringAttr(name), &lowered->getBodyRegion()))
-      func::FuncOp::create(builder, name, builder.getFunctionType(inputs, results)).setPrivate();
-  };
-  declareIfUsed(kScratchFunction, {}, upstream::getPointerType(byte));
-  declareIfUsed(kOnKernelFunction, builder.getI64Type(), {});
+  SetVector<StringRef> called;
+  lowered.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+  for (StringRef name : called)
+    if (FunctionType type = getServiceType(module.getContext(), name))
+      func::FuncOp::create(builder, name, type).setPrivate();
+  for (auto [name, number] : program.externals)
+    manifest.externals.push_back({name.str()});
 }
 
 LogicalResult ModuleLowering::run() {
@@ -164,15 +172,17 @@ LogicalResult ModuleLowering::run() {
   for (auto [number, source] : llvm::enumerate(entries)) {
     func::FuncOp entry =
         upstream::declareFunction(source, makeIdentifier("entry", number, source.getName()));
-    lowered->push_back(entry);
+    lowered.push_back(entry);
     Manifest::Function &described =
         manifest.functions.emplace_back(describeFunction(source, entry.getName()));
+    if (isSet(kPrepare, source))
+      manifest.prepare = described.name;
     if (failed(upstream::defineFunction(program, source, entry, &described.kernelCalls)))
       return failure();
   }
   declareServices();
 
-  module.getBodyRegion().takeBody(lowered->getBodyRegion());
+  module.getBodyRegion().takeBody(lowered.getBodyRegion());
   manifest.attachTo(module);
   return success();
 }
@@ -188,7 +198,7 @@ struct ToUpstreamPass : impl::TirToUpstreamBase<ToUpstreamPass> {
   LogicalResult lower(ModuleOp module) {
     if (module->hasAttr(Manifest::kAttribute))
       return Manifest::of(module);
-    if (failed(checkStage(module)))
+    if (failed(checkStage(module)) || failed(verifyParameters(module)))
       return failure();
     // The default describes the least that a machine has.
     FailureOr<TargetDescription> target = module->hasAttr(TargetDescription::kAttributeName)

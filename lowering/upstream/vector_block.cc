@@ -81,7 +81,7 @@ AxisAttr getMarkedAxis(BlockOp block) {
 /// and branches make each step long.
 int64_t getBudget(BlockOp block) {
   bool isPlainReduction = block.getCombiner() && block.getOps<IfOp>().empty() &&
-                          getMarkedAxis(block).getExtent().getConstant();
+                          block.getLets().empty() && getMarkedAxis(block).getExtent().getConstant();
   return isPlainReduction ? kMaxVectors : kMaxTileVectors;
 }
 
@@ -195,8 +195,9 @@ void TileEmitter::emitReductionAcrossLanes(Scope &scope, ArrayRef<Row> rows) {
   size_t parts = std::clamp<size_t>(room, 1, std::min(vectorAxis.getGroupSize(), kPartialSums));
 
   Values identities;
-  for (Value yielded : block.getYielded()) {
-    Value identity = arith::ConstantOp::create(emitter, getIdentity(combiner, yielded.getType()));
+  for (size_t position : llvm::seq(numDestinations)) {
+    Type type = block.getDestination(position).getType().getElementType();
+    Value identity = arith::ConstantOp::create(emitter, getIdentity(combiner, type));
     identities.push_back(broadcast(emitter, identity, vectorAxis.getLanes()));
   }
   Values totals;
@@ -219,15 +220,18 @@ void TileEmitter::emitReductionAcrossLanes(Scope &scope, ArrayRef<Row> rows) {
     return vectorAxis.forEachGroup(inner, std::move(sums), addChunks);
   });
 
-  auto join = [&](Value a, Value b) { return combine(emitter, emitter.getLoc(), combiner, a, b); };
   for (auto [number, row] : llvm::enumerate(rows)) {
     moveTo(row);
     Values results = loadDestinations(scope, block, {});
     for (auto [position, result] : llvm::enumerate(results)) {
+      Type type = block.getDestination(position).getType().getElementType();
+      auto join = [&](Value a, Value b) {
+        return combine(emitter, emitter.getLoc(), combiner, a, b, type);
+      };
       Value total = getTotals(totals, number * parts)[position];
       for (size_t part = 1; part < parts; ++part)
         total = join(total, getTotals(totals, number * parts + part)[position]);
-      result = join(result, reduceLanes(emitter, combiner, total));
+      result = join(result, reduceLanes(emitter, combiner, total, type));
     }
     storeDestinations(scope, block, {}, results);
   }

@@ -5,6 +5,7 @@
 #include "lowering/upstream/access.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
+#include "lowering/upstream/let.h"
 
 using namespace mlir;
 
@@ -14,10 +15,13 @@ namespace {
 bool hasVectorBody(BlockOp block) {
   WalkResult result = block.getBody()->walk([](Operation *op) {
     auto load = dyn_cast<LoadOp>(op);
-    bool fits = load ? !load.getChecked() : isa<IfOp, IndexOp, YieldOp>(op) || hasVectorForm(op);
+    bool fits =
+        load ? !load.getChecked() : isa<IfOp, IndexOp, LetOp, YieldOp>(op) || hasVectorForm(op);
     return fits ? WalkResult::advance() : WalkResult::interrupt();
   });
-  return !result.wasInterrupted();
+  return !result.wasInterrupted() &&
+         (block.getLets().empty() ||
+          areLetsUniform(block, Expr::symbol(block.getVectorAxisAttr())));
 }
 
 /// Whether the index tells the value of each of these axes that it uses, as a number tells its

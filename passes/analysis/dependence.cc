@@ -98,8 +98,9 @@ Value findDependence(ForOp nest, const Analyzer &outside, Expr var, Range range,
   for (Value buffer : Effects(nest).writes) {
     if (nest->isAncestor(buffer.getParentBlock()->getParentOp()))
       continue;
-    if (!isOnlyUsedByBlocks(buffer) && llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-          return isa<ViewOp>(user) || (isa<CallOp>(user) && nest->isAncestor(user));
+    if (llvm::any_of(buffer.getUsers(), [&](Operation *user) {
+          return isa<ViewOp, ResizeOp>(user) ||
+                 (!isa<BlockOp, LoadOp, LetOp>(user) && nest->isAncestor(user));
         }))
       return buffer;
     SmallVector<Footprint> footprints = getFootprints(nest, buffer, inside);

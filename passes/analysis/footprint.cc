@@ -2,6 +2,8 @@
 
 #include "passes/analysis/footprint.h"
 
+#include <algorithm>
+
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "ir/tir/scope.h"
@@ -48,21 +50,42 @@ static Analyzer descend(Analyzer analyzer, Operation *statement, Region *region)
   return analyzer;
 }
 
+/// Whether the range uses a size that `statement` itself binds around or before `op`.
+static bool usesInnerSize(Range range, Operation *op, Operation *statement) {
+  auto binds = [&](Operation &binder) {
+    return llvm::any_of(getBoundSizes(&binder),
+                        [&](Expr size) { return range.begin.uses(size) || range.end.uses(size); });
+  };
+  for (; op != statement; op = op->getParentOp())
+    if (binds(*op->getParentOp()) || std::any_of(op->getBlock()->begin(), op->getIterator(), binds))
+      return true;
+  return false;
+}
+
 Footprint getFootprint(Operation *statement, const Access &access, const Analyzer &outside) {
   Region *region = access.isWrite ? &access.op->getRegion(0) : access.op->getParentRegion();
-  Analyzer analyzer = descend(outside, statement, region);
+  Analyzer analyzer =
+      region == statement->getParentRegion() ? outside : descend(outside, statement, region);
   Box box = getBounds(access.buffer);
-  for (auto [range, index] : llvm::zip(box, access.indices))
-    range = outside.simplify(analyzer.getRange(index, outside.getDepth()).value_or(range));
+  for (auto [range, index] : llvm::zip(box, access.indices)) {
+    std::optional<Range> found = analyzer.getRange(index, outside.getDepth());
+    range =
+        outside.simplify(found && !usesInnerSize(*found, access.op, statement) ? *found : range);
+  }
   return {access, box};
 }
 
 SmallVector<Footprint> getFootprints(Operation *statement, Value buffer, const Analyzer &outside) {
   SmallVector<Footprint> footprints;
-  statement->walk([&](BlockOp block) {
-    for (const Access &access : block.getAccesses())
-      if (access.buffer == buffer)
-        footprints.push_back(getFootprint(statement, access, outside));
+  auto add = [&](const Access &access) {
+    if (access.buffer == buffer)
+      footprints.push_back(getFootprint(statement, access, outside));
+  };
+  statement->walk([&](Operation *op) {
+    if (auto block = dyn_cast<BlockOp>(op))
+      llvm::for_each(block.getAccesses(), add);
+    if (auto let = dyn_cast<LetElementOp>(op))
+      add(let.getAccess());
   });
   return footprints;
 }
@@ -80,7 +103,7 @@ Box getHull(const Analyzer &analyzer, ArrayRef<Footprint> footprints) {
 }
 
 bool isOnlyUsedByBlocks(Value buffer) {
-  return !buffer.getDefiningOp<ViewOp>() &&
+  return !isa_and_present<ViewOp, ResizeOp>(buffer.getDefiningOp()) &&
          llvm::all_of(buffer.getUsers(), llvm::IsaPred<BlockOp, LoadOp>);
 }
 
@@ -88,7 +111,9 @@ bool hasCheckedAccess(Value buffer) {
   return llvm::any_of(buffer.getUsers(), [](Operation *user) {
     auto load = dyn_cast<LoadOp>(user);
     auto block = dyn_cast<BlockOp>(user);
-    return (load && load.getChecked()) || (block && block.getChecked());
+    auto let = dyn_cast<LetOp>(user);
+    return (load && load.getChecked()) || (block && block.getChecked()) ||
+           (let && let.getChecked());
   });
 }
 
@@ -110,11 +135,21 @@ void Effects::add(Operation *statement) {
   statement->walk([&](Operation *op) {
     if (auto load = dyn_cast<LoadOp>(op)) {
       addAll(reads, load.getBuffer());
+    } else if (auto let = dyn_cast<LetElementOp>(op)) {
+      addAll(reads, let.getBuffer());
     } else if (auto block = dyn_cast<BlockOp>(op)) {
       addAll(writes, block.getDestinations());
     } else if (auto call = dyn_cast<CallOp>(op)) {
       addAll(reads, call.getInputs());
       addAll(writes, call.getOutputs());
+    } else if (auto external = dyn_cast<CallExternOp>(op)) {
+      addAll(reads, external.getInputs());
+      addAll(writes, external.getOutputs());
+    } else if (isa<ReadSizesOp, ReadScalarOp, WhileOp, PrintOp>(op)) {
+      addAll(reads, op->getOperands());
+    } else if (!isa<ViewOp>(op)) {
+      addAll(reads, op->getOperands());
+      addAll(writes, op->getOperands());
     }
   });
 }

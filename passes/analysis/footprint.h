@@ -21,12 +21,13 @@ struct Footprint {
   Access access;
   Box box;
 
+  /// Null for the read of a let statement.
   BlockOp getBlock() const;
 };
 
 /// That of one access in `statement`, in terms of the variables that `outside` binds.
 Footprint getFootprint(mlir::Operation *statement, const Access &access, const Analyzer &outside);
-/// The footprints on `buffer` of the blocks in `statement`, in terms of the variables that
+/// The footprints on `buffer` of the blocks and lets in `statement`, in terms of the variables that
 /// `outside` binds. Those may include loops inside the statement, which then count as fixed.
 /// Accesses through views and calls are left out; see isOnlyUsedByBlocks.
 llvm::SmallVector<Footprint> getFootprints(mlir::Operation *statement, mlir::Value buffer,

@@ -19,7 +19,7 @@ Expr findAxisAlongBlocks(BlockOp block, LoadOp load, int64_t lanes) {
   LayoutAttr layout = load.getBuffer().getType().getLayout();
   if (!layout || layout.getDims().back().block != lanes)
     return {};
-  Expr index = load.getIndices()[layout.getDims().back().dim];
+  Expr index = getMovingIndices(load)[layout.getDims().back().dim];
   AxisAttr axis = block.getAxis(index - index.getOffset());
   return axis && !axis.getReducing() ? axis.getVar() : Expr();
 }

@@ -10,7 +10,7 @@ using namespace mlir;
 static bool isUnscheduled(FuncOp kernel) {
   return llvm::none_of(*kernel.getBody(), [](Operation &op) {
     auto block = dyn_cast<BlockOp>(op);
-    return isa<ForOp, IfOp, CallOp, ViewOp>(op) || (block && block.getVectorAxis());
+    return isa<ForOp, IfOp, LetOp, CallOp, ViewOp>(op) || (block && block.getVectorAxis());
   });
 }
 
@@ -41,8 +41,7 @@ FuncOp KernelCalls::getOwnKernel(relax::CallTirOp call) {
 bool isConstantArgument(relax::CallTirOp call, Value buffer) {
   auto argument = dyn_cast<BlockArgument>(buffer);
   return argument && argument.getArgNumber() < call.getArgs().size() &&
-         lookThroughDataflow(call.getArgs()[argument.getArgNumber()])
-             .getDefiningOp<relax::ConstantOp>();
+         isWeight(call.getArgs()[argument.getArgNumber()]);
 }
 
 void setLayout(Value buffer, LayoutAttr layout) {

@@ -5,6 +5,7 @@
 #include "passes/layout/kernel_calls.h"
 #include "passes/layout/passes.h"
 #include "passes/rules/contraction.h"
+#include "passes/rules/cpu_rules.h"
 #include "support/statistics.h"
 
 namespace tir {
@@ -33,8 +34,7 @@ FuncOp createPackKernel(Location loc, BufferType plain, LayoutAttr layout) {
   auto copy = BlockOp::create(builder, loc, "pack", axes, kernel.getArgument(1), indices);
   builder.setInsertionPointToEnd(copy.getBody());
   YieldOp::create(builder, loc,
-                  ValueRange{LoadOp::create(builder, loc, plain.getElementType(),
-                                            kernel.getArgument(0), indices)});
+                  ValueRange{LoadOp::create(builder, loc, kernel.getArgument(0), indices)});
   return kernel;
 }
 
@@ -53,21 +53,44 @@ int64_t chooseColumns(Contraction &view, const TargetDescription &target) {
       (*asked)[llvm::find(axes, view.block.getAxis(view.column)) - axes.begin()], 1024);
 }
 
+bool isPackable(relax::CallTirOp call, TypedValue<BufferType> buffer) {
+  BufferType type = buffer.getType();
+  return isConstantArgument(call, buffer) && buffer.hasOneUse() && !type.getLayout() &&
+         type.getRank() + 2 <= kMaxRank && type.getNumElements().getConstant().value_or(0) > 0;
+}
+
+/// Where vectors run along the blocks of the result, as in a depthwise convolution, a constant that
+/// is read along that axis gets the same blocks.
+std::optional<Packing> chooseBlocking(relax::CallTirOp call, BlockOp block) {
+  LayoutAttr result = block.getDestination().getType().getLayout();
+  if (!result)
+    return std::nullopt;
+  LayoutDim innermost = result.getDims().back();
+  Expr axis = block.getIndices()[innermost.dim];
+  for (LoadOp load : block.getLoads()) {
+    ArrayRef<Expr> indices = load.getIndices();
+    int64_t rank = std::ssize(indices), dim = llvm::find(indices, axis) - indices.begin();
+    if (dim < rank && isPackable(call, load.getBuffer()) &&
+        getInnermostIndex(load.getBuffer().getType(), indices) != axis)
+      return Packing{cast<BlockArgument>(load.getBuffer()).getArgNumber(),
+                     LayoutAttr::blocked(block.getContext(), rank, dim, innermost.block)};
+  }
+  return std::nullopt;
+}
+
 std::optional<Packing> choosePacking(relax::CallTirOp call, BlockOp block,
                                      const TargetDescription &target) {
   for (Contraction &view : Contraction::findAll(block, target)) {
     TypedValue<BufferType> panel = view.panel.getBuffer();
-    BufferType type = panel.getType();
     if (view.getPackedColumns())
-      break;
-    if (!isConstantArgument(call, panel) || type.getLayout() || !panel.hasOneUse() ||
-        !type.getNumElements().getConstant() || type.getNumElements().is(0))
+      return std::nullopt;
+    if (!isPackable(call, panel))
       continue;
     LayoutAttr layout = view.getPackedLayout(chooseColumns(view, target));
     if (layout.getDims().size() <= kMaxRank)
       return Packing{cast<BlockArgument>(panel).getArgNumber(), layout};
   }
-  return std::nullopt;
+  return chooseBlocking(call, block);
 }
 
 void pack(KernelCalls &calls, relax::CallTirOp call, Packing packing) {

@@ -22,12 +22,18 @@ mlir_library(
         "arena.h",
         "liveness.cc",
         "liveness.h",
+        "packing.cc",
+        "packing.h",
         "plan_memory.cc",
+        "repacking.cc",
+        "repacking.h",
+        "reuse_in_place.cc",
     ],
     hdrs = ["passes.h"],
     deps = [
         ":passes_inc",
         "//ir/symbolic",
         "//ir/tir",
+        "//support:statistics",
     ],
 )

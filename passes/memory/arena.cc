@@ -16,9 +16,11 @@ namespace {
 /// Keeps planning linear when memory is fragmented.
 constexpr int kMaxCandidates = 64;
 
-Expr roundDown(Expr bytes) { return floorDiv(bytes, Arena::kAlignment) * Arena::kAlignment; }
+} // namespace
 
-Expr getChunkSize(Expr bytes) {
+Expr Arena::roundDown(Expr bytes) { return floorDiv(bytes, kAlignment) * kAlignment; }
+
+Expr Arena::getChunkSize(Expr bytes) {
   bytes = getPositivePart(bytes);
   bool isRagged = llvm::any_of(
       bytes.getTerms(), [](const Term &term) { return term.coefficient % Arena::kAlignment != 0; });
@@ -26,8 +28,6 @@ Expr getChunkSize(Expr bytes) {
   return bytes - constant + roundDown(constant + (Arena::kAlignment - 1)) +
          (isRagged ? Arena::kAlignment : 0);
 }
-
-} // namespace
 
 Expr getPositivePart(Expr expr) {
   if (expr.isTooLarge())

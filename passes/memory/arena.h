@@ -36,6 +36,10 @@ public:
   static Expr getOffset(Handle chunk);
   Expr getSize() const;
 
+  /// A buffer of `bytes` fits between any address and that plus its chunk size, both rounded down.
+  static Expr getChunkSize(Expr bytes);
+  static Expr roundDown(Expr bytes);
+
 private:
   Handle takeFrom(Handle chunk, Expr size);
   Handle takeFromTop(Expr size);

@@ -11,7 +11,7 @@ namespace {
 Operation *getRepeatingStatement(Operation *user, AllocOp alloc) {
   Operation *statement = user;
   for (Operation *op = user; op != alloc->getParentOp(); op = op->getParentOp())
-    if (isa<ForOp, BlockOp>(op))
+    if (isa<ForOp, WhileOp, BlockOp>(op))
       statement = op;
   return statement;
 }
@@ -37,10 +37,10 @@ Lifetime Liveness::getLifetime(AllocOp alloc) const {
   SmallVector<Operation *> users(alloc->getUsers());
   while (!users.empty()) {
     Operation *user = users.pop_back_val();
-    if (isa<ViewOp>(user)) {
+    if (isa<ViewOp, ResizeOp>(user))
       llvm::append_range(users, user->getUsers());
+    if (isa<ViewOp>(user))
       continue;
-    }
     Lifetime use = getSpan(getRepeatingStatement(user, alloc));
     Lifetime known = lifetime.value_or(use);
     lifetime = {std::min(known.first, use.first), std::max(known.last, use.last)};

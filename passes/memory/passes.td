@@ -10,6 +10,7 @@ def TirPlanMemory : Pass<"tir-plan-memory", "::mlir::ModuleOp"> {
     | Allocation | Goes to |
     |---|---|
     | Of a constant size up to 64 KB in a loop, or up to 4 KB anywhere | The stack, while a function and its callees use less than 192 KB of it |
+    | Of a size that depends on data, or the source of a `tir.resize` | A slot of the heap, which grows at run time and is kept between calls |
     | Any other in a parallel loop | The scratch memory of each thread |
     | Any other | The workspace |
 
@@ -18,6 +19,27 @@ def TirPlanMemory : Pass<"tir-plan-memory", "::mlir::ModuleOp"> {
     a view of it to the last, and through any loop that uses it. A callee's workspace is live during
     the call. Offsets count bytes, are multiples of 64, and are symbolic where sizes are.
 
+    Where that wastes memory, the largest buffers are placed first instead, and an offset may be a
+    `max` of a few polynomials. The statistics `workspace bytes` and `peak of live bytes` compare the
+    plans of the public functions with the least that any plan needs.
+
     Functions must not be recursive.
+  }];
+  let options = [
+    ListOption<"measureAt", "measure-at", "std::string",
+               "The sizes for the statistics, such as batch=8,length=128. Others are 1">,
+  ];
+}
+
+def TirReuseInPlace : Pass<"tir-reuse-in-place", "::mlir::ModuleOp"> {
+  let summary = "Lets element-wise kernels overwrite an input that nothing reads afterwards";
+  let description = [{
+    Applies to a call of a private kernel of one unscheduled block that reads an input only at the
+    indices that it writes. The input must have the output's type, be passed once, and lie in an
+    allocation of the same region, no view of which is used later. So a function's inputs, its
+    constants and what a loop reads again are never overwritten.
+
+    The call goes to a kernel that lacks that input and reads its output instead. It takes the old
+    kernel's name if nothing else calls that, and otherwise adds `_in_place`.
   }];
 }

@@ -1,4 +1,5 @@
-// Gives every allocation a place on the stack, in per-thread scratch memory or in the workspace.
+// Gives every allocation a place on the stack, in per-thread scratch memory, in the workspace or,
+// if its size depends on data, in the heap.
 
 #include "mlir/IR/SymbolTable.h"
 
@@ -6,7 +7,9 @@
 #include "ir/tir/scope.h"
 #include "passes/memory/arena.h"
 #include "passes/memory/liveness.h"
+#include "passes/memory/packing.h"
 #include "passes/memory/passes.h"
+#include "support/statistics.h"
 
 using namespace mlir;
 
@@ -24,69 +27,12 @@ constexpr int64_t kStackBudget = 192 << 10;
 /// The bytes of stack that each planned function uses, with its callees.
 using StackUse = DenseMap<Operation *, int64_t>;
 
-/// Memory that an allocation or a call needs.
-struct Request {
-  Operation *op;
-  Expr bytes;
-  Lifetime lifetime;
-  Expr offset = {};
-};
-
-/// Sets the offset of each request, and returns the size of the memory that holds them all.
-Expr assignOffsets(MLIRContext *context, MutableArrayRef<Request> requests) {
-  struct Event {
-    unsigned time;
-    bool isRelease;
-    int64_t request;
-    /// Earlier requests lie lower and are released last, which draws reuse to the low addresses.
-    auto getOrder() const { return std::tuple(time, isRelease, isRelease ? -request : request); }
-    bool operator<(const Event &other) const { return getOrder() < other.getOrder(); }
-  };
-  SmallVector<Event> events;
-  for (int64_t index : llvm::seq<int64_t>(requests.size())) {
-    Request &request = requests[index];
-    request.offset = Expr::constant(context, 0);
-    if (!request.bytes.is(0))
-      events.append({{request.lifetime.first, false, index}, {request.lifetime.last, true, index}});
-  }
-  llvm::sort(events);
-
-  Arena arena(context);
-  SmallVector<Arena::Handle> chunks(requests.size());
-  for (auto [time, isRelease, index] : events) {
-    if (isRelease) {
-      arena.release(chunks[index]);
-      continue;
-    }
-    chunks[index] = arena.acquire(requests[index].bytes);
-    requests[index].offset = Arena::getOffset(chunks[index]);
-  }
-  return arena.getSize();
-}
-
-/// A bound of a size over all iterations of the loops around `op`. It is never negative, since the
-/// memory is sized before any assertion runs, and even if a loop does not run at all.
-FailureOr<Expr> getBound(Operation *op, Expr size) {
-  Analyzer analyzer;
-  bool varies = false;
-  for (ForOp loop : getEnclosingLoops(op)) {
-    analyzer.bind(loop.getSymbol(), loop.getRange());
-    varies |= size.uses(loop.getSymbol());
-  }
-  if (!varies)
-    return getPositivePart(size);
-  if (std::optional<Range> range = analyzer.getRange(size, /*depth=*/0))
-    return getPositivePart(range->end - 1);
-  return op->emitOpError() << "needs memory of size " << size.str()
-                           << ", for which no bound over the enclosing loops was found; use a size "
-                              "that does not depend on their variables";
-}
-
 /// Plans one function, whose callees are planned.
 class Planner {
 public:
-  Planner(FuncOp function, SymbolTable &symbols, StackUse &stackUse)
-      : function(function), symbols(symbols), stackUse(stackUse), liveness(function) {}
+  Planner(FuncOp function, SymbolTable &symbols, StackUse &stackUse, int64_t &numSlots)
+      : function(function), symbols(symbols), stackUse(stackUse), numSlots(numSlots),
+        liveness(function), sizes(llvm::from_range, function.getSymbols()) {}
 
   LogicalResult run() {
     SmallVector<AllocOp> allocs;
@@ -109,6 +55,21 @@ public:
     return commit();
   }
 
+  /// Counts the workspace, and the least that any plan would need, where symbols have these values.
+  void measure(const llvm::StringMap<int64_t> &given) {
+    Substitution values;
+    for (Expr symbol : sizes) {
+      StringRef name = symbol.getName();
+      values[symbol] = symbol.withValue(given.contains(name) ? given.lookup(name) : 1);
+    }
+    auto evaluate = [&](Expr bytes) { return bytes.substitute(values).getConstant().value_or(0); };
+    SmallVector<double> bytes;
+    for (const Request &request : workspace)
+      bytes.push_back(double(evaluate(request.bytes)));
+    countStatistic("workspace bytes", evaluate(function.getWorkspaceAttr()));
+    countStatistic("peak of live bytes", int64_t(getPeak(getEvents(workspace), bytes)));
+  }
+
 private:
   FuncOp getCallee(CallOp call) { return symbols.lookup<FuncOp>(call.getCallee()); }
 
@@ -127,7 +88,7 @@ private:
       alloc.removeOffsetAttr();
       bool outsideLoops = !alloc->getParentOfType<ForOp>();
       std::optional<int64_t> bytes = alloc.getType().getSizeInBytes().getConstant();
-      if (bytes && *bytes >= 0 &&
+      if (bytes && *bytes >= 0 && !isResized(alloc) &&
           *bytes <= (outsideLoops ? kMaxStackBuffer : kMaxStackBufferInLoop))
         candidates.push_back(
             {outsideLoops, llvm::divideCeilSigned(*bytes, kAlignment) * kAlignment, position});
@@ -142,19 +103,54 @@ private:
     return used;
   }
 
+  /// A bound of a size over all values of the loops and lets around `op`, in the function's
+  /// symbols, or null. It is never negative, since the memory is sized before any assertion runs,
+  /// and even if a loop does not run at all.
+  Expr getBound(Operation *op, Expr size) const {
+    Analyzer analyzer;
+    bool varies = false;
+    SmallVector<std::pair<Expr, Range>> variables;
+    for (Operation *outer = op->getParentOp(); outer; outer = outer->getParentOp())
+      variables.append(getBoundVariables(outer));
+    for (auto [variable, range] : llvm::reverse(variables)) {
+      analyzer.bind(variable, range);
+      varies |= size.uses(variable);
+    }
+    if (varies) {
+      std::optional<Range> range = analyzer.getRange(size, /*depth=*/0);
+      if (!range)
+        return {};
+      size = range->end - 1;
+    }
+    llvm::SetVector<Expr> used;
+    size.collectSymbols(used);
+    bool isKnown = llvm::all_of(used, [&](Expr symbol) { return sizes.contains(symbol); });
+    return isKnown ? getPositivePart(size) : Expr();
+  }
+
   LogicalResult request(AllocOp alloc) {
     BufferType type = alloc.getType();
     Expr bytes = Expr::constant(alloc.getContext(), getElementBytes(type.getElementType()));
     for (Expr size : type.getPhysicalShape()) {
-      FailureOr<Expr> bound = getBound(alloc, size);
-      if (failed(bound))
-        return failure();
-      bytes = bytes * *bound;
+      Expr bound = getBound(alloc, size);
+      bytes = bytes && bound ? bytes * bound : Expr();
     }
     bool perThread =
         llvm::any_of(getEnclosingLoops(alloc), [](ForOp loop) { return loop.isParallel(); });
-    alloc.setMemory(perThread ? Memory::Scratch : Memory::Workspace);
-    (perThread ? scratch : workspace).push_back({alloc, bytes, liveness.getLifetime(alloc)});
+    Lifetime lifetime = liveness.getLifetime(alloc);
+    if (bytes && !isResized(alloc)) {
+      alloc.setMemory(perThread ? Memory::Scratch : Memory::Workspace);
+      (perThread ? scratch : workspace).push_back({alloc, bytes, lifetime});
+      return success();
+    }
+    if (perThread)
+      return alloc.emitOpError()
+             << "needs a " << type.str()
+             << " for each thread, for whose size no bound over the enclosing loops was found; use "
+                "a size that depends neither on their variables nor on data";
+    // A slot may move when it is reserved, so it is taken from here on.
+    alloc.setMemory(Memory::Heap);
+    heap.push_back({alloc, bytes, {liveness.getSpan(alloc).first, lifetime.last}});
     return success();
   }
 
@@ -164,13 +160,15 @@ private:
         callee.bindSymbols(call, call->getOperandTypes(), call.getSizes());
     if (failed(values))
       return failure();
-    for (auto [requests, size] : {std::pair(&workspace, callee.getWorkspaceAttr()),
-                                  std::pair(&scratch, callee.getScratchAttr())}) {
-      FailureOr<Expr> bytes = getBound(call, size.substitute(*values));
-      if (failed(bytes))
-        return failure();
-      requests->push_back({call, *bytes, liveness.getSpan(call)});
+    Expr workspaceBytes = getBound(call, callee.getWorkspaceAttr().substitute(*values));
+    Expr scratchBytes = getBound(call, callee.getScratchAttr().substitute(*values));
+    call.setInHeap(!workspaceBytes || !scratchBytes);
+    if (call.getInHeap()) {
+      heap.push_back({call, workspaceBytes, liveness.getSpan(call)});
+      return success();
     }
+    workspace.push_back({call, workspaceBytes, liveness.getSpan(call)});
+    scratch.push_back({call, scratchBytes, liveness.getSpan(call)});
     return success();
   }
 
@@ -181,13 +179,14 @@ private:
       return function.emitError() << "the memory that @" << function.getName()
                                   << " needs overflows 64 bits or depends on too many distinct "
                                      "sizes; check its shapes, or fix some with '--dim'";
+    numSlots = assignSlots(function.getContext(), heap, numSlots);
     function.setWorkspaceAttr(workspaceBytes);
     function.setScratchAttr(scratchBytes);
     // No scratch memory is live around a call, which stands outside parallel loops.
-    for (const Request &request : workspace)
+    for (const Request &request : llvm::concat<Request>(workspace, heap))
       if (auto call = dyn_cast<CallOp>(request.op))
         call.setOffsetAttr(request.offset);
-    for (const Request &request : llvm::concat<Request>(workspace, scratch))
+    for (const Request &request : llvm::concat<Request>(workspace, scratch, heap))
       if (auto alloc = dyn_cast<AllocOp>(request.op))
         alloc.setOffsetAttr(request.offset);
     return success();
@@ -198,9 +197,13 @@ private:
   FuncOp function;
   SymbolTable &symbols;
   StackUse &stackUse;
+  /// No two functions share a slot of the heap.
+  int64_t &numSlots;
   Liveness liveness;
+  DenseSet<Expr> sizes;
   SmallVector<Request> workspace;
   SmallVector<Request> scratch;
+  SmallVector<Request> heap;
 };
 
 /// Every function after those that it calls.
@@ -239,6 +242,8 @@ FailureOr<SmallVector<FuncOp>> orderCalleesFirst(ModuleOp module, SymbolTable &s
 }
 
 struct PlanMemory : impl::TirPlanMemoryBase<PlanMemory> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     for (Operation &op : *module.getBody()) {
@@ -247,14 +252,27 @@ struct PlanMemory : impl::TirPlanMemoryBase<PlanMemory> {
         return signalPassFailure();
       }
     }
+    llvm::StringMap<int64_t> measuredSizes;
+    for (StringRef item : measureAt) {
+      auto [name, value] = item.rsplit('=');
+      if (value.getAsInteger(10, measuredSizes[name]) || measuredSizes[name] < 0) {
+        emitError(module.getLoc(), "'measure-at' takes NAME=SIZE, but has '") << item << "'";
+        return signalPassFailure();
+      }
+    }
     SymbolTable symbols(module);
     FailureOr<SmallVector<FuncOp>> order = orderCalleesFirst(module, symbols);
     if (failed(order))
       return signalPassFailure();
     StackUse stackUse;
-    for (FuncOp function : *order)
-      if (failed(Planner(function, symbols, stackUse).run()))
+    int64_t numSlots = 0;
+    for (FuncOp function : *order) {
+      Planner planner(function, symbols, stackUse, numSlots);
+      if (failed(planner.run()))
         return signalPassFailure();
+      if (function.isPublic())
+        planner.measure(measuredSizes);
+    }
   }
 };
 

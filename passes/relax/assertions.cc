@@ -25,8 +25,9 @@ void Assertions::addFrom(FuncOp callee, const Substitution &values) {
   }
 }
 
-void Assertions::addSizesOf(relax::CallTirOp call) {
+void Assertions::addSizesOf(relax::CallTirOp call, const Substitution &values) {
   auto addSize = [&](Expr size, const Twine &whose) {
+    size = size.substitute(values);
     if (!asserted.contains(size))
       add(call.getLoc(), ConditionAttr::get(call.getContext(), size),
           "the size " + size.str() + " " + whose + " '" + call.getCallee() +

@@ -13,17 +13,21 @@ namespace tir {
 class Assertions {
 public:
   explicit Assertions(FuncOp function) : body(function.getBody()) {}
+  explicit Assertions(mlir::Block *body) : body(body) { continueAtEnd(); }
+
+  /// Later assertions follow what the body holds by now, which may bind their symbols.
+  void continueAtEnd() { last = body->empty() ? nullptr : &body->back(); }
 
   /// Those of the callee, whose symbols have these values.
   void addFrom(FuncOp callee, const Substitution &values);
-  /// That no size which the call passes or returns is negative.
-  void addSizesOf(relax::CallTirOp call);
+  /// That no size which the call passes or returns is negative, given the graph's `values`.
+  void addSizesOf(relax::CallTirOp call, const Substitution &values = Substitution());
 
 private:
   void add(mlir::Location loc, ConditionAttr condition, const llvm::Twine &message);
 
   mlir::Block *body;
-  AssertOp last;
+  mlir::Operation *last = nullptr;
   llvm::DenseSet<Expr> asserted;
 };
 

@@ -4,6 +4,7 @@
 #include "mlir/IR/PatternMatch.h"
 
 #include "ir/relax/ops.h"
+#include "passes/relax/graph.h"
 #include "passes/relax/passes.h"
 #include "support/rewrite.h"
 #include "support/statistics.h"
@@ -16,16 +17,6 @@ namespace tir {
 #include "passes/relax/passes.h.inc"
 
 namespace relax {
-
-/// A constant, or one that has only been cast, reshaped or the like.
-static bool isConstant(Value value) {
-  constexpr int kMaxDepth = 8;
-  Operation *op = value.getDefiningOp();
-  for (int depth = 0; depth < kMaxDepth && op && isOperator(op) && op->getNumOperands() == 1;
-       ++depth)
-    op = op->getOperand(0).getDefiningOp();
-  return isa_and_present<ConstantOp>(op);
-}
 
 static bool isAnnotated(Operation *op) { return !op->getDiscardableAttrs().empty(); }
 
@@ -65,7 +56,7 @@ static ConvOp findConv(BatchNormOp norm, Value &bias) {
     bias = add.getRhs();
     if (!input.getDefiningOp<ConvOp>())
       std::swap(input, bias);
-    if (!isConstant(bias) || input.getType() != add.getType())
+    if (!isWeight(bias) || input.getType() != add.getType())
       return {};
   }
   return input.hasOneUse() ? input.getDefiningOp<ConvOp>() : ConvOp();
@@ -80,7 +71,7 @@ static LogicalResult foldIntoConv(BatchNormOp norm, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(norm, "the weights are narrower than the scale");
   if (conv->getBlock() != norm->getBlock())
     return rewriter.notifyMatchFailure(norm, "the convolution is in another region");
-  if (!isConstant(conv.getWeight()) || !llvm::all_of(norm.getOperands().drop_front(), isConstant))
+  if (!isWeight(conv.getWeight()) || !llvm::all_of(norm.getOperands().drop_front(), isWeight))
     return rewriter.notifyMatchFailure(norm, "the weights or the statistics are not constant");
 
   Value scale = channelScale(rewriter, norm);
@@ -104,6 +95,8 @@ static void expand(BatchNormOp norm, PatternRewriter &rewriter) {
 static LogicalResult foldBatchNorm(BatchNormOp norm, PatternRewriter &rewriter) {
   if (isAnnotated(norm))
     return rewriter.notifyMatchFailure(norm, "its annotations need a kernel of its own");
+  if (norm.getType().getElementType().getIntOrFloatBitWidth() < 32)
+    return rewriter.notifyMatchFailure(norm, "its parts would each be rounded to 16 bits");
   // Broadcasting would accept a size of 1, which the norm must refuse.
   auto fitsChannels = [&](Value operand) {
     return getShapeOf(operand)[0] == norm.getType().getSize(1);

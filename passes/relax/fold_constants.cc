@@ -1,6 +1,9 @@
 // Replaces what depends on constants alone with its value, by compiling and running it.
 
+#include <string>
+
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OwningOpRef.h"
 
@@ -13,6 +16,7 @@
 #include "passes/relax/kernel_traits.h"
 #include "passes/relax/kernels.h"
 #include "passes/relax/passes.h"
+#include "support/remarks.h"
 #include "support/statistics.h"
 
 using namespace mlir;
@@ -55,6 +59,8 @@ bool tryToFoldReshape(Operation *op, const KernelTable &kernels) {
     value = dense.reshape(
         dense.getType().clone(*relax::getTensorType(op->getResult(0)).getStaticShape()));
   replaceWithConstant(op->getResult(0), value);
+  warnUnusedAnnotations(op);
+  countStatistic("ops folded");
   return true;
 }
 
@@ -118,32 +124,66 @@ private:
   SmallVector<ArrayRef<char>> inputs;
 };
 
-LogicalResult evaluateAndReplace(ModuleOp module, const SetVector<Operation *> &ops,
-                                 const KernelTable &kernels) {
-  SmallVector<Value> results;
-  for (Operation *op : ops)
-    for (Value result : op->getResults())
-      if (!llvm::all_of(result.getUsers(), [&](Operation *user) { return ops.contains(user); }))
-        results.push_back(result);
-  if (results.empty())
-    return success();
+class Folder {
+public:
+  Folder(ModuleOp module, const KernelTable &kernels, const Evaluator &evaluator)
+      : module(module), kernels(kernels), evaluator(evaluator) {}
 
-  auto *dialect = module.getContext()->getLoadedDialect<relax::RelaxDialect>();
-  auto *evaluator = dialect->getRegisteredInterface<Evaluator>();
-  if (!evaluator)
-    return module.emitError("constants cannot be folded, since this program has attached no "
-                            "tir::Evaluator to the relax dialect; call tir::registerDialects");
-  FailureOr<SmallVector<std::vector<char>>> values =
-      Batch(module, kernels, ops, results).evaluate(*evaluator);
-  if (failed(values))
-    return failure();
-  for (auto [result, bytes] : llvm::zip_equal(results, *values)) {
-    relax::TensorType type = relax::getTensorType(result);
-    replaceWithConstant(
-        result, adoptConstant(*type.getStaticShape(), type.getElementType(), std::move(bytes)));
+  /// An op that fails a check may stand in code that never runs, so it is left for run time, with
+  /// the ops that depend on it. Halving the batch finds it.
+  void fold(ArrayRef<Operation *> candidates) {
+    SetVector<Operation *> ops;
+    auto isReady = [&](Value operand) {
+      return getConstant(operand) || ops.contains(lookThroughDataflow(operand).getDefiningOp());
+    };
+    for (Operation *op : candidates)
+      if (llvm::all_of(op->getOperands(), isReady))
+        ops.insert(op);
+
+    std::string error;
+    if (succeeded(evaluateAndReplace(ops, error))) {
+      countStatistic("ops folded", ops.size());
+      llvm::for_each(ops, warnUnusedAnnotations);
+    } else if (ops.size() == 1) {
+      remarkMissed(ops.front(), "folding", "left for run time: {0}", error);
+    } else {
+      fold(ops.getArrayRef().take_front(ops.size() / 2));
+      fold(ops.getArrayRef().drop_front(ops.size() / 2));
+    }
   }
-  return success();
-}
+
+private:
+  LogicalResult evaluateAndReplace(const SetVector<Operation *> &ops, std::string &error) {
+    SmallVector<Value> results;
+    for (Operation *op : ops)
+      for (Value result : op->getResults())
+        if (!llvm::all_of(result.getUsers(), [&](Operation *user) { return ops.contains(user); }))
+          results.push_back(result);
+    if (results.empty())
+      return success();
+
+    ScopedDiagnosticHandler takeErrors(module.getContext(), [&](Diagnostic &diagnostic) {
+      if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+        return failure();
+      error = diagnostic.str();
+      return success();
+    });
+    FailureOr<SmallVector<std::vector<char>>> values =
+        Batch(module, kernels, ops, results).evaluate(evaluator);
+    if (failed(values))
+      return failure();
+    for (auto [result, bytes] : llvm::zip_equal(results, *values)) {
+      relax::TensorType type = relax::getTensorType(result);
+      replaceWithConstant(
+          result, adoptConstant(*type.getStaticShape(), type.getElementType(), std::move(bytes)));
+    }
+    return success();
+  }
+
+  ModuleOp module;
+  const KernelTable &kernels;
+  const Evaluator &evaluator;
+};
 
 SetVector<WeightsAttr> collectWeights(ModuleOp module) {
   SetVector<WeightsAttr> all;
@@ -163,23 +203,25 @@ struct FoldConstants : impl::RelaxFoldConstantsBase<FoldConstants> {
     if (graphs.empty())
       return markAllAnalysesPreserved();
 
+    auto *evaluator = graphs.front()->getDialect()->getRegisteredInterface<Evaluator>();
+    if (!evaluator) {
+      module.emitError("constants cannot be folded, since this program has attached no "
+                       "tir::Evaluator to the relax dialect; call tir::registerDialects");
+      return signalPassFailure();
+    }
+
     KernelTable kernels(module);
     SetVector<WeightsAttr> replaced = collectWeights(module);
     SmallVector<Operation *> ops;
     for (relax::FuncOp graph : graphs) {
       eraseDeadOps(graph);
-      for (Operation *op : findConstantOps(graph, maxGrowth)) {
-        countStatistic("ops folded");
-        warnUnusedAnnotations(op);
+      for (Operation *op : findConstantOps(graph, maxGrowth))
         if (!tryToFoldReshape(op, kernels))
           ops.push_back(op);
-      }
     }
-    for (size_t first = 0; first < ops.size(); first += kMaxBatchOps) {
-      ArrayRef<Operation *> batch = ArrayRef(ops).drop_front(first).take_front(kMaxBatchOps);
-      if (failed(evaluateAndReplace(module, {batch.begin(), batch.end()}, kernels)))
-        return signalPassFailure();
-    }
+    Folder folder(module, kernels, *evaluator);
+    for (size_t first = 0; first < ops.size(); first += kMaxBatchOps)
+      folder.fold(ArrayRef(ops).drop_front(first).take_front(kMaxBatchOps));
     llvm::for_each(graphs, eraseDeadOps);
     eraseDeadKernels(module);
     replaced.set_subtract(collectWeights(module));

@@ -9,6 +9,7 @@
 #include <deque>
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include "ir/annotations/keys.h"
 #include "ir/annotations/survival.h"
@@ -24,11 +25,21 @@ namespace {
 using Kind = KernelTraits::Kind;
 using Read = KernelTraits::Read;
 
-/// Why two groups stay apart; empty if they need not.
-using Obstacle = StringRef;
+/// What the user wrote: an operator, whose kernel has its location, or else a call of a kernel. It
+/// is placed by the name of its imported node, or else by its line.
+std::string describe(relax::CallTirOp call, FuncOp callee) {
+  Location loc = call.getLoc();
+  std::string name = (callee.getLoc() == loc ? getCalleeStem(call) : "@" + call.getCallee()).str();
+  if (auto node = loc->findInstanceOf<NameLoc>())
+    return name + " \"" + node.getName().str() + "\"";
+  if (auto source = loc->findInstanceOf<FileLineColLoc>())
+    return name + " (line " + std::to_string(source.getLine()) + ")";
+  return name;
+}
 
 struct Node {
   relax::CallTirOp call;
+  std::string name;
   KernelTraits traits;
   bool isConstant;
   /// A transpose inside a matrix product, where anything before it would be computed many times.
@@ -40,7 +51,13 @@ struct Node {
   Node *root = this;
   SmallVector<Node *, 1> members = {this};
   unsigned numBlocks = traits.numBlocks;
-  bool hasAnchor = traits.kind == Kind::Anchor;
+  const Node *anchor = traits.kind == Kind::Anchor ? this : nullptr;
+};
+
+/// Why a node stays apart from one of its readers.
+struct Obstacle {
+  const Node *reader;
+  std::string reason;
 };
 
 class Partition {
@@ -54,14 +71,15 @@ public:
       auto [known, isNew] = traits.try_emplace(callee);
       if (isNew)
         known->second = KernelTraits::of(callee);
-      nodeOf[call] = &nodes.emplace_back(call, known->second, constantOps.contains(call));
+      nodeOf[call] = &nodes.emplace_back(call, describe(call, callee), known->second,
+                                         constantOps.contains(call));
     });
   }
 
   SmallVector<FusionGroup> findGroups() {
     // Of two anchors that meet in a sum, each keeps its own bias and activation.
     for (Node &node : nodes)
-      if (node.hasAnchor && isOnlyReadInPlace(node) && feedsChain(node))
+      if (node.anchor && isOnlyReadInPlace(node) && feedsChain(node))
         tryToJoin(node);
     // Element-wise edges go next, so that an anchor gets its epilogue before a later reduction or
     // transpose can take that as a producer.
@@ -70,8 +88,9 @@ public:
         tryToJoin(node);
     for (Node &node : llvm::reverse(nodes))
       if (node.root == &node)
-        if (Obstacle obstacle = tryToJoin(node); !obstacle.empty())
-          explain(node, obstacle);
+        if (std::optional<Obstacle> obstacle = tryToJoin(node))
+          remarkMissed(node.call, "fusion", "{0} is not fused with {1}: {2}", node.name,
+                       obstacle->reader->name, obstacle->reason);
 
     llvm::MapVector<Node *, FusionGroup> groups;
     for (Node &node : nodes)
@@ -110,60 +129,91 @@ private:
     return kNoFuse.getOr(node.call, false).value_or(true);
   }
 
-  static Obstacle checkEdge(const Node &producer, const Node &reader, Read read) {
-    if (mayNotFuse(producer) || mayNotFuse(reader))
-      return "one of them has 'tir.no_fuse'";
-    if (producer.traits.kind == Kind::Opaque || reader.traits.kind == Kind::Opaque)
-      return "one of them is opaque: it has loops, calls, layouts, several results or annotations "
-             "in its signature";
+  /// The checks return why two groups stay apart, or nothing if they need not.
+  static std::string checkNode(const Node &node) {
+    if (mayNotFuse(node))
+      return node.name + " has 'tir.no_fuse'";
+    if (node.traits.kind == Kind::Opaque)
+      return node.name + " has loops, calls, layouts, several results or an annotated signature";
+    if (node.traits.isCheaperAsView)
+      return node.name + " is free as a view of the same memory";
+    return "";
+  }
+
+  static std::string checkEdge(const Node &producer, const Node &reader, Read read) {
+    for (const Node *node : {&producer, &reader})
+      if (std::string reason = checkNode(*node); !reason.empty())
+        return reason;
     if (producer.isConstant != reader.isConstant)
       return "it depends on constants alone, and can be folded";
-    if (producer.traits.isCheaperAsView || reader.traits.isCheaperAsView)
-      return "one of them is a reshape, which is free as a view";
     if (reader.feedsProduct)
-      return "a matrix product would compute each element many times";
-    if (producer.hasAnchor && reader.root->hasAnchor)
-      return "each is in a group with a reduction or contraction";
-    if (producer.hasAnchor)
-      return read == Read::InPlace ? "" : "the reader has another shape, or other indices";
-    if (reader.traits.kind != Kind::Anchor || read == Read::ReducedOnce)
+      return "that is fused into a matrix product, which would compute each element many times";
+    if (producer.anchor && reader.root->anchor)
+      return "one kernel would hold both " + producer.anchor->name + " and " +
+             reader.root->anchor->name + ", which each reduce and need loops of their own";
+    if (producer.anchor && read != Read::InPlace)
+      return "only element-wise work of the same shape can follow " + producer.anchor->name;
+    if (producer.anchor || reader.traits.kind != Kind::Anchor || read == Read::ReducedOnce)
       return "";
     if (read == Read::AsMatrix && producer.traits.isPermutation && producer.members.size() == 1)
       return "";
-    return "the reader is a contraction or a pooling, or reads elements more than once";
+    return "a contraction, a pooling or a reduction of several steps reads its operands from "
+           "memory";
   }
 
-  Obstacle checkGroups(const Node &a, const Node &b) const {
+  std::string checkGroups(const Node &a, const Node &b) const {
     if (a.numBlocks + b.numBlocks > maxBlocks)
-      return "the kernel would have too many blocks";
+      return "the kernel would have more than " + std::to_string(maxBlocks) + " blocks";
     for (Node *x : a.members)
       if (!x->call->getDiscardableAttrDictionary().empty())
         for (Node *y : b.members)
           if (!annotationsAgree(x->call, y->call))
-            return "they differ in 'tir.placement' or another annotation";
+            return x->name + " and " + y->name + " differ in 'tir.placement' or another annotation";
     return "";
   }
 
-  Obstacle tryToJoin(Node &producer) {
-    Node *group = nullptr;
+  /// Why `use` keeps a result out of `group`.
+  std::string checkUse(const Node &producer, OpOperand &use, const Node *group) const {
+    if (isa<relax::ReturnOp>(use.getOwner()))
+      return "its result is also returned";
+    const Node *reader = getReader(producer, use);
+    Operation *user = use.getOwner();
+    if (!reader && !isa<relax::CallTirOp, relax::OutputOp>(user))
+      return "its result is also used by '" + user->getName().getStringRef().str() + "'";
+    if (!reader)
+      return isa<relax::IfOp, relax::LoopOp>(user->getParentOp())
+                 ? "its result is used inside a branch or loop"
+                 : "its result is used across the boundary of a dataflow region";
+    if (reader->root != group)
+      return "its result is also read by " + reader->name + ", in another kernel";
+    return "";
+  }
+
+  std::optional<Obstacle> tryToJoin(Node &producer) {
+    auto users = producer.call->getUsers();
+    auto call = llvm::find_if(users, llvm::IsaPred<relax::CallTirOp>);
+    if (call == users.end())
+      return std::nullopt;
+    const Node *first = nodeOf.lookup(*call);
+    Node *group = first->root;
+
     bool feedsProduct = false, isInPlace = true;
     for (OpOperand &use : producer.call->getUses()) {
-      Node *reader = getReader(producer, use);
-      if (!reader || (group && reader->root != group))
-        return "its result has other users";
-      group = reader->root;
+      if (std::string reason = checkUse(producer, use, group); !reason.empty())
+        return Obstacle{first, reason};
+      const Node *reader = getReader(producer, use);
       Read read = reader->traits.reads[use.getOperandNumber()];
-      if (Obstacle obstacle = checkEdge(producer, *reader, read); !obstacle.empty())
-        return obstacle;
+      if (std::string reason = checkEdge(producer, *reader, read); !reason.empty())
+        return Obstacle{reader, reason};
       feedsProduct |= read == Read::AsMatrix;
       isInPlace &= read == Read::InPlace && reader->reachesRootInPlace;
     }
-    if (!group)
-      return "";
-    if (producer.hasAnchor && !isInPlace)
-      return "the reader's group has another shape, or other indices";
-    if (Obstacle obstacle = checkGroups(producer, *group); !obstacle.empty())
-      return obstacle;
+    if (producer.anchor && !isInPlace)
+      return Obstacle{first, "that is fused into " + group->name +
+                                 ", and only element-wise work of the same shape can follow " +
+                                 producer.anchor->name};
+    if (std::string reason = checkGroups(producer, *group); !reason.empty())
+      return Obstacle{first, reason};
 
     producer.feedsProduct = feedsProduct;
     for (Node *member : producer.members) {
@@ -172,15 +222,9 @@ private:
       member->reachesRootInPlace &= isInPlace;
     }
     group->numBlocks += producer.numBlocks;
-    group->hasAnchor |= producer.hasAnchor;
-    return "";
-  }
-
-  void explain(Node &producer, Obstacle obstacle) const {
-    for (Operation *user : producer.call->getUsers())
-      if (Node *reader = nodeOf.lookup(user))
-        return remarkMissed(producer.call, "fusion", "@{0} is not fused with @{1}: {2}",
-                            producer.call.getCallee(), reader->call.getCallee(), obstacle);
+    if (producer.anchor)
+      group->anchor = producer.anchor;
+    return std::nullopt;
   }
 
   unsigned maxBlocks;
@@ -189,6 +233,11 @@ private:
 };
 
 } // namespace
+
+StringRef getCalleeStem(relax::CallTirOp call) {
+  auto [stem, suffix] = call.getCallee().rsplit('_');
+  return llvm::all_of(suffix, llvm::isDigit) ? stem : call.getCallee();
+}
 
 SmallVector<FusionGroup> findFusionGroups(relax::FuncOp graph, const KernelTable &kernels,
                                           unsigned maxBlocks) {

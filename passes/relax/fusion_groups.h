@@ -10,6 +10,9 @@ namespace tir {
 /// Calls of one region, in order. Only the result of the last is used outside the group.
 using FusionGroup = llvm::SmallVector<relax::CallTirOp>;
 
+/// `conv` for a call of `@conv_3`.
+llvm::StringRef getCalleeStem(relax::CallTirOp call);
+
 /// The groups of two or more calls. Remarks say why the others stay apart.
 llvm::SmallVector<FusionGroup> findFusionGroups(relax::FuncOp graph, const KernelTable &kernels,
                                                 unsigned maxBlocks);

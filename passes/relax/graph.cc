@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallPtrSet.h"
 #include "mlir/IR/Iterators.h"
 
+#include "ir/tir/parameters.h"
 #include "ir/tir/scope.h"
 
 using namespace mlir;
@@ -14,6 +15,8 @@ namespace {
 
 /// Enough for a widening cast, and for the padding that packing adds to a narrow matrix.
 constexpr int64_t kMaxGrowthFactor = 16;
+/// All the results that grow by more than that may together take this many times `maxGrowth`.
+constexpr int64_t kGrownResults = 64;
 constexpr int64_t kMaxFoldedBytes = int64_t{1} << 31;
 
 std::optional<int64_t> getBytes(Value tensor) {
@@ -26,25 +29,12 @@ bool usesSymbols(Operation *op) {
   return !symbols.empty();
 }
 
-} // namespace
-
-Value lookThroughDataflow(Value value) {
-  while (auto dataflow = value.getDefiningOp<relax::DataflowOp>())
-    value = dataflow.getOutput().getValues()[cast<OpResult>(value).getResultNumber()];
-  return value;
-}
-
-void eraseDeadOps(relax::FuncOp graph) {
-  graph.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != graph && isOpTriviallyDead(op))
-      op->erase();
-  });
-}
-
-SetVector<Operation *> findConstantOps(relax::FuncOp graph, int64_t maxGrowth) {
-  // For each constant value, how many of its bytes the written constants account for.
-  DenseMap<Value, int64_t> sourceBytes;
+/// `sourceBytes` tells of each known value how many of its bytes are accounted for by what is
+/// stored.
+SetVector<Operation *> findKnownOps(relax::FuncOp graph, int64_t maxGrowth,
+                                    DenseMap<Value, int64_t> sourceBytes) {
   SetVector<Operation *> ops;
+  int64_t budget = std::min(maxGrowth, kMaxFoldedBytes) * kGrownResults;
   graph.walk([&](Operation *op) {
     if (auto constant = dyn_cast<relax::ConstantOp>(op))
       sourceBytes[constant] = *getBytes(constant);
@@ -60,15 +50,58 @@ SetVector<Operation *> findConstantOps(relax::FuncOp graph, int64_t maxGrowth) {
       if (seen.insert(known->first).second)
         source += known->second;
     }
-    int64_t limit = std::min(std::max(maxGrowth, source * kMaxGrowthFactor), kMaxFoldedBytes);
+    int64_t justified = source * kMaxGrowthFactor;
+    int64_t limit = std::min(std::max(std::min(maxGrowth, budget), justified), kMaxFoldedBytes);
     auto fits = [&](Value result) { return getBytes(result).value_or(INT64_MAX) <= limit; };
     if (!llvm::all_of(op->getResults(), fits) || usesSymbols(op))
       return;
     ops.insert(op);
-    for (Value result : op->getResults())
-      sourceBytes[result] = std::min(source, *getBytes(result));
+    for (Value result : op->getResults()) {
+      int64_t bytes = *getBytes(result);
+      sourceBytes[result] = std::min(source, bytes);
+      budget -= bytes > justified ? bytes : 0;
+    }
   });
   return ops;
+}
+
+} // namespace
+
+Value lookThroughDataflow(Value value) {
+  while (auto dataflow = value.getDefiningOp<relax::DataflowOp>())
+    value = dataflow.getOutput().getValues()[cast<OpResult>(value).getResultNumber()];
+  return value;
+}
+
+bool isWeight(Value value) {
+  constexpr int kMaxDepth = 8;
+  for (int depth = 0; depth < kMaxDepth; ++depth) {
+    value = lookThroughDataflow(value);
+    Operation *op = value.getDefiningOp();
+    if (!op || !relax::isOperator(op) || op->getNumOperands() != 1)
+      return isa_and_present<relax::ConstantOp>(op) || isParameter(value);
+    value = op->getOperand(0);
+  }
+  return false;
+}
+
+void eraseDeadOps(relax::FuncOp graph) {
+  graph.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != graph && isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
+SetVector<Operation *> findConstantOps(relax::FuncOp graph, int64_t maxGrowth) {
+  return findKnownOps(graph, maxGrowth, DenseMap<Value, int64_t>());
+}
+
+SetVector<Operation *> findWeightOps(relax::FuncOp graph) {
+  DenseMap<Value, int64_t> parameters;
+  for (Value argument : graph.getArguments())
+    if (isParameter(argument) && isa<relax::TensorType>(argument.getType()) && getBytes(argument))
+      parameters[argument] = *getBytes(argument);
+  return findKnownOps(graph, kDefaultMaxGrowth, std::move(parameters));
 }
 
 } // namespace tir

@@ -10,6 +10,10 @@ namespace tir {
 /// The value itself, or what a dataflow region outputs as it.
 mlir::Value lookThroughDataflow(mlir::Value value);
 
+/// Whether the value is a constant or a parameter, or one that was only cast, transposed or the
+/// like. Work on such values alone costs nothing in a call.
+bool isWeight(mlir::Value value);
+
 /// Erases the ops whose results nothing needs.
 void eraseDeadOps(relax::FuncOp graph);
 
@@ -21,6 +25,9 @@ constexpr int64_t kDefaultMaxGrowth = 1 << 20;
 /// than those constants is left for run time, when it may not need any memory.
 llvm::SetVector<mlir::Operation *> findConstantOps(relax::FuncOp graph,
                                                    int64_t maxGrowth = kDefaultMaxGrowth);
+
+/// Likewise those that depend on constants and parameters alone.
+llvm::SetVector<mlir::Operation *> findWeightOps(relax::FuncOp graph);
 
 } // namespace tir
 

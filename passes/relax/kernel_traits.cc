@@ -55,7 +55,8 @@ bool readsEachElementOnce(LoadOp load) {
 
 /// Tells it from a convolution, which reduces over more axes.
 bool isMatrixProduct(BlockOp block) {
-  return block.getReducingAxes().size() == 1 && block.getLoads().size() == 2;
+  return block.getReducingAxes().size() == 1 && block.getLoads().size() == 2 &&
+         block.getLets().empty();
 }
 
 /// The output, and the buffers whose elements go only into those of the output at the same indices.
@@ -112,7 +113,11 @@ LoadOp getCopyingLoad(FuncOp kernel) {
   if (block.getCombiner() || block.getDestinations().size() != 1 || !coversDestination(block))
     return nullptr;
   auto load = block.getYielded().front().getDefiningOp<LoadOp>();
-  return load && load.getBuffer() == kernel.getInputs().front() ? load : nullptr;
+  if (!load || load.getBuffer() != kernel.getInputs().front())
+    return nullptr;
+  // A cast that changes only the sign yields its load too.
+  Type type = block.getDestination().getType().getElementType();
+  return load.getBuffer().getType().getElementType() == type ? load : nullptr;
 }
 
 bool hasDivision(Expr expr) {

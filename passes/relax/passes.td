@@ -10,8 +10,10 @@ def RelaxFoldBatchNorm : RelaxPass<"fold-batch-norm"> {
   let summary = "Folds batch norms into the convolutions before them";
   let description = [{
     An inference batch norm scales and shifts each channel. Where it alone reads a convolution with
-    constant weights, the scale moves into the weights and the shift becomes a bias. The pass leaves
-    the arithmetic on constants to `relax-fold-constants`.
+    constant weights, directly or after a constant bias is added, the scale moves into the weights
+    and the shift becomes the bias. Any other norm becomes a multiply and an add, unless it has
+    annotations or its sizes are checked at run time. The pass leaves the arithmetic on constants to
+    `relax-fold-constants`.
   }];
 }
 
@@ -22,11 +24,33 @@ def RelaxFoldConstants : RelaxPass<"fold-constants"> {
     fixed with its value. They are compiled by the reference path and run, 512 in a batch, so a
     folded result is the one that the program would compute. A reshape needs no evaluation.
     Constants and private kernels that are no longer used are erased.
+
+    An op that fails a check, such as an index out of range, is left for run time, since it may stand
+    in code that never runs; a remark says so. Results that are much larger than the constants which
+    they come from may together take 64 times `max-growth`.
   }];
   let options = [
     Option<"maxGrowth", "max-growth", "int64_t", "1 << 20",
            "A result of more than this many bytes is folded only if it is at most 16 times the size "
            "of the constants that it comes from">,
+  ];
+}
+
+def RelaxFusePatterns : RelaxPass<"fuse-patterns"> {
+  let summary = "Makes one kernel of each match of a dataflow pattern";
+  let description = [{
+    Runs on operators, so before `relax-legalize`. The patterns are tried in order, each from the
+    graph's last op to its first. A match becomes a kernel with the pattern's name, and a call with
+    `tir.no_fuse`, which keeps `relax-fuse-ops` from adding to it.
+
+    A match is refused if an op in it has `tir.no_fuse` or belongs to an earlier match, if its ops
+    differ in `tir.placement` or lie in several dataflow regions, if a result other than the last is
+    used outside it, or if it depends on constants alone. `--trace-rewrites` gives each reason.
+  }];
+  let dependentDialects = ["::tir::TirDialect", "::tir::relax::RelaxDialect"];
+  let options = [
+    Option<"patternText", "pattern", "std::string", "",
+           "NAME=PATTERN, such as dense=relu(add(matmul(_, const), _)); ';' separates several">,
   ];
 }
 
@@ -78,6 +102,32 @@ def RelaxBufferize : RelaxPass<"bufferize"> {
     result that is an argument, a constant or returned twice is copied. Inputs are never written.
 
     A kernel that only copies contiguous memory becomes a `tir.view`, and keeps its assertions. A
-    size that may be negative is checked before its first use.
+    size that may be negative is checked before its first use. A call that `tir.placement` puts on a
+    device runs on the host, with a warning.
+  }];
+  let options = [
+    Option<"reference", "reference", "bool", "false", "Ignore annotations, without a warning">,
+  ];
+}
+
+def RelaxDrawGraph : RelaxPass<"draw-graph"> {
+  let summary = "Draws the graphs for Graphviz";
+  let description = [{
+    Leaves the IR as it is. A box is an operator or a kernel, with the model's names for it, and an
+    edge has its tensor's type. A dashed cluster is a group that `relax-fuse-ops` would merge, and a
+    solid one is a group that it has merged.
+  }];
+  let options = [
+    Option<"file", "file", "std::string", "", "The .dot file to write">,
+    Option<"maxBlocks", "max-blocks", "unsigned", "64", "As for relax-fuse-ops">,
+  ];
+}
+
+def RelaxLiftParameters : Pass<"relax-lift-parameters", "::mlir::ModuleOp"> {
+  let summary = "Moves the work that depends on weights alone into `prepare`";
+  let description = [{
+    What `relax-fold-constants` does for constants, this does for arguments with `tir.parameter`.
+    The ops move to the function that has `tir.prepare`, which runs once when parameters are set,
+    and the graph takes their results as parameters of its own.
   }];
 }

@@ -5,6 +5,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "mlir/IR/IRMapping.h"
 
+#include "passes/relax/graph.h"
 #include "passes/rewrite/emitter.h"
 #include "passes/rewrite/inspect.h"
 #include "passes/rewrite/permute.h"
@@ -84,7 +85,7 @@ static LogicalResult cancelAroundElementwise(ReshapeOp root, PatternRewriter &re
   for (auto [input, reads] : inputs) {
     if (!getOperandShape(input, before, after))
       return rewriter.notifyMatchFailure(root, "an operand does not broadcast in the new shape");
-    if (getShapeOf(input) != before || findConstant(input))
+    if (getShapeOf(input) != before || isWeight(input))
       continue;
     auto earlier = getMergeable<ReshapeOp>(input, root);
     if (earlier && checksSizes(earlier))

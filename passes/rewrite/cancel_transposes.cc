@@ -1,5 +1,6 @@
 // Removes the transposes between operators that can do without them.
 
+#include "passes/relax/graph.h"
 #include "passes/rewrite/emitter.h"
 #include "passes/rewrite/inspect.h"
 #include "passes/rewrite/orders.h"
@@ -23,7 +24,7 @@ static LogicalResult transposeWeights(MatmulOp product, PatternRewriter &rewrite
   if (!transpose || !flatten->hasOneUse() || !transpose->hasOneUse() || isAnnotated(product))
     return rewriter.notifyMatchFailure(product, "it does not alone read a flattened transpose");
   TypedValue<TensorType> weight = product.getRhs();
-  if (!findConstant(weight) || weight.getType().getRank() != 2)
+  if (!isWeight(weight) || weight.getType().getRank() != 2)
     return rewriter.notifyMatchFailure(product, "its right operand is not a constant matrix");
 
   // The transpose may only mix the dimensions that become the product's inner one.
@@ -72,7 +73,7 @@ struct RelaxCancelTransposes : impl::RelaxCancelTransposesBase<RelaxCancelTransp
       return signalPassFailure();
 
     module.walk([](relax::TransposeOp transpose) {
-      if (!relax::findConstant(transpose) && !transpose->use_empty())
+      if (!isWeight(transpose) && !transpose->use_empty())
         remarkMissed(transpose, "layout",
                      "this transpose stays before '{0}': no other order moves fewer elements",
                      transpose->user_begin()->getName());

@@ -34,7 +34,7 @@ struct Branch {
 using Family = std::tuple<Block *, Value, unsigned, Type, Type>;
 
 bool isFixedConstant(Value value) {
-  return findConstant(value) && getTensorType(value).getStaticShape();
+  return isWeight(value) && getTensorType(value).getStaticShape();
 }
 
 /// A constant may stand after the first product, or in another region, so its ops are repeated.
@@ -108,9 +108,9 @@ void combine(MutableArrayRef<Branch> branches, Value shared, unsigned side) {
 void combineMatmuls(FuncOp graph) {
   llvm::MapVector<Family, SmallVector<Branch>> families;
   graph.walk([&](MatmulOp product) {
-    unsigned side = findConstant(product.getRhs()) ? 1 : 0;
+    unsigned side = isWeight(product.getRhs()) ? 1 : 0;
     Value weight = product->getOperand(side), shared = product->getOperand(1 - side);
-    if (shared.hasOneUse() || findConstant(shared))
+    if (shared.hasOneUse() || isWeight(shared))
       return;
     if (!isFixedConstant(weight) || getShapeOf(weight).size() != 2)
       return remarkMissed(product, "combine", "not combined: no operand is a constant matrix");

@@ -7,6 +7,7 @@
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 
+#include "passes/relax/graph.h"
 #include "passes/rewrite/emitter.h"
 #include "passes/rewrite/inspect.h"
 #include "support/statistics.h"
@@ -119,7 +120,7 @@ private:
     llvm::SetVector<Value> inputs;
     for (Operation *op : ops)
       for (OpOperand &operand : getPermutedOperands(op))
-        if (!isInner(operand) && !findConstant(operand.get()))
+        if (!isInner(operand) && !isWeight(operand.get()))
           inputs.insert(operand.get());
     return inputs;
   }

@@ -103,22 +103,21 @@ struct Argument {
   SmallVector<Operation *> ops;
 };
 
-std::optional<Argument> findArgument(Operation *step) {
+SmallVector<Argument> findArguments(Operation *step) {
   constexpr double kSlope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   Polynomial wanted = isa<ErfOp>(step) ? Polynomial{{{1, 0}, 1 / std::numbers::sqrt2}}
                                        : Polynomial{{{1, 0}, kSlope}, {{3, 0}, kSlope * 0.044715}};
   // Every path from the operand that avoids the constants leads to the input.
   Value input = step->getOperand(0);
-  std::optional<Argument> negated;
+  SmallVector<Argument> found;
   for (size_t depth = 0; depth < kMaxOps && isArithmetic(input.getDefiningOp()); ++depth) {
     OperandRange operands = input.getDefiningOp()->getOperands();
     input = getScalar(operands.front()) ? operands.back() : operands.front();
-    if (Expansion expansion{input}; expansion.isEqual(step->getOperand(0), wanted))
-      return Argument{input, 1, expansion.ops};
-    if (Expansion expansion{input}; expansion.isEqual(step->getOperand(0), wanted * constant(-1)))
-      negated = Argument{input, -1, expansion.ops};
+    for (double sign : {1, -1})
+      if (Expansion expansion{input}; expansion.isEqual(step->getOperand(0), wanted * constant(sign)))
+        found.push_back({input, sign, expansion.ops});
   }
-  return negated;
+  return found;
 }
 
 LogicalResult recognize(Operation *step, const Argument &argument, PatternRewriter &rewriter) {
@@ -149,10 +148,12 @@ LogicalResult recognize(Operation *step, const Argument &argument, PatternRewrit
 
 template <typename Step>
 LogicalResult recognizeGelu(Step step, PatternRewriter &rewriter) {
-  std::optional<Argument> argument = findArgument(step);
-  if (!argument)
+  SmallVector<Argument> arguments = findArguments(step);
+  if (arguments.empty())
     return rewriter.notifyMatchFailure(step, "its operand does not have GELU's coefficients");
-  return recognize(step, *argument, rewriter);
+  return success(llvm::any_of(arguments, [&](const Argument &argument) {
+    return succeeded(recognize(step, argument, rewriter));
+  }));
 }
 
 } // namespace

@@ -25,6 +25,7 @@ mlir_library(
         "contraction_rule.cc",
         "elementwise.cc",
         "reduction.cc",
+        "rows.cc",
         "tiling.cc",
     ],
     hdrs = [

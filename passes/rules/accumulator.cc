@@ -6,12 +6,13 @@
 namespace tir {
 using namespace mlir;
 
-static bool isUnscheduled(BlockOp block) {
-  return isa<FuncOp>(block->getParentOp()) && !block.getVectorAxis();
+/// Whether the block has no loops but those that it shares with `loop`.
+static bool isUnscheduled(BlockOp block, ForOp loop) {
+  return block->getParentOp()->isProperAncestor(loop) && !block.getVectorAxis();
 }
 
 /// The block that alone reads the result, element by element, or null.
-static BlockOp findEpilogue(BlockOp block) {
+static BlockOp findEpilogue(BlockOp block, ForOp loop) {
   llvm::SetVector<BlockOp> readers;
   for (Operation *user : block.getDestination().getUsers())
     if (isa<LoadOp>(user))
@@ -19,7 +20,7 @@ static BlockOp findEpilogue(BlockOp block) {
   if (readers.size() != 1)
     return {};
   BlockOp reader = readers.front();
-  bool suits = isUnscheduled(reader) && !reader.getCombiner() &&
+  bool suits = isUnscheduled(reader, loop) && !reader.getCombiner() &&
                reader->getDiscardableAttrs().empty() &&
                reader.getAxes().size() == block.getSpatialAxes().size();
   return suits ? reader : BlockOp();
@@ -64,9 +65,9 @@ void addWriteCache(Schedule &schedule, BlockOp block, ForOp loop, Expr axis, int
 }
 
 void accumulateLocally(Schedule &schedule, BlockOp block, ForOp loop, Expr axis, int64_t lanes) {
-  if (BlockOp fill = findFill(block); fill && isUnscheduled(fill))
+  if (BlockOp fill = findFill(block); fill && isUnscheduled(fill, loop))
     (void)schedule.computeAt(fill, loop);
-  if (BlockOp epilogue = findEpilogue(block);
+  if (BlockOp epilogue = findEpilogue(block, loop);
       epilogue && failed(schedule.reverseComputeAt(epilogue, loop)))
     remarkMissed(epilogue, "fusion", "block \"{0}\" runs after \"{1}\", not in its loops: {2}",
                  epilogue.getName(), block.getName(), schedule.getRefusal().reason);

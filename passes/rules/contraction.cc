@@ -16,19 +16,34 @@ static int64_t countUses(LoadOp load, Expr var) {
   return llvm::count_if(load.getIndices(), [&](Expr index) { return index.uses(var); });
 }
 
+/// The `G` if `expr` uses `var` only as `var floordiv G`: 0 if it does not use it, and else 1.
+static int64_t getPeriod(Expr expr, Expr var) {
+  ArrayRef<Expr> operands = expr.getOperands();
+  if (expr.getKind() == Expr::Kind::FloorDiv && operands[0] == var)
+    return operands[1].getConstant().value_or(1);
+  int64_t period = expr == var;
+  for (Expr operand : operands)
+    period = std::gcd(period, getPeriod(operand, var));
+  return period;
+}
+
 /// How well vectors along the column suit the buffers as they lie, or 0 if they are of no use.
-static int64_t rate(Contraction &view, int64_t lanes) {
+static int64_t rate(Contraction &view, const TargetDescription &target) {
+  static constexpr int64_t kMinLanes = 4;
   BlockOp block = view.block;
-  auto isInnermost = [&](TypedValue<BufferType> buffer, ArrayRef<Expr> indices) {
-    return getInnermostIndex(buffer.getType(), indices) == view.column;
-  };
-  int64_t extent = estimateExtent(block, view.column);
-  if (extent * 2 <= lanes)
+  Expr written = getInnermostIndex(block.getDestination().getType(), block.getIndices());
+  if (view.getLanes(target) < std::min(kMinLanes, getLanes(block, target)))
     return 0;
-  return 8 * view.getPackedColumns().has_value() +
-         4 * isInnermost(block.getDestination(), block.getIndices()) +
-         2 * isInnermost(view.panel.getBuffer(), view.panel.getIndices()) +
+  return 8 * view.getPackedColumns().has_value() + 4 * (written == view.column) +
+         2 * view.isPanelContiguous() +
          block.getAxis(view.column).getExtent().getConstant().has_value();
+}
+
+/// The load that an operand of the product is, or is widened from.
+static LoadOp getFactor(Value operand) {
+  while (isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(operand.getDefiningOp()))
+    operand = operand.getDefiningOp()->getOperand(0);
+  return operand.getDefiningOp<LoadOp>();
 }
 
 SmallVector<Contraction, 4> Contraction::findAll(BlockOp block, const TargetDescription &target) {
@@ -38,31 +53,46 @@ SmallVector<Contraction, 4> Contraction::findAll(BlockOp block, const TargetDesc
   Operation *multiply = block.getYielded().front().getDefiningOp();
   if (!isa_and_present<arith::MulFOp, arith::MulIOp>(multiply))
     return {};
-  auto a = multiply->getOperand(0).getDefiningOp<LoadOp>();
-  auto b = multiply->getOperand(1).getDefiningOp<LoadOp>();
+  auto a = getFactor(multiply->getOperand(0));
+  auto b = getFactor(multiply->getOperand(1));
   if (!a || !b)
     return {};
 
   SmallVector<Contraction, 4> views;
-  int64_t lanes = getLanes(block, target);
   for (auto [scalars, panel] : {std::pair(a, b), std::pair(b, a)}) {
     for (AxisAttr axis : block.getSpatialAxes()) {
       Contraction view{block, scalars, panel, axis.getVar()};
-      if (countUses(scalars, view.column) != 0 || countUses(panel, view.column) != 1 ||
-          !llvm::is_contained(panel.getIndices(), view.column) || rate(view, lanes) == 0)
+      if (countUses(panel, view.column) != 1 ||
+          !llvm::is_contained(panel.getIndices(), view.column) || rate(view, target) == 0)
         continue;
       for (AxisAttr row : view.getRowAxes())
         if (estimateExtent(block, row.getVar()) > 1)
           view.row = row.getVar();
-      auto isWorse = [&](Contraction &other) { return rate(other, lanes) < rate(view, lanes); };
+      auto isWorse = [&](Contraction &other) { return rate(other, target) < rate(view, target); };
       views.insert(llvm::find_if(views, isWorse), view);
     }
   }
   return views;
 }
 
+int64_t Contraction::getGroupSize() {
+  int64_t size = 0;
+  for (Expr index : scalars.getIndices())
+    size = std::gcd(size, getPeriod(index, column));
+  return size;
+}
+
+int64_t Contraction::getLanes(const TargetDescription &target) {
+  int64_t enough = llvm::PowerOf2Ceil(estimateExtent(block, column));
+  return std::gcd(std::min(tir::getLanes(block, target), enough), getGroupSize());
+}
+
 int64_t Contraction::getColumnDim() {
   return llvm::find(panel.getIndices(), column) - panel.getIndices().begin();
+}
+
+bool Contraction::isPanelContiguous() {
+  return getInnermostIndex(panel.getBuffer().getType(), panel.getIndices()) == column;
 }
 
 std::optional<int64_t> Contraction::getPackedColumns() {
@@ -139,7 +169,7 @@ static double estimateCycles(int64_t rows, int64_t vectors, const TargetDescript
 }
 
 RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
-  int64_t lanes = getLanes(block, target);
+  int64_t lanes = getLanes(target);
   int64_t allRows = row ? estimateExtent(block, row) : 1;
   int64_t allVectors = llvm::divideCeil(estimateExtent(block, column), lanes);
   auto estimateAll = [&](int64_t rows, int64_t vectors) {
@@ -156,7 +186,9 @@ RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
   RegisterTile best = {1, lanes};
   double fewest = INFINITY;
   for (int64_t vectors = 1; vectors <= std::min<int64_t>(allVectors, 8); ++vectors) {
-    if (packed && *packed % lanes == 0 && *packed <= 8 * lanes && vectors * lanes != *packed)
+    bool fitsPanels =
+        !packed || *packed % lanes != 0 || *packed > 8 * lanes || *packed == vectors * lanes;
+    if (!fitsPanels || getGroupSize() % (vectors * lanes) != 0)
       continue;
     for (int64_t rows = std::min({registers / vectors - 1, allRows, getMaxRows(*this)}); rows > 0;
          --rows) {

@@ -28,8 +28,13 @@ struct Contraction {
   /// The ways to see the block so, best first. None if it is no contraction.
   static llvm::SmallVector<Contraction, 4> findAll(BlockOp block, const TargetDescription &target);
 
+  /// How many columns in a row meet the same scalars: those of a group, or 0 for all.
+  int64_t getGroupSize();
+  /// A full vector's, or fewer for few columns.
+  int64_t getLanes(const TargetDescription &target);
   /// The column's dimension in the panel's buffer.
   int64_t getColumnDim();
+  bool isPanelContiguous();
   /// The width of the panels into which the operand's layout divides it, if it does.
   std::optional<int64_t> getPackedColumns();
   /// The spatial axes that only `scalars` uses, and those that the panel uses beside the column.

@@ -18,7 +18,7 @@ class ContractionScheduler {
 public:
   ContractionScheduler(Schedule &schedule, Contraction view, const TargetDescription &target)
       : schedule(schedule), view(view), block(view.block), target(target),
-        lanes(getLanes(block, target)), tile(view.chooseRegisterTile(target)) {}
+        lanes(view.getLanes(target)), tile(view.chooseRegisterTile(target)) {}
 
   void run() {
     DenseMap<Expr, int64_t> asked = honourTileSizes(block);
@@ -35,7 +35,8 @@ public:
         !pieces.empty() || readLevels ||
         (writeLevels && llvm::any_of(*writeLevels, [](int64_t level) { return level < 2; }));
 
-    bool packs = !readLevels && !view.getPackedColumns() && countRows() >= 4 * tile.rows;
+    bool packs = !readLevels && !view.getPackedColumns() &&
+                 (!view.isPanelContiguous() || countRows() >= 4 * tile.rows);
     bool packsEachPanel = packs && isPanelOutermost() && countPanels() >= kEnoughTasks;
     if (packs && !packsEachPanel)
       pack({});
@@ -59,24 +60,21 @@ public:
 private:
   static constexpr int64_t kEnoughTasks = 8;
 
-  double countPoints(ArrayRef<AxisAttr> axes) {
-    double points = 1;
-    for (AxisAttr axis : axes)
-      points *= estimateExtent(block, axis.getVar());
-    return points;
-  }
-  double countRows() { return countPoints(view.getRowAxes()); }
+  double countRows() { return countPoints(block, view.getRowAxes()); }
   double countPanels() {
-    return countPoints(view.getBatchAxes()) *
+    return countPoints(block, view.getBatchAxes()) *
            llvm::divideCeil(estimateExtent(block, view.column), tile.columns);
   }
+  int64_t getPanelElementBytes() {
+    return getElementBytes(view.panel.getBuffer().getType().getElementType());
+  }
   double getPanelBytes() {
-    return countPoints(block.getReducingAxes()) * tile.columns * target.vectorBytes / lanes;
+    return countPoints(block, block.getReducingAxes()) * tile.columns * getPanelElementBytes();
   }
 
   /// If all panels stay in cache, each row is visited once. Otherwise each panel is.
   bool isPanelOutermost() {
-    return getPanelBytes() * countPanels() / countPoints(view.getBatchAxes()) >
+    return getPanelBytes() * countPanels() / countPoints(block, view.getBatchAxes()) >
            target.l2Bytes / 2.0;
   }
 
@@ -94,7 +92,8 @@ private:
 
   /// Widens the innermost rows' steps, to groups whose accumulators take half of the first cache.
   SmallVector<TileLoop> getGroupLoops(SmallVector<TileLoop> loops) {
-    int64_t room = target.l1Bytes / 2 / (tile.columns * target.vectorBytes / lanes);
+    int64_t bytes = getElementBytes(block.getDestination().getType().getElementType());
+    int64_t room = target.l1Bytes / 2 / (tile.columns * bytes);
     SmallVector<AxisAttr> rows = view.getRowAxes();
     for (AxisAttr axis : llvm::reverse(rows)) {
       int64_t step =
@@ -194,10 +193,11 @@ private:
 Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDescription &target) {
   for (Contraction &view : Contraction::findAll(block, target)) {
     // Packing pays only if several rows use the panel.
-    if (!view.row &&
-        getInnermostIndex(view.panel.getBuffer().getType(), view.panel.getIndices()) != view.column)
+    static constexpr double kRowsWorthPacking = 8;
+    if (!view.isPanelContiguous() && countPoints(block, view.getRowAxes()) < kRowsWorthPacking)
       continue;
-    ContractionScheduler(schedule, view, target).run();
+    if (!scheduleByGroupsOfRows(schedule, block, target))
+      ContractionScheduler(schedule, view, target).run();
     return std::nullopt;
   }
   return "it is no sum of products of two loads with a long spatial axis that only one of them "

@@ -15,6 +15,12 @@ Objection scheduleReduction(Schedule &schedule, BlockOp block, const TargetDescr
 Objection scheduleElementwise(Schedule &schedule, BlockOp block, const TargetDescription &target);
 Objection scheduleFallback(Schedule &schedule, BlockOp block, const TargetDescription &target);
 
+/// The reduction rule's first choice. Returns false, having changed nothing, if it does not suit.
+bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &target);
+/// The contraction rule's first choice, if a reduction and a second product follow as in attention.
+/// Returns false if `first` is still to be scheduled.
+bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescription &target);
+
 /// The value of an annotation that the rule is about to honour. applyRules has verified it.
 template <typename Type>
 auto honour(const Annotation<Type> &key, BlockOp block) {
@@ -28,6 +34,10 @@ llvm::DenseMap<Expr, int64_t> honourTileSizes(BlockOp block);
 int64_t getLanes(BlockOp block, const TargetDescription &target);
 /// The most values that an axis has, or a guess if that is known only at run time.
 int64_t estimateExtent(BlockOp block, Expr axis);
+double countPoints(BlockOp block, llvm::ArrayRef<AxisAttr> axes);
+/// A load's indices without the reducing axes that have one value, as a depthwise convolution's
+/// has.
+llvm::SmallVector<Expr> getMovingIndices(LoadOp load);
 /// The index of an access in the innermost dimension of memory that has several elements, or null.
 Expr getInnermostIndex(BufferType type, llvm::ArrayRef<Expr> indices);
 

@@ -33,8 +33,13 @@ DenseMap<Expr, int64_t> honourTileSizes(BlockOp block) {
 
 int64_t getLanes(BlockOp block, const TargetDescription &target) {
   int64_t widest = 1;
-  for (const Access &access : block.getAccesses())
-    widest = std::max(widest, getElementBytes(access.buffer.getType().getElementType()));
+  bool hasLets = !block.getLets().empty();
+  for (const Access &access : block.getAccesses()) {
+    Type type = access.buffer.getType().getElementType();
+    // The index for a let is a scalar, and narrow floats are computed in f32.
+    if (!hasLets || access.isWrite || access.op->getParentOfType<LetOp>() || type.isFloat())
+      widest = std::max<int64_t>({widest, getElementBytes(type), type.isFloat() ? 4 : 1});
+  }
   return std::clamp<int64_t>(llvm::bit_floor<uint64_t>(target.vectorBytes / widest), 1, 64);
 }
 
@@ -43,6 +48,21 @@ int64_t estimateExtent(BlockOp block, Expr axis) {
   std::optional<int64_t> bound =
       getAnalyzerAt(block).getConstantUpperBound(block.getAxis(axis).getExtent());
   return std::max<int64_t>(bound.value_or(kUnknownExtent), 1);
+}
+
+double countPoints(BlockOp block, ArrayRef<AxisAttr> axes) {
+  double points = 1;
+  for (AxisAttr axis : axes)
+    points *= estimateExtent(block, axis.getVar());
+  return points;
+}
+
+SmallVector<Expr> getMovingIndices(LoadOp load) {
+  Substitution fixed;
+  for (AxisAttr axis : load->getParentOfType<BlockOp>().getReducingAxes())
+    if (axis.getExtent().is(1))
+      fixed[axis.getVar()] = axis.getBegin();
+  return substitute(load.getIndices(), fixed);
 }
 
 Expr getInnermostIndex(BufferType type, ArrayRef<Expr> indices) {
@@ -63,7 +83,9 @@ SmallVector<TileLoop> getLoopsInMemoryOrder(BufferType type, ArrayRef<Expr> indi
     for (AxisAttr axis : axes)
       if (Expr var = axis.getVar(); indices[dim.dim].uses(var) && !isFinished(var))
         loops.push_back(
-            {var, dim.part == LayoutDim::Outer && indices[dim.dim] == var ? dim.block : 1});
+            {var, dim.part == LayoutDim::Outer && mod(indices[dim.dim] - var, dim.block).is(0)
+                      ? dim.block
+                      : 1});
   for (AxisAttr axis : axes)
     if (!isFinished(axis.getVar()))
       loops.push_back({axis.getVar(), 1});

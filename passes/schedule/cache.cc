@@ -31,9 +31,7 @@ BlockOp Schedule::createCopy(OpBuilder &builder, BlockOp model, StringRef role,
   auto copy =
       BlockOp::create(builder, loc, makeBlockName(model.getName() + "." + role), axes, to, vars);
   OpBuilder inside = OpBuilder::atBlockEnd(copy.getBody());
-  YieldOp::create(inside, loc,
-                  ValueRange{LoadOp::create(
-                      inside, loc, cast<BufferType>(from.getType()).getElementType(), from, vars)});
+  YieldOp::create(inside, loc, ValueRange{LoadOp::create(inside, loc, from, vars)});
   return copy;
 }
 

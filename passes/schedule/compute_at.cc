@@ -143,6 +143,9 @@ LogicalResult Schedule::moveConsumer(BlockOp consumer, ForOp loop) {
   for (Operation *statement : passed) {
     if (isa<AssertOp>(statement))
       return refuse(statement, describe(consumer) + " may rely on this assertion");
+    if (isa<ReadSizesOp, ReadScalarOp, ResizeOp>(statement))
+      return refuse(statement,
+                    describe(consumer) + " may need what " + describe(statement) + " gives");
     if (Value conflict = effects.findConflict(Effects(statement)))
       return refuse(statement, describe(statement) + " also uses " + describeBuffer(conflict));
   }

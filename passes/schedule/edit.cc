@@ -29,6 +29,27 @@ SmallVector<Operation *> getStatementsTouching(ForOp loop, Value buffer) {
                                 [&](Operation *op) { return Effects(op).touches(buffer); });
 }
 
+bool needsCallingThread(Operation *op) {
+  auto assertion = dyn_cast<AssertOp>(op);
+  return (assertion && assertion.getValuesAttr()) ||
+         isa<CallOp, CallExternOp, PrintOp, ReadScalarOp, ReadSizesOp, ResizeOp, WhileOp,
+             WriteSizesOp>(op);
+}
+
+SmallVector<Expr> getVisibleSymbols(Operation *op) {
+  SmallVector<Expr> symbols;
+  for (; !isa<FuncOp>(op); op = op->getParentOp()) {
+    for (auto [variable, range] : getBoundVariables(op->getParentOp()))
+      symbols.push_back(variable);
+    symbols.append(getBoundSizes(op->getParentOp()));
+    for (Operation &earlier : llvm::make_range(op->getBlock()->begin(), op->getIterator()))
+      if (auto read = dyn_cast<ReadSizesOp>(earlier))
+        llvm::append_range(symbols, read.getSymbols());
+  }
+  symbols.append(cast<FuncOp>(op).getSymbols());
+  return symbols;
+}
+
 void setRanges(BlockOp block, ArrayRef<Expr> indices, const Box &box) {
   SmallVector<AxisAttr> axes = block.getAxes();
   for (AxisAttr &axis : axes)
@@ -37,13 +58,24 @@ void setRanges(BlockOp block, ArrayRef<Expr> indices, const Box &box) {
   block.setAxes(axes);
 }
 
+static bool dependsOnData(Expr size, Operation *op) {
+  for (auto let = op->getParentOfType<LetOp>(); let; let = let->getParentOfType<LetOp>())
+    if (size.uses(let.getSymbol()))
+      return true;
+  return false;
+}
+
 void resize(AllocOp alloc, const Box &box) {
+  // A let's limit may lie far above what the data holds, so only a small one is worth the room.
+  static constexpr int64_t kMaxBoundOfData = 256;
   Analyzer analyzer = getAnalyzerAt(alloc);
   SmallVector<Expr> origin, shape;
   for (Range range : box) {
     Expr size = analyzer.simplify(range.getExtent());
     std::optional<int64_t> bound = analyzer.getConstantUpperBound(size);
-    if (std::optional<Range> sizes = analyzer.getRange(size, 0); !bound && sizes)
+    if (bound > kMaxBoundOfData && dependsOnData(size, alloc))
+      bound.reset();
+    else if (std::optional<Range> sizes = analyzer.getRange(size, 0); !bound && sizes)
       size = Analyzer().simplify(sizes->end - 1);
     origin.push_back(range.begin);
     shape.push_back(bound ? size.withValue(std::max<int64_t>(*bound, 0))
@@ -72,6 +104,12 @@ void clearMemoryPlan(FuncOp function) {
   });
 }
 
+static Expr makeUnusedSymbol(Operation *op, StringRef hint) {
+  NameScope names;
+  names.reserveSymbolsOf(op->getParentOfType<FuncOp>());
+  return Expr::symbol(op->getContext(), names.claim(hint));
+}
+
 void TrialMove::move(Operation *statement, Block *body, Block::iterator position) {
   originals.push_back({statement, statement->getBlock(), statement->getNextNode()});
   statement->moveBefore(body, position);
@@ -79,23 +117,24 @@ void TrialMove::move(Operation *statement, Block *body, Block::iterator position
   if (!block)
     return;
   originals.back().box = block.getBox();
-  for (ForOp loop : getEnclosingLoops(block)) {
-    if (!block.getAxis(loop.getSymbol()))
-      continue;
-    NameScope names;
-    names.reserveSymbolsOf(block->getParentOfType<FuncOp>());
-    Expr fresh = Expr::symbol(block.getContext(), names.claim(loop.getVar()));
-    renameVariable(block, loop.getSymbol(), fresh);
-    originals.back().renamed.emplace_back(fresh, loop.getSymbol());
-  }
+  SmallVector<Expr> visible = getVisibleSymbols(block);
+  block.walk([&](Operation *binder) {
+    for (auto [variable, range] : getBoundVariables(binder)) {
+      if (!llvm::is_contained(visible, variable))
+        continue;
+      Expr fresh = makeUnusedSymbol(block, variable.getName().getValue());
+      renameVariable(binder, variable, fresh);
+      originals.back().renamed.emplace_back(binder, fresh, variable);
+    }
+  });
 }
 
 TrialMove::~TrialMove() {
   for (const Original &original : llvm::reverse(originals)) {
     original.op->moveBefore(original.body,
                             original.next ? original.next->getIterator() : original.body->end());
-    for (auto [fresh, old] : original.renamed)
-      renameVariable(original.op, fresh, old);
+    for (auto [binder, fresh, old] : original.renamed)
+      renameVariable(binder, fresh, old);
     if (original.box)
       cast<BlockOp>(original.op).setBoxAttr(original.box);
   }

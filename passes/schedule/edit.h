@@ -16,6 +16,12 @@ llvm::SmallVector<mlir::Operation *> getStatementsBetween(mlir::Operation *first
 /// The statements of the loop's own body that touch the buffer.
 llvm::SmallVector<mlir::Operation *> getStatementsTouching(ForOp loop, mlir::Value buffer);
 
+/// Whether this is a statement that cannot stand in a parallel loop.
+bool needsCallingThread(mlir::Operation *op);
+
+/// Every name that is bound where `op` stands.
+llvm::SmallVector<Expr> getVisibleSymbols(mlir::Operation *op);
+
 /// Gives each axis that is one of `indices` the matching range.
 void setRanges(BlockOp block, llvm::ArrayRef<Expr> indices, const Box &box);
 
@@ -34,7 +40,7 @@ public:
   TrialMove(const TrialMove &) = delete;
   ~TrialMove();
 
-  /// Moves a statement before `position`, and renames the axes that would clash there.
+  /// Moves a statement before `position`, and renames the variables that would clash there.
   void move(mlir::Operation *statement, mlir::Block *body, mlir::Block::iterator position);
   void keep() { originals.clear(); }
 
@@ -44,7 +50,7 @@ private:
     mlir::Block *body;
     mlir::Operation *next;
     mlir::ArrayAttr box;
-    llvm::SmallVector<std::pair<Expr, Expr>, 0> renamed;
+    llvm::SmallVector<std::tuple<mlir::Operation *, Expr, Expr>, 0> renamed; ///< Binder, new, old.
   };
   std::vector<Original> originals;
 };

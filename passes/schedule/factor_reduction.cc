@@ -72,8 +72,7 @@ FailureOr<BlockOp> Schedule::factorReduction(BlockOp block, Expr axis, int64_t f
   axes.push_back(AxisAttr::get(part, parts, /*reducing=*/true));
   block.setAxes(axes);
   builder.createBlock(&block.getRegion());
-  YieldOp::create(builder, loc,
-                  ValueRange{LoadOp::create(builder, loc, elementType, partials, indices)});
+  YieldOp::create(builder, loc, ValueRange{LoadOp::create(builder, loc, partials, indices)});
   record("factor_reduction", {block},
          {{"axis", axis}, {"factor", builder.getI64IntegerAttr(factor)}}, {partial});
   return partial;

@@ -56,10 +56,18 @@ static Value computeInPlaceOf(BlockOp producer, LoadOp load) {
   Substitution indices;
   for (auto [axis, index] : llvm::zip(producer.getIndices(), load.getIndices()))
     indices[axis] = index;
+  // A let of the producer must neither hide a name of the reader nor take that of an axis.
+  SmallVector<Expr> taken(producer.getIndices());
+  if (!producer.getLets().empty())
+    taken.append(getVisibleSymbols(load));
   OpBuilder builder(load);
   IRMapping mapping;
-  for (Operation &op : producer.getBody()->without_terminator())
-    substituteIn(builder.clone(op, mapping), indices);
+  for (Operation &op : producer.getBody()->without_terminator()) {
+    Operation *copy = builder.clone(op, mapping);
+    if (copy->getNumRegions() > 0)
+      renameVariables(copy, taken);
+    substituteIn(copy, indices);
+  }
   return mapping.lookupOrDefault(producer.getYielded().front());
 }
 

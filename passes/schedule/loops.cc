@@ -2,6 +2,7 @@
 
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
+#include "passes/schedule/bind.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/schedule.h"
 
@@ -21,6 +22,12 @@ static void moveBody(ForOp from, ForOp to) {
 static void substituteInBody(ForOp loop, const Substitution &values) {
   for (Operation &statement : *loop.getBody())
     substituteIn(&statement, values);
+}
+
+static Operation *findInside(ForOp loop, function_ref<bool(Operation *)> matches) {
+  Operation *found = nullptr;
+  loop.walk([&](Operation *op) { found = !found && matches(op) ? op : found; });
+  return found;
 }
 
 /// An unrolled loop must show its bound, which a changed variable in its extent may hide.
@@ -57,6 +64,9 @@ FailureOr<ForOp> Schedule::split(ForOp loop, int64_t factor) {
 }
 
 LogicalResult Schedule::fuse(ForOp outer, ForOp inner) {
+  for (ForOp loop : {outer, inner})
+    if (loop->hasAttr(kBind.getName()))
+      return refuse(loop, describe(loop) + " is bound already");
   if (getNestedLoop(outer) != inner)
     return refuse(inner, describe(inner) + " is not all that " + describe(outer) + " holds");
   if (inner.getExtent().uses(outer.getSymbol()))
@@ -114,6 +124,9 @@ LogicalResult Schedule::reorder(ArrayRef<ForOp> loops) {
       if (loop.getExtent().uses(inner.getSymbol()))
         return refuse(loop, "the extent of " + describe(loop) + ", " + loop.getExtent().str() +
                                 ", depends on " + describe(inner));
+  if (Operation *op =
+          findInside(outermost, [](Operation *x) { return isa<PrintOp, CallExternOp>(x); }))
+    return refuse(op, "the order in which " + describe(op) + " runs can be seen from outside");
   SmallVector<ForOp> ordered = findOrderedLoops(nest);
   auto isOrdered = [&](ForOp loop) { return llvm::is_contained(ordered, loop); };
   if (!llvm::equal(llvm::make_filter_range(reordered, isOrdered), ordered))
@@ -133,8 +146,9 @@ LogicalResult Schedule::reorder(ArrayRef<ForOp> loops) {
 }
 
 LogicalResult Schedule::parallel(ForOp loop) {
-  if (loop.walk([](CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
-    return refuse(loop, describe(loop) + " holds a call");
+  if (Operation *op = findInside(loop, needsCallingThread))
+    return refuse(op, describe(loop) + " holds " + describe(op) +
+                          ", which only the calling thread can run");
   if (Value buffer = findRace(loop))
     return refuse(loop, "iterations of " + describe(loop) + " might share elements of " +
                             describeBuffer(buffer) + ", as those over a reducing axis do");
@@ -144,6 +158,8 @@ LogicalResult Schedule::parallel(ForOp loop) {
 }
 
 LogicalResult Schedule::unroll(ForOp loop) {
+  if (loop->hasAttr(kBind.getName()))
+    return refuse(loop, describe(loop) + " is bound already");
   if (Analyzer().getConstantUpperBound(loop.getExtent()).value_or(INT64_MAX) > kMaxUnroll)
     return refuse(loop, "the extent of " + describe(loop) + ", " + loop.getExtent().str() +
                             ", has no constant bound up to " + Twine(kMaxUnroll) +

@@ -38,6 +38,8 @@ void Schedule::record(StringRef name, ArrayRef<Operation *> operands,
 
 void Schedule::erase(Operation *op) {
   numbers.erase(op);
+  if (listener)
+    listener->notifyOperationErased(op);
   op->erase();
 }
 
@@ -59,7 +61,8 @@ LogicalResult Schedule::checkPlainBlock(BlockOp block) {
                   describe(block) + " does not write one buffer at exactly its spatial axes");
   Value buffer = block.getDestination();
   if (!isOnlyUsedByBlocks(buffer))
-    return refuse(block, describeBuffer(buffer) + " is also reached through a view or a call");
+    return refuse(block,
+                  describeBuffer(buffer) + " is also reached through a view, a call or a let");
   if (hasCheckedAccess(buffer))
     return refuse(block, "an access to " + describeBuffer(buffer) + " may be out of bounds");
   return success();
@@ -72,7 +75,8 @@ FailureOr<AllocOp> Schedule::getOwnAllocation(BlockOp block) {
     return refuse(block,
                   describe(block) + " does not write just one tir.alloc; cache_write it first");
   if (!isOnlyUsedByBlocks(buffer))
-    return refuse(alloc, describeBuffer(buffer) + " is also reached through a view or a call");
+    return refuse(alloc,
+                  describeBuffer(buffer) + " is also reached through a view, a call or a let");
   return alloc;
 }
 

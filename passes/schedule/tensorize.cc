@@ -50,10 +50,11 @@ static std::optional<Refusal> findFault(FuncOp description, FuncOp implementatio
     if (Operation *access = findCheckedAccess(half))
       return blame(access, "an access in @" + half.getName() + " may be out of bounds");
     if (half.walk([](Operation *op) {
-              return isa<CallOp, LetOp>(op) ? WalkResult::interrupt() : WalkResult::advance();
+              return isa<LetOp>(op) || needsCallingThread(op) ? WalkResult::interrupt()
+                                                              : WalkResult::advance();
             })
             .wasInterrupted())
-      return blame(half, "@" + half.getName() + " holds a call or a let");
+      return blame(half, "@" + half.getName() + " holds a call, a let or other host code");
   }
   for (Operation &statement : description.getOps())
     if (!isa<BlockOp, arith::ConstantOp>(statement))
@@ -117,12 +118,8 @@ static void shiftAccesses(BlockArgument argument, ArrayRef<Expr> offsets) {
 /// Copies the implementation's statements before `block`, on the buffers of the match.
 static void instantiate(FuncOp implementation, const IntrinsicMatch &match, BlockOp block) {
   auto function = block->getParentOfType<FuncOp>();
-  llvm::SetVector<Expr> taken(llvm::from_range, function.getSymbols());
-  for (Operation *outer = block->getParentOp(); outer != function; outer = outer->getParentOp())
-    for (auto [variable, range] : getBoundVariables(outer))
-      taken.insert(variable);
   OwningOpRef<FuncOp> copy = cast<FuncOp>(implementation->clone());
-  renameVariables(*copy, taken.getArrayRef());
+  renameVariables(*copy, getVisibleSymbols(block));
   NameScope names;
   function.walk([&](BlockOp other) { names.reserve(other.getName()); });
   copy->walk([&](BlockOp own) { own.setName(names.claim(block.getName() + "." + own.getName())); });

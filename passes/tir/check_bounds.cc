@@ -17,7 +17,7 @@ std::optional<Expr> getValueAtCorner(const Access &access, Expr index, bool high
   llvm::SetVector<Expr> used;
   SmallVector<Expr> variables;
   for (Operation *op = access.op; !isa<FuncOp>(op); op = op->getParentOp()) {
-    if (isa<IfOp>(op))
+    if (isa<IfOp, LetOp>(op) && op != access.op)
       return std::nullopt;
     for (auto [variable, range] : getBoundVariables(op)) {
       variables.push_back(variable);
@@ -57,6 +57,12 @@ private:
       FailureOr<bool> proved = isInBounds({load, load.getBuffer(), load.getIndices()}, analyzer);
       load.setChecked(markAll || !proved.value_or(true));
       return proved;
+    }
+    if (auto let = dyn_cast<LetElementOp>(op)) {
+      FailureOr<bool> proved = isInBounds(let.getAccess(), analyzer);
+      if (failed(proved))
+        return failure();
+      let.setChecked(markAll || !*proved);
     }
     if (auto assertion = dyn_cast<AssertOp>(op))
       for (Expr expr : assertion.getCondition().getNonNegative())

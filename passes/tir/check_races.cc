@@ -46,7 +46,8 @@ static LogicalResult checkWritten(FuncOp function) {
   for (Operation &statement : *function.getBody()) {
     // A loop may read what its earlier iterations wrote, so all that fills counts first.
     statement.walk([&](Operation *op) {
-      if (auto block = dyn_cast<BlockOp>(op); isa<CallOp>(op) || (block && !block.getCombiner()))
+      if (auto block = dyn_cast<BlockOp>(op);
+          isa<CallOp, CallExternOp, WriteSizesOp, ResizeOp>(op) || (block && !block.getCombiner()))
         written.insert_range(Effects(op).writes);
       if (isa<ConstantOp>(op))
         written.insert(op->getResult(0));
@@ -61,7 +62,13 @@ static LogicalResult checkWritten(FuncOp function) {
       }
       return success();
     });
-    if (result.wasInterrupted())
+    auto checkLet = [&](LetElementOp let) -> WalkResult {
+      if (written.contains(getUnderlyingBuffer(let.getBuffer())))
+        return success();
+      return let.emitOpError("reads ")
+             << describeBuffer(let.getBuffer()) << " before any block fills it; put one before it";
+    };
+    if (result.wasInterrupted() || statement.walk(checkLet).wasInterrupted())
       return failure();
   }
   for (Value output : function.getOutputs())

@@ -27,6 +27,8 @@ class Example:
     file: Path
     flags: list[str]
     source: str
+    # Whether the case expects an error.
+    fails: bool
 
     def run(self, flags: list[str]) -> tuple[str, str]:
         """The IR, and all else that the run wrote."""
@@ -39,6 +41,8 @@ class Example:
                 text=True,
             )
             written = Path(scratch.name).read_text()
+        if self.fails and flags == self.flags and done.returncode == 1:
+            return "", done.stderr.strip()
         if done.returncode != 0:
             sys.exit(f"error: the example in {self.file} fails with {flags}:\n{done.stderr}")
         return without_plain_module(done.stdout), (done.stderr + written).strip()
@@ -65,5 +69,5 @@ def find_examples() -> dict[str, Example]:
                 sys.exit(f"error: both {examples[name].file} and {file} have an example of {name}")
             default = "--transform-interpreter" if name.startswith("transform.") else f"--{name}"
             source = COMMENT.sub("", case).strip() + "\n"
-            examples[name] = Example(file, shlex.split(mark[2] or default), source)
+            examples[name] = Example(file, shlex.split(mark[2] or default), source, "expected-error" in case)
     return examples

@@ -63,7 +63,7 @@ def show_example(name: str, examples: dict[str, Example]) -> list[str]:
         f"Before ([test](../../{example.file})):",
         fenced("mlir", before),
         f"After `tir-opt {show_flag(example.flags[-1])}`:",
-        fenced("mlir", after),
+        after and fenced("mlir", after),
         messages and fenced("", messages),
     ]
 

@@ -27,7 +27,9 @@ TOOLS = [
         "edge_cases_test",
         "graphs_test",
         "networks_test",
+        "parameters_test",
         "products_test",
+        "shapes_test",
         "tensors_test",
         "windows_test",
     ]
@@ -67,6 +69,16 @@ pytest_test(
 pytest_test(
     name = "passes_test",
     src = "passes_test.py",
+    data = [":support"],
+    tools = TOOLS + [
+        "//tools/opt:tir-opt",
+        "//tools/translate:tir-translate",
+    ],
+)
+
+pytest_test(
+    name = "rewrites_test",
+    src = "rewrites_test.py",
     data = [":support"],
     tools = TOOLS + [
         "//tools/opt:tir-opt",

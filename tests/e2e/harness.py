@@ -46,6 +46,7 @@ class Compiled:
 
     def __init__(self, source, folder, *flags):
         self.folder = folder
+        self.flags = []  # For tir-run.
         self.path = folder / f"{Path(source).stem}.so"
         tool("tir-compile", source, *flags, "-o", self.path)
 
@@ -57,7 +58,7 @@ class Compiled:
         for path in outputs:
             path.unlink(missing_ok=True)
         flags = [f"--input={path}" for path in inputs] + [f"--output={path}" for path in outputs]
-        tool("tir-run", self.path, f"--threads={threads}", *flags)
+        tool("tir-run", self.path, f"--threads={threads}", *flags, *self.flags)
         return [np.load(path) for path in outputs]
 
     def check(self, feed, expected):

@@ -17,7 +17,8 @@ SEQUENCES = 8 * int(os.environ.get("TIR_TEST_SEEDS", "3"))
 # They need an option or a script, or their purpose is to change what the module offers.
 LEFT_OUT = re.compile(
     r"transform-.*|tir-(annotate|fix-dims|bind-inputs|load-schedule|extract-schedule)"
-    r"|relax-(draw-graph|fuse-patterns)|symbol-privatize|composite-fixed-point-pass|snapshot-op-locations"
+    r"|relax-(draw-graph|fuse-patterns|convert-layout|mixed-precision)"
+    r"|symbol-privatize|composite-fixed-point-pass|snapshot-op-locations"
 )
 # In the order of the pipeline.
 NEEDED = [

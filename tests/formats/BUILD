@@ -4,6 +4,11 @@ load("//bazel:mlir.bzl", "mlir_test")
 lit_tests(
     name = "lit",
     data = glob(["version_1/*"]),
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/opt:tir-opt",
+        "//tools/run:tir-run",
+    ],
 )
 
 mlir_test(

@@ -77,3 +77,14 @@ cc_test(
         "//runtime:npy",
     ],
 )
+
+cc_test(
+    name = "safetensors_test",
+    size = "small",
+    srcs = ["safetensors_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":expect",
+        "//runtime:safetensors",
+    ],
+)

@@ -204,7 +204,7 @@ TEST_F(Call, ReportsAWorkspaceThatCannotExistAndStaysUsable) {
   EXPECT_THAT(reserve(int64_t{1} << 60, 0), FailsWith("out of memory"));
   EXPECT_THAT(reserve(0, int64_t{1} << 60), FailsWith("bytes a thread"));
   EXPECT_THAT(reserve(INT64_MAX, 0), FailsWith("out of range"));
-  EXPECT_THAT(reserve(0, INT64_MAX), FailsWith("out of range"));
+  EXPECT_THAT(reserve(0, INT64_MAX), FailsWith("bytes a thread"));
   ASSERT_THAT(call(two), IsOk());
   EXPECT_TRUE(two.isRight());
 }

@@ -50,9 +50,11 @@ void PassChecker::runAfterPass(Pass *pass, Operation *) {
     fingerprint = std::move(now);
     traceRewritesTo(nullptr);
     StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
-    // These two are asked to change what the functions take.
-    if (name == "tir-fix-dims" || name == "tir-bind-inputs")
+    // These are asked to change what the functions take.
+    if (name == "tir-fix-dims" || name == "tir-bind-inputs" || name == "relax-extract-parameters")
       trials.clear();
+    else if (name == "tir-extract-schedule") // It leaves nothing to run.
+      status = runOriginal();
     else
       status = success(succeeded(runOriginal()) && succeeded(check(name)));
     before = module.clone();

@@ -66,6 +66,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> precision(
       "precision", cl::cat(own), cl::value_desc("f16|bf16"),
       cl::desc("Give f32 products operands of this type; their sums stay in f32"));
+  cl::opt<std::string> parameters(
+      "save-parameters", cl::cat(own), cl::value_desc("NAME.safetensors"),
+      cl::desc("Keep the weights in this file, which can be replaced, and not in the library"));
   cl::opt<bool> reference("reference", cl::cat(own),
                           cl::desc("Take the plain path: scalar loops, every access checked"));
   cl::opt<std::string> dumpDir("dump-dir", cl::cat(own), cl::value_desc("folder"),
@@ -89,8 +92,9 @@ int main(int argc, char **argv) {
   else if (level < 0 || level > kMaxOptLevel)
     result = reportError("-O" + Twine(level) + " is not a level; use -O0, -O1 or -O2");
   else
-    result = run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings),
-                  reference, dumpDir, level, schedule, llvm::to_vector(knobs), precision},
-                 runner);
+    result =
+        run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings), reference,
+             dumpDir, level, schedule, llvm::to_vector(knobs), precision, parameters},
+            runner);
   return failed(result) ? 1 : 0;
 }

@@ -30,10 +30,10 @@ constexpr StringLiteral kExamples = R"(  tir-opt model.mlir --canonicalize --cse
 static std::string describeAnnotations() {
   std::string text;
   for (const AnnotationKey *key : AnnotationKey::getAll())
-    text += llvm::formatv("{0}\n  {1}\n  value:    {2}\n  on:       {3}\n  survival: {4}\n",
-                          key->getName(), key->getDoc(), key->getType().describe(),
-                          key->describeCarriers(),
-                          key->getSurvival() == Survival::Spreads ? "spreads" : "follows");
+    text += llvm::formatv(
+        "{0}\n  {1}\n  value:    {2}\n  on:       {3}\n  survival: {4}\n", key->getName(),
+        key->getDoc(), key->getType().describe(), key->describeCarriers(),
+        std::array{"follows", "spreads", "stays"}[llvm::to_underlying(key->getSurvival())]);
   return text;
 }
 

@@ -106,8 +106,7 @@ private:
     std::optional<int64_t> version = config.bytecodeVersionToEmit();
     if (config.shouldEmitBytecode()) {
       BytecodeWriterConfig writerConfig(unknownResources);
-      if (version)
-        writerConfig.setDesiredBytecodeVersion(*version);
+      writerConfig.setDesiredBytecodeVersion(version.value_or(kBytecodeVersion));
       writerConfig.setElideResourceDataFlag(config.shouldElideResourceDataFromBytecode());
       return writeBytecodeToFile(op, stream, writerConfig);
     }

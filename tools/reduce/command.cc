@@ -101,7 +101,7 @@ std::optional<std::string> Command::run(StringRef input) {
     return pattern.match(text) ? std::optional(options.pattern) : std::nullopt;
   // A signal, or the time limit.
   if (status < 0)
-    return ending;
+    return StringRef(ending).rtrim(": ").str();
   return findFirstError(text, input).value_or("exit status " + std::to_string(status));
 }
 

@@ -11,6 +11,8 @@ cc_binary(
         "inputs.h",
         "json.cc",
         "json.h",
+        "libraries.cc",
+        "libraries.h",
         "main.cc",
         "measure.cc",
         "measure.h",
@@ -24,6 +26,7 @@ cc_binary(
     deps = [
         "//runtime",
         "//runtime:npy",
+        "//runtime:safetensors",
         "//third_party/absl:strings",
     ],
 )

@@ -21,6 +21,7 @@
 namespace tir::run {
 namespace {
 
+using runtime::requirementsOf;
 using runtime::Symbols;
 
 Symbols bindDims(const TirFunction &function, const Options &options) {
@@ -32,25 +33,24 @@ Symbols bindDims(const TirFunction &function, const Options &options) {
   return symbols;
 }
 
-std::span<const TirRequirement> requirementsOf(const TirDescriptor &descriptor) {
-  return {descriptor.requirements, descriptor.requirements + descriptor.num_requirements};
-}
-
 Json sizeJson(const TirSize &size, Symbols &symbols) {
   std::optional<int64_t> value = symbols.evaluate(size);
   return value ? Json(*value) : Json(size.text);
 }
 
+Json paramJson(const TirParam &param, Symbols &symbols) {
+  constexpr const char *kKinds[] = {"tensor", "scalar", "size"};
+  auto size = [&](const TirSize &size) { return sizeJson(size, symbols); };
+  return Json::object({{"name", param.name},
+                       {"kind", kKinds[param.kind]},
+                       {"dtype", runtime::typeName(runtime::typeOf(param))},
+                       {"shape", Json::array(runtime::shapeOf(param), size)}});
+}
+
 Json functionJson(const TirFunction &function, const Options &options) {
   Symbols symbols = bindDims(function, options);
   auto size = [&](const TirSize &size) { return sizeJson(size, symbols); };
-  auto param = [&](const TirParam &param) {
-    constexpr const char *kKinds[] = {"tensor", "scalar", "size"};
-    return Json::object({{"name", param.name},
-                         {"kind", kKinds[param.kind]},
-                         {"dtype", runtime::typeName(runtime::typeOf(param))},
-                         {"shape", Json::array(runtime::shapeOf(param), size)}});
-  };
+  auto param = [&](const TirParam &param) { return paramJson(param, symbols); };
   auto kernel = [](const TirKernelCall &call) {
     return Json::object({{"name", call.name}, {"source", call.source}});
   };
@@ -71,12 +71,15 @@ std::vector<std::string> missingFeatures(const TirDescriptor &descriptor) {
   return missing;
 }
 
-std::string jsonReport(const TirDescriptor &descriptor, std::span<const TirFunction> functions,
+std::string jsonReport(const runtime::Module &module, std::span<const TirFunction> functions,
                        const Options &options) {
+  const TirDescriptor &descriptor = module.descriptor();
   auto function = [&](const TirFunction &function) { return functionJson(function, options); };
   auto requirement = [](const TirRequirement &need) {
     return Json::object({{"kind", need.kind}, {"name", need.name}});
   };
+  Symbols none;
+  auto parameter = [&](const TirParam &param) { return paramJson(param, none); };
   Json report = Json::object(
       {{"compiler_version", descriptor.compiler_version},
        {"abi_version", descriptor.abi_version},
@@ -86,12 +89,14 @@ std::string jsonReport(const TirDescriptor &descriptor, std::span<const TirFunct
        {"missing_features", Json::array(missingFeatures(descriptor), std::identity())},
        {"requirements", Json::array(requirementsOf(descriptor), requirement)},
        {"weights_bytes", descriptor.weights_bytes},
+       {"parameters", Json::array(module.parameters(), parameter)},
        {"functions", Json::array(functions, function)}});
   return report.text() + "\n";
 }
 
-std::string textReport(const TirDescriptor &descriptor, std::span<const TirFunction> functions,
+std::string textReport(const runtime::Module &module, std::span<const TirFunction> functions,
                        const Options &options) {
+  const TirDescriptor &descriptor = module.descriptor();
   std::string text;
   auto row = [&](const char *label, const auto &...parts) {
     absl::StrAppendFormat(&text, "%-16s%s\n", label, runtime::concat(parts...));
@@ -106,6 +111,8 @@ std::string textReport(const TirDescriptor &descriptor, std::span<const TirFunct
   for (const TirRequirement &need : requirementsOf(descriptor))
     row("needs", need.kind, " '", need.name, "'");
   row("weights", descriptor.weights_bytes, " bytes");
+  for (const TirParam &parameter : module.parameters())
+    row("parameter", parameter.name, ": ", runtime::typeText(parameter));
 
   for (const TirFunction &function : functions) {
     Symbols symbols = bindDims(function, options);
@@ -136,7 +143,7 @@ runtime::Result<std::string> describe(const runtime::Module &module, const Optio
         }))
       return runtime::error("--dim names '", name, "', which is no symbolic size of ",
                             runtime::join(functions, runtime::signatureText));
-  return (options.json ? jsonReport : textReport)(module.descriptor(), functions, options);
+  return (options.json ? jsonReport : textReport)(module, functions, options);
 }
 
 } // namespace tir::run

@@ -10,12 +10,14 @@
 #include "runtime/abi.h"
 #include "runtime/context.h"
 #include "runtime/module.h"
+#include "runtime/safetensors.h"
 #include "runtime/signature.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 #include "runtime/text.h"
 #include "tools/run/describe.h"
 #include "tools/run/inputs.h"
+#include "tools/run/libraries.h"
 #include "tools/run/measure.h"
 #include "tools/run/options.h"
 #include "tools/run/outputs.h"
@@ -47,13 +49,28 @@ Result<const TirFunction *> chooseFunction(const Module &module, const Options &
                         runtime::join(module.functions(), runtime::signatureText));
 }
 
-Status callFunction(const TirFunction &function, const Options &options) {
+Result<Module> loadParameters(const Module &module, const Options &options,
+                              runtime::Context &context) {
+  if (!options.parameters && !module.parameters().empty())
+    return runtime::error(
+        "the artifact's weights are in a file of their own; name it with --parameters=FILE");
+  Result<runtime::NamedTensors> tensors = options.parameters
+                                              ? runtime::readSafetensorsFile(*options.parameters)
+                                              : runtime::NamedTensors();
+  Result<Module> result =
+      tensors.ok() ? module.withParameters(std::move(*tensors), context) : tensors.status();
+  if (result.ok() || !options.parameters)
+    return result;
+  return runtime::error(*options.parameters, ": ", result.status().message());
+}
+
+Status callFunction(const TirFunction &function, const Options &options,
+                    runtime::Context &context) {
   TIR_RETURN_IF_ERROR(checkOutputPaths(function, options.outputs));
   Result<std::vector<Tensor>> inputs = gatherInputs(function, options);
   TIR_RETURN_IF_ERROR(inputs.status());
   std::vector<DLTensor> inputViews = runtime::views(*inputs);
 
-  runtime::Context context(options.threads.value_or(0));
   Result<std::vector<Tensor>> outputs = context.allocateOutputs(function, inputViews);
   TIR_RETURN_IF_ERROR(outputs.status());
   std::vector<DLTensor> outputViews = runtime::views(*outputs);
@@ -61,10 +78,12 @@ Status callFunction(const TirFunction &function, const Options &options) {
   if (options.measures()) {
     TIR_RETURN_IF_ERROR(print(measure(context, function, inputViews, outputViews, options)));
   } else {
+    context.setPrinter([](std::string_view line) { std::cout << line << std::flush; });
     TIR_RETURN_IF_ERROR(context.call(function, inputViews, outputViews));
-    if (options.outputs.empty())
-      return print(summariseOutputs(function, *outputs));
   }
+  TIR_RETURN_IF_ERROR(context.collectOutputs(function, *outputs));
+  if (options.outputs.empty() && !options.measures())
+    return print(summariseOutputs(function, *outputs));
   return saveOutputs(*outputs, options.outputs);
 }
 
@@ -73,13 +92,18 @@ Status execute(const Options &options) {
     return print(helpText());
   if (options.version)
     return print(runtime::concat("tir-run " TIR_VERSION " (ABI version ", TIR_ABI_VERSION, ")\n"));
-  Result<Module> module = (options.describe ? Module::inspect : Module::load)(options.artifact);
+  Result<Module> module = Module::inspect(options.artifact);
   TIR_RETURN_IF_ERROR(module.status());
   if (options.describe)
     return print(describe(*module, options));
+  module = linkLibraries(*module, options.libraries);
+  TIR_RETURN_IF_ERROR(module.status());
+  runtime::Context context(options.threads.value_or(0));
+  module = loadParameters(*module, options, context);
+  TIR_RETURN_IF_ERROR(module.status());
   Result<const TirFunction *> function = chooseFunction(*module, options);
   TIR_RETURN_IF_ERROR(function.status());
-  return callFunction(**function, options);
+  return callFunction(**function, options, context);
 }
 
 int exitCode(std::string_view place, const Status &status) {

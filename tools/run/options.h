@@ -21,8 +21,10 @@ struct Options {
 
   std::string artifact;
   std::optional<std::string> function;
+  std::optional<std::string> parameters;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<std::string> libraries;
   std::map<std::string, int64_t> dims;
   std::optional<int64_t> threads;
   std::optional<int64_t> runs;

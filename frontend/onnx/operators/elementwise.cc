@@ -1,8 +1,9 @@
 // Operators that compute each element from the elements at the same place.
 
-#include <limits>
-#include <numbers>
+#include <optional>
 
+#include "frontend/onnx/operators/activation.h"
+#include "frontend/onnx/operators/formula.h"
 #include "frontend/onnx/operators/operators.h"
 
 using namespace mlir;
@@ -24,133 +25,253 @@ Value convertBinary(GraphBuilder &graph, NodeReader &node) {
   return result;
 }
 
-bool isConstantTwo(Value tensor) {
-  TypedAttr value = getConstantScalar(tensor);
-  if (auto real = dyn_cast_if_present<FloatAttr>(value))
-    return real.getValueAsDouble() == 2;
-  return value && cast<IntegerAttr>(value).getInt() == 2;
+template <typename Op>
+Value convertSwapped(GraphBuilder &graph, NodeReader &node) {
+  return graph.create<Op>(node.input(1), node.input(0));
+}
+
+Value convertMean(GraphBuilder &graph, NodeReader &node) {
+  Tensor total = Tensor(graph, node.input(0)).widened();
+  for (Value input : node.inputs.drop_front())
+    total = total + total.with(input).widened();
+  return (total / graph.size(node.inputs.size())).to(node.elementType(0));
+}
+
+Value convertReciprocal(GraphBuilder &graph, NodeReader &node) {
+  return 1 / Tensor(graph, node.input(0));
+}
+
+Value convertMod(GraphBuilder &graph, NodeReader &node) {
+  return node.flag("fmod") ? convertBinary<relax::RemainderOp>(graph, node)
+                           : convertBinary<relax::ModuloOp>(graph, node);
+}
+
+Value convertBitShift(GraphBuilder &graph, NodeReader &node) {
+  node.required<StringRef>("direction");
+  return readChoice(graph, node, "direction", {"LEFT", "RIGHT"}) == "LEFT"
+             ? convertBinary<relax::ShiftLeftOp>(graph, node)
+             : convertBinary<relax::ShiftRightOp>(graph, node);
 }
 
 Value convertPow(GraphBuilder &graph, NodeReader &node) {
-  Value base = node.input(0);
-  Value exponent = node.input(1);
-  if (isConstantTwo(exponent) && node.rank(1) <= node.rank(0))
-    return graph.create<relax::MultiplyOp>(base, base);
+  auto [base, exponent] = readInputs<2>(graph, node);
+  auto known = graph.known.lookupNumbers(exponent);
+  if (known && known->size() == 1 && exponent.rank() <= base.rank() &&
+      llvm::is_contained({1.0, 2.0, 3.0}, known->front()))
+    return pow(base.widened(), known->front()).to(base.type());
 
   // The exponent may have any type, and the result has the base's.
-  Type common = node.elementType(0);
-  if (common != node.elementType(1)) {
-    bool areIntegers = common.isInteger() && node.elementType(1).isInteger();
+  Type common = base.type();
+  if (common != exponent.type()) {
+    bool areIntegers = common.isInteger() && exponent.type().isInteger();
     common = areIntegers ? Type(graph.builder.getI64Type()) : graph.builder.getF64Type();
   }
-  base = graph.cast(base, common);
-  exponent = graph.cast(exponent, common);
-  return graph.cast(graph.create<relax::PowerOp>(base, exponent), node.elementType(0));
+  return base.to(common).combine<relax::PowerOp>(exponent.to(common)).to(base.type());
 }
 
-Value convertLeakyRelu(GraphBuilder &graph, NodeReader &node) {
-  Value x = node.input(0);
-  Type type = node.elementType(0);
-  Value alpha = graph.scalar(node.attribute<float>("alpha").value_or(0.01F), type);
-  Value negative = graph.create<relax::MinimumOp>(x, graph.scalar(0, type));
-  Value leaked = graph.create<relax::MultiplyOp>(negative, alpha);
-  return graph.create<relax::AddOp>(graph.create<relax::ReluOp>(x), leaked);
+Value convertIsInf(GraphBuilder &graph, NodeReader &node) {
+  Tensor x(graph, node.input(0));
+  bool negative = node.flag("detect_negative", true);
+  bool positive = node.flag("detect_positive", true);
+  if (negative && positive)
+    return abs(x).equals(kInfinity);
+  if (negative || positive)
+    return x.equals(negative ? -kInfinity : kInfinity);
+  return graph.broadcast(graph.scalar(0, graph.builder.getI1Type()), x.shape());
+}
+
+Value convertWhere(GraphBuilder &graph, NodeReader &node) {
+  auto [condition, ifTrue, ifFalse] = readInputs<3>(graph, node);
+  return where(condition, ifTrue, ifFalse);
 }
 
 /// An omitted bound is the largest finite number, so infinities are clipped even then.
-Value readClipBound(GraphBuilder &graph, NodeReader &node, size_t i, StringRef name, float sign) {
-  Type type = node.elementType(0);
-  constexpr float kLargestFloat = std::numeric_limits<float>::max();
-  if (node.opset < 11)
-    return graph.scalar(node.attribute<float>(name).value_or(sign * kLargestFloat), type);
+Value readClipBound(GraphBuilder &graph, NodeReader &node, size_t i, StringRef name) {
   if (node.input(i))
     return graph.reshape(node.input(i), {});
-  if (type.isInteger())
+  auto type = dyn_cast<FloatType>(node.elementType(0));
+  if (!type)
     return {};
-  return graph.scalar(sign * (type.isF32() ? kLargestFloat : std::numeric_limits<double>::max()),
-                      type);
+  if (node.opset < 11)
+    return graph.scalar(node.required<float>(name), type);
+  return graph.scalar(
+      APFloat::getLargest(type.getFloatSemantics(), name == "min").convertToDouble(), type);
 }
 
 Value convertClip(GraphBuilder &graph, NodeReader &node) {
-  Value result = node.input(0);
-  if (Value lowest = readClipBound(graph, node, 1, "min", -1))
-    result = graph.create<relax::MaximumOp>(result, lowest);
-  if (Value highest = readClipBound(graph, node, 2, "max", 1))
-    result = graph.create<relax::MinimumOp>(result, highest);
+  Tensor result(graph, node.input(0));
+  if (Value lowest = readClipBound(graph, node, 1, "min"))
+    result = maximum(result, lowest);
+  if (Value highest = readClipBound(graph, node, 2, "max"))
+    result = minimum(result, highest);
   return result;
 }
 
-Value convertGelu(GraphBuilder &graph, NodeReader &node) {
-  Value x = node.input(0);
-  auto times = [&](Value tensor, double factor) {
-    return graph.create<relax::MultiplyOp>(tensor, graph.scalar(factor, node.elementType(0)));
-  };
-  StringRef approximate = node.attribute<StringRef>("approximate").value_or("none");
-  Value gate;
-  if (approximate == "none") {
-    gate = graph.create<relax::ErfOp>(times(x, 1 / std::numbers::sqrt2));
-  } else if (approximate == "tanh") {
-    Value cube = graph.create<relax::MultiplyOp>(graph.create<relax::MultiplyOp>(x, x), x);
-    Value inner = graph.create<relax::AddOp>(x, times(cube, 0.044715));
-    gate =
-        graph.create<relax::TanhOp>(times(inner, std::numbers::sqrt2 * std::numbers::inv_sqrtpi));
-  } else {
-    return graph.fail("'approximate' must be 'none' or 'tanh', but is {0}", quote(approximate));
-  }
-  gate = graph.create<relax::AddOp>(gate, graph.scalar(1, node.elementType(0)));
-  return graph.create<relax::MultiplyOp>(times(x, 0.5), gate);
-}
-
-Value convertCast(GraphBuilder &graph, NodeReader &node) {
+Value castTo(GraphBuilder &graph, NodeReader &node, Type type) {
   // These two are about 8-bit floats alone.
-  if (node.opset >= 19)
-    node.ignore("saturate");
-  if (node.opset >= 24)
-    node.ignore("round_mode");
-  Type type = graph.getElementType(DataType{node.required<int64_t>("to")}, "the result");
+  node.ignore("saturate");
+  node.ignore("round_mode");
   return graph.cast(node.input(0), type);
 }
 
-Value convertIdentity(GraphBuilder &, NodeReader &node) { return node.input(0); }
+Type readTarget(GraphBuilder &graph, NodeReader &node) {
+  return graph.getElementType(DataType{node.required<int64_t>("to")}, "the result");
+}
 
-Value convertDropout(GraphBuilder &graph, NodeReader &node) {
-  node.ignore(node.opset < 12 ? "ratio" : "seed");
-  if (node.input(2) && node.intsInput(2, "training_mode") != Ints{0})
-    return graph.fail("training mode is not supported; export the model for inference");
-  return node.input(0);
+Value convertCast(GraphBuilder &graph, NodeReader &node) {
+  return castTo(graph, node, readTarget(graph, node));
+}
+
+Value convertCastLike(GraphBuilder &graph, NodeReader &node) {
+  return castTo(graph, node, node.elementType(1));
+}
+
+/// To ONNX a bool is a byte.
+Value convertBitCast(GraphBuilder &graph, NodeReader &node) {
+  Tensor x(graph, node.input(0));
+  Type target = readTarget(graph, node);
+  if (!target)
+    return {};
+  auto stored = [&](Type type) { return type.isInteger(1) ? graph.builder.getI8Type() : type; };
+  return x.to(stored(x.type())).apply<relax::BitcastOp>(stored(target)).to(target);
+}
+
+Tensor elu(Tensor x, double alpha, double) {
+  return where(x < 0, alpha * x.apply<relax::Expm1Op>(), x);
+}
+
+/// The exponential is of a number that is not positive, so it does not overflow.
+Tensor softplus(Tensor x, double, double) {
+  return x.apply<relax::ReluOp>() + exp(-abs(x)).apply<relax::Log1pOp>();
+}
+
+const Activation kActivations[] = {
+    {"Affine", [](Tensor x, double a, double b) { return a * x + b; }, 1, 0},
+    {"Elu", elu, 1},
+    {"HardSigmoid", [](Tensor x, double a, double b) { return clamp(a * x + b, 0, 1); }, 0.2F,
+     0.5F},
+    {"LeakyRelu", [](Tensor x, double a, double) { return where(x < 0, a * x, x); }, 0.01F},
+    {"Relu", [](Tensor x, double, double) { return x.apply<relax::ReluOp>(); }},
+    {"ScaledTanh", [](Tensor x, double a, double b) { return a * tanh(b * x); }, 1, 1},
+    {"Sigmoid", [](Tensor x, double, double) { return sigmoid(x); }},
+    {"Softplus", softplus},
+    {"Softsign", [](Tensor x, double, double) { return x / (1 + abs(x)); }},
+    {"Tanh", [](Tensor x, double, double) { return tanh(x); }},
+    {"ThresholdedRelu", [](Tensor x, double a, double) { return where(x > a, x, 0); }, 1},
+};
+
+Value convertActivation(GraphBuilder &graph, NodeReader &node) {
+  Activation activation = *findActivation(node.node.opType);
+  if (activation.alpha)
+    activation.alpha = node.required<float>("alpha");
+  if (activation.beta)
+    activation.beta = node.required<float>("beta");
+  Tensor x(graph, node.input(0));
+  return activation(x.widened()).to(x.type());
+}
+
+Value convertSelu(GraphBuilder &graph, NodeReader &node) {
+  Tensor x(graph, node.input(0));
+  Tensor y = elu(x.widened(), node.required<float>("alpha"), 0);
+  return (y * node.required<float>("gamma")).to(x.type());
+}
+
+Value convertCelu(GraphBuilder &graph, NodeReader &node) {
+  Tensor x = Tensor(graph, node.input(0)).widened();
+  double alpha = node.required<float>("alpha");
+  return where(x < 0, alpha * (x / alpha).apply<relax::Expm1Op>(), x).to(node.elementType(0));
+}
+
+Value convertPRelu(GraphBuilder &graph, NodeReader &node) {
+  auto [x, slope] = readInputs<2>(graph, node);
+  // Before broadcasting came, a vector held one slope for each channel.
+  if (node.opset < 7 && slope.rank() == 1)
+    slope = slope.extend(x.rank() - 1);
+  return where(x < 0, x * slope.broadcast(x.shape()), x);
+}
+
+Value convertGelu(GraphBuilder &graph, NodeReader &node) {
+  bool approximate = readChoice(graph, node, "approximate", {"none", "tanh"}) == "tanh";
+  return graph.create<relax::GeluOp>(node.input(0), approximate);
 }
 
 constexpr Operator kOperators[] = {
     {"Abs", convertUnary<relax::AbsOp>},
-    {"Add", convertBinary<relax::AddOp>, 2},
+    {"Acos", convertUnary<relax::AcosOp>},
+    {"Acosh", convertUnary<relax::AcoshOp>},
+    {"Add", convertBinary<relax::AddOp>},
+    {"And", convertBinary<relax::AndOp>},
+    {"Asin", convertUnary<relax::AsinOp>},
+    {"Asinh", convertUnary<relax::AsinhOp>},
+    {"Atan", convertUnary<relax::AtanOp>},
+    {"Atanh", convertUnary<relax::AtanhOp>},
+    {"BitCast", convertBitCast},
+    {"BitShift", convertBitShift},
+    {"BitwiseAnd", convertBinary<relax::AndOp>},
+    {"BitwiseNot", convertUnary<relax::NotOp>},
+    {"BitwiseOr", convertBinary<relax::OrOp>},
+    {"BitwiseXor", convertBinary<relax::XorOp>},
     {"Cast", convertCast},
-    {.name = "Clip", .convert = convertClip, .maxInputs = 3, .inputsSince = 11},
-    {"Div", convertBinary<relax::DivideOp>, 2},
-    {.name = "Dropout",
-     .convert = convertDropout,
-     .maxInputs = 3,
-     .inputsSince = 12,
-     .booleanInput = 2},
-    {.name = "Erf", .convert = convertUnary<relax::ErfOp>, .since = 9},
+    {"CastLike", convertCastLike},
+    {"Ceil", convertUnary<relax::CeilOp>},
+    {"Celu", convertCelu},
+    {"Clip", convertClip},
+    {"Cos", convertUnary<relax::CosOp>},
+    {"Cosh", convertUnary<relax::CoshOp>},
+    {"Div", convertBinary<relax::DivideOp>},
+    {"Elu", convertActivation},
+    {"Equal", convertBinary<relax::EqualOp>},
+    {"Erf", convertUnary<relax::ErfOp>},
     {"Exp", convertUnary<relax::ExpOp>},
-    {.name = "Gelu", .convert = convertGelu, .since = 20},
-    {"Identity", convertIdentity},
-    {"LeakyRelu", convertLeakyRelu},
+    {"Floor", convertUnary<relax::FloorOp>},
+    {"Gelu", convertGelu},
+    {"Greater", convertSwapped<relax::LessOp>},
+    {"GreaterOrEqual", convertSwapped<relax::LessEqualOp>},
+    {"HardSigmoid", convertActivation},
+    {"IsInf", convertIsInf},
+    {"IsNaN", convertUnary<relax::IsNanOp>},
+    {"LeakyRelu", convertActivation},
+    {"Less", convertBinary<relax::LessOp>},
+    {"LessOrEqual", convertBinary<relax::LessEqualOp>},
     {"Log", convertUnary<relax::LogOp>},
-    {"Max", convertBinary<relax::MaximumOp>, 1, Operator::kVariadic},
-    {"Min", convertBinary<relax::MinimumOp>, 1, Operator::kVariadic},
-    {"Mul", convertBinary<relax::MultiplyOp>, 2},
+    {"Max", convertBinary<relax::MaximumOp>},
+    {"Mean", convertMean},
+    {"Min", convertBinary<relax::MinimumOp>},
+    {"Mod", convertMod},
+    {"Mul", convertBinary<relax::MultiplyOp>},
     {"Neg", convertUnary<relax::NegativeOp>},
-    {"Pow", convertPow, 2},
+    {"Not", convertUnary<relax::NotOp>},
+    {"Or", convertBinary<relax::OrOp>},
+    {"PRelu", convertPRelu},
+    {"Pow", convertPow},
+    {"Reciprocal", convertReciprocal},
     {"Relu", convertUnary<relax::ReluOp>},
+    {"Round", convertUnary<relax::RoundOp>},
+    {"Selu", convertSelu},
     {"Sigmoid", convertUnary<relax::SigmoidOp>},
+    {"Sign", convertUnary<relax::SignOp>},
+    {"Sin", convertUnary<relax::SinOp>},
+    {"Sinh", convertUnary<relax::SinhOp>},
+    {"Softplus", convertActivation},
+    {"Softsign", convertActivation},
     {"Sqrt", convertUnary<relax::SqrtOp>},
-    {"Sub", convertBinary<relax::SubtractOp>, 2},
-    {"Sum", convertBinary<relax::AddOp>, 1, Operator::kVariadic},
+    {"Sub", convertBinary<relax::SubtractOp>},
+    {"Sum", convertBinary<relax::AddOp>},
+    {"Tan", convertUnary<relax::TanOp>},
     {"Tanh", convertUnary<relax::TanhOp>},
+    {"ThresholdedRelu", convertActivation},
+    {"Where", convertWhere},
+    {"Xor", convertBinary<relax::XorOp>},
 };
 
 } // namespace
+
+std::optional<Activation> findActivation(StringRef name) {
+  for (const Activation &activation : kActivations)
+    if (activation.name.equals_insensitive(name))
+      return activation;
+  return std::nullopt;
+}
 
 ArrayRef<Operator> getElementwiseOperators() { return kOperators; }
 

@@ -1,181 +1,132 @@
-// Operators that pick, join or add elements along axes.
+// Operators that read or write at the indices that tensors hold.
 
-#include <algorithm>
 #include <cstdint>
+#include <optional>
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
+#include "frontend/onnx/operators/formula.h"
 #include "frontend/onnx/operators/operators.h"
-#include "ir/symbolic/analyzer.h"
+#include "frontend/onnx/operators/slicing.h"
 
 using namespace mlir;
 
 namespace tir::onnx {
 namespace {
 
-/// Beyond every size, and far from overflow.
-constexpr int64_t kFar = int64_t{1} << 48;
-
-/// The attributes of a relax.slice, which at first takes everything.
-struct Box {
-  Box(GraphBuilder &graph, ArrayRef<Expr> shape)
-      : begins(shape.size(), graph.size(0)), sizes(shape), steps(shape.size(), 1) {}
-
-  Value takeFrom(GraphBuilder &graph, Value tensor) const {
-    return graph.create<relax::SliceOp>(tensor, begins, sizes, steps);
-  }
-
-  Exprs begins;
-  Exprs sizes;
-  Ints steps;
-};
-
-/// A negative index counts from the end.
-Expr fromStart(Expr index, Expr size) {
-  Analyzer analyzer;
-  if (analyzer.proveNonNegative(index))
-    return index;
-  if (analyzer.proveLess(index, index.withValue(0)))
-    return index + size;
-  return index + size * min(max(-index, 0), 1);
+int64_t readAxis(NodeReader &node) {
+  return node.normalizeAxis(node.required<int64_t>("axis"), node.rank(0));
 }
 
-/// A slice's start or end, counted from the start. It may lie outside the dimension.
-Expr locateBound(Expr bound, Expr size) {
-  // Exporters write the extremes of 64 or of 32 bits for "all the way".
-  int64_t far = size.getConstant() ? kFar : INT32_MAX;
-  int64_t value = getInteger(bound).value_or(0);
-  if (value >= kFar || value == far)
-    return size;
-  if (value <= -kFar || value == -far || value == -far - 1)
-    return size.withValue(-1);
-  return fromStart(bound, size);
-}
-
-/// A bound is not clamped on the side where the slice is empty anyway, which keeps sizes short.
-void narrow(Box &box, int64_t axis, Expr start, Expr end, int64_t step) {
-  Analyzer analyzer;
-  Expr size = box.sizes[axis];
-  step = std::clamp(step, -kFar, kFar);
-  start = max(locateBound(start, size), 0);
-  end = locateBound(end, size);
-  if (step < 0)
-    start = min(start, size - 1);
-  start = analyzer.simplify(start);
-  Expr count = step > 0 ? ceilDiv(analyzer.simplify(min(end, size)) - start, step)
-                        : ceilDiv(start - analyzer.simplify(max(end, -1)), -step);
-  count = analyzer.simplify(max(count, 0));
-  box.begins[axis] = count.is(0) ? count : start;
-  box.sizes[axis] = count;
-  box.steps[axis] = count.is(0) || count.is(1) ? 1 : step;
-}
-
-Value convertSlice(GraphBuilder &graph, NodeReader &node) {
-  auto readBounds = [&](size_t i, StringRef name) {
-    return node.opset < 10 ? graph.sizes(node.required<ArrayRef<int64_t>>(name))
-                           : node.sizesInput(i, name);
-  };
-  Exprs starts = readBounds(1, "starts");
-  Exprs ends = readBounds(2, "ends");
-  Ints leading = llvm::to_vector(llvm::seq<int64_t>(std::ssize(starts)));
-  Ints axes = node.normalizeAxes(node.axes(3, 10).value_or(leading), node.rank(0));
-  Ints steps = node.input(4) ? node.intsInput(4, "steps") : Ints(starts.size(), 1);
-  if (!llvm::all_equal({starts.size(), ends.size(), axes.size(), steps.size()}))
-    return graph.fail("has {0} starts, {1} ends, {2} axes and {3} steps, but needs as many of each",
-                      starts.size(), ends.size(), axes.size(), steps.size());
-  if (llvm::is_contained(steps, 0))
-    return graph.fail("a step must not be 0");
-
-  Box box(graph, node.shape(0));
-  for (auto [axis, start, end, step] : llvm::zip(axes, starts, ends, steps))
-    narrow(box, axis, start, end, step);
-  return box.takeFrom(graph, node.input(0));
-}
-
-/// Joins a slice for each index, so it serves for picking sizes out of a shape or a token out of a
-/// sequence, and not for tables.
 Value convertGather(GraphBuilder &graph, NodeReader &node) {
-  int64_t axis = node.normalizeAxis(node.attribute<int64_t>("axis").value_or(0), node.rank(0));
-  std::optional<Exprs> indices = graph.known.lookup(node.input(1));
-  if (!indices)
-    return graph.fail("is supported only for up to {0} integer indices that are known at compile "
-                      "time, and {1} is not such a tensor",
-                      KnownValues::kMaxElements, quote(node.node.inputs[1]));
+  int64_t axis = readAxis(node);
   if (graph.hasFailed())
     return {};
-
+  const Analyzer &analyzer = graph.known.analyzer;
   Expr size = node.shape(0)[axis];
-  Box box(graph, node.shape(0));
-  box.sizes[axis] = graph.size(indices->empty() ? 0 : 1);
-  SmallVector<Value> picked;
-  for (Expr index : *indices) {
-    if (Analyzer().proveLessEqual(size, index) || Analyzer().proveLess(index, -size))
+  Exprs indices = graph.known.lookup(node.input(1)).value_or(Exprs());
+  for (Expr index : indices)
+    if (index.getConstant() &&
+        (analyzer.proveLessEqual(size, index) || analyzer.proveLess(index, -size)))
       return graph.fail("the index {0} is out of range for dimension {1} of {2}", index.str(), axis,
                         str(node.shape(0)));
-    box.begins[axis] = fromStart(index, size);
-    picked.push_back(box.takeFrom(graph, node.input(0)));
-  }
-  if (picked.empty())
-    picked.push_back(box.takeFrom(graph, node.input(0)));
+  if (indices.size() != 1 || indices[0].isTooLarge())
+    return graph.create<relax::TakeOp>(node.input(0), node.input(1), axis);
 
-  Exprs shape(node.shape(0).take_front(axis));
-  llvm::append_range(shape, node.shape(1));
-  llvm::append_range(shape, node.shape(0).drop_front(axis + 1));
-  Value joined = picked.size() == 1 ? picked[0] : graph.create<relax::ConcatOp>(picked, axis);
-  return graph.reshape(joined, shape);
+  Value picked = graph.pick(node.input(0), axis, fromStart(indices[0], size, analyzer));
+  for (int64_t i = 0; i < node.rank(1); ++i)
+    picked = graph.unsqueeze(picked, axis);
+  return picked;
 }
 
-Value convertConcat(GraphBuilder &graph, NodeReader &node) {
-  int64_t axis = node.normalizeAxis(node.required<int64_t>("axis"), node.rank(0));
-  return graph.create<relax::ConcatOp>(node.inputs, axis);
+Value convertGatherElements(GraphBuilder &graph, NodeReader &node) {
+  return graph.create<relax::TakeAlongOp>(node.input(0), node.input(1), readAxis(node));
 }
 
-TypedAttr readPadValue(GraphBuilder &graph, NodeReader &node) {
-  Type type = node.elementType(0);
-  if (node.opset < 11) {
-    float value = node.attribute<float>("value").value_or(0);
-    if (!type.isInteger())
-      return graph.builder.getFloatAttr(type, value);
-    graph.fail("pads only floats before opset 11, but the input is {0}", type);
+/// A tensor of indices for each leading dimension of the data: the batch's own, and then those
+/// that the last dimension of the second input lists.
+Values unpackIndices(GraphBuilder &graph, NodeReader &node, int64_t batchDims) {
+  int64_t last = node.rank(1) - 1;
+  std::optional<int64_t> count = last < 0 ? 0 : node.shape(1)[last].getConstant();
+  if (batchDims < 0 || batchDims > last || count < 1 || count > node.rank(0) - batchDims) {
+    graph.fail("cannot index {0} with {1} and {2} batch dimensions: the last size of the indices "
+               "must be a constant from 1 to the rank that is left",
+               str(node.shape(0)), str(node.shape(1)), batchDims);
     return {};
   }
-  if (!node.input(2))
-    return graph.builder.getZeroAttr(type);
-  Value scalar = graph.reshape(node.input(2), {});
-  TypedAttr value = scalar ? getConstantScalar(scalar) : TypedAttr();
-  if (!value)
-    node.failUnknown(2, "constant_value");
-  return value;
+  Values indices;
+  for (int64_t axis : llvm::seq(batchDims))
+    indices.push_back(graph.iota(node.shape(0)[axis], axis, last));
+  for (int64_t i : llvm::seq(*count))
+    indices.push_back(graph.pick(node.input(1), last, graph.size(i)));
+  return indices;
 }
 
-Value convertPad(GraphBuilder &graph, NodeReader &node) {
-  StringRef mode = node.attribute<StringRef>("mode").value_or("constant");
-  if (mode != "constant")
-    return graph.fail("the mode {0} is not supported, only 'constant'", quote(mode));
-  if (node.input(3) && node.opset < 18)
-    return graph.fail("takes 'axes' only from opset 18 on, but the model has opset {0}",
-                      node.opset);
-  Exprs pads = node.opset < 11 ? graph.sizes(node.required<ArrayRef<int64_t>>("pads"))
-                               : node.sizesInput(1, "pads");
-  Ints axes = node.input(3) ? node.normalizeAxes(node.intsInput(3, "axes"), node.rank(0))
-                            : llvm::to_vector(llvm::seq(node.rank(0)));
-  if (pads.size() != 2 * axes.size())
-    return graph.fail("needs {0} pads, two for each axis, but has {1}", 2 * axes.size(), str(pads));
+Value convertGatherND(GraphBuilder &graph, NodeReader &node) {
+  Values indices = unpackIndices(graph, node, node.attribute<int64_t>("batch_dims").value_or(0));
+  return graph.create<relax::GatherOp>(node.input(0), ValueRange(indices));
+}
 
-  Exprs before(node.rank(0), graph.size(0));
-  Exprs after = before;
-  for (auto [i, axis] : llvm::enumerate(axes)) {
-    before[axis] = pads[i];
-    after[axis] = pads[axes.size() + i];
+CombinerAttr readReduction(GraphBuilder &graph, NodeReader &node) {
+  std::optional<Combiner> combiner =
+      symbolizeCombiner(readChoice(graph, node, "reduction", {"none", "add", "mul", "max", "min"}));
+  if (combiner && node.elementType(0).isInteger(1))
+    combiner =
+        combiner == Combiner::Add || combiner == Combiner::Max ? Combiner::Max : Combiner::Min;
+  return combiner ? CombinerAttr::get(graph.builder.getContext(), *combiner) : CombinerAttr();
+}
+
+Value convertScatterND(GraphBuilder &graph, NodeReader &node) {
+  Values indices = unpackIndices(graph, node, 0);
+  return graph.create<relax::ScatterOp>(node.input(2), node.input(0), ValueRange(indices),
+                                        readReduction(graph, node));
+}
+
+Value convertScatterElements(GraphBuilder &graph, NodeReader &node) {
+  int64_t axis = readAxis(node);
+  int64_t rank = node.rank(0);
+  if (node.rank(1) != rank || node.rank(2) != rank)
+    return graph.fail("the data, indices and updates must have one rank, but have the shapes {0}, "
+                      "{1} and {2}",
+                      str(node.shape(0)), str(node.shape(1)), str(node.shape(2)));
+  Values indices;
+  for (int64_t dim : llvm::seq(rank))
+    indices.push_back(dim == axis ? node.input(1) : graph.iota(node.shape(1)[dim], dim, rank));
+  return graph.create<relax::ScatterOp>(node.input(2), node.input(0), ValueRange(indices),
+                                        readReduction(graph, node));
+}
+
+/// Writes new entries into a key/value cache, each batch from its own position on.
+Value convertTensorScatter(GraphBuilder &graph, NodeReader &node) {
+  int64_t axis = readAxis(node);
+  StringRef mode = readChoice(graph, node, "mode", {"linear", "circular"});
+  if (axis == 0 || node.rank(1) != node.rank(0))
+    return graph.fail(
+        "the cache and the update must have one rank, and the axis may not be the batch's");
+  Values indices;
+  for (int64_t dim : llvm::seq(axis + 1))
+    indices.push_back(graph.iota(node.shape(dim == axis ? 1 : 0)[dim], dim, axis + 1));
+  Value &positions = indices.back();
+  if (node.input(2)) {
+    Exprs shape(axis + 1, graph.size(1));
+    shape[0] = node.shape(0)[0];
+    positions = graph.create<relax::AddOp>(positions, graph.reshape(node.input(2), shape));
   }
-  return graph.create<relax::PadOp>(node.input(0), before, after, readPadValue(graph, node));
+  if (mode == "circular")
+    positions = graph.create<relax::ModuloOp>(positions, graph.sizeScalar(node.shape(0)[axis]));
+  return graph.create<relax::ScatterOp>(node.input(1), node.input(0), ValueRange(indices),
+                                        CombinerAttr());
 }
 
 constexpr Operator kOperators[] = {
-    {"Concat", convertConcat, 1, Operator::kVariadic},
-    {"Gather", convertGather, 2},
-    {.name = "Pad", .convert = convertPad, .maxInputs = 4, .inputsSince = 11},
-    {.name = "Slice", .convert = convertSlice, .maxInputs = 5, .inputsSince = 10},
+    {"Gather", convertGather},
+    {"GatherElements", convertGatherElements},
+    {"GatherND", convertGatherND},
+    {"Scatter", convertScatterElements},
+    {"ScatterElements", convertScatterElements},
+    {"ScatterND", convertScatterND},
+    {"TensorScatter", convertTensorScatter},
 };
 
 } // namespace

@@ -10,14 +10,19 @@ const Operator *findOperator(const Node &node) {
   static const llvm::StringMap<const Operator *> byName = [] {
     llvm::StringMap<const Operator *> table;
     for (llvm::ArrayRef<Operator> family :
-         {getConstantOperators(), getElementwiseOperators(), getIndexingOperators(),
-          getMatmulOperators(), getNormalizationOperators(), getReductionOperators(),
-          getReshapingOperators(), getWindowOperators()})
+         {getAttentionOperators(),     getConstantOperators(),    getControlOperators(),
+          getElementwiseOperators(),   getIndexingOperators(),    getMatmulOperators(),
+          getNormalizationOperators(), getPaddingOperators(),     getPoolingOperators(),
+          getQuantizationOperators(),  getRearrangingOperators(), getRecurrentOperators(),
+          getReductionOperators(),     getReshapingOperators(),   getResizeOperators(),
+          getSamplingOperators(),      getSelectionOperators(),   getSequenceOperators(),
+          getSignalOperators(),        getSlicingOperators(),     getSuppressionOperators(),
+          getWindowOperators()})
       for (const Operator &op : family)
         table[op.name] = &op;
     return table;
   }();
-  return node.domain.empty() ? byName.lookup(node.opType) : nullptr;
+  return byName.lookup(getQualifiedName(node));
 }
 
 } // namespace tir::onnx

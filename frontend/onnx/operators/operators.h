@@ -14,29 +14,35 @@
 namespace tir::onnx {
 
 struct Operator {
-  /// As `maxInputs`: any number, of which none may be omitted.
-  static constexpr size_t kVariadic = SIZE_MAX;
-
   llvm::StringLiteral name;
-  /// Makes the first output. No other may be used.
+  /// Returns the first output; see NodeReader::setOutput. The node already has the inputs that the
+  /// specification demands, and no attribute that its opset lacks.
   mlir::Value (*convert)(GraphBuilder &graph, NodeReader &node);
-  size_t minInputs = 1;
-  size_t maxInputs = minInputs;
-  /// Before this opset, the inputs after the first were attributes.
-  int64_t inputsSince = 0;
-  /// The opset that added the operator.
-  int64_t since = 0;
-  /// The position of an input that may be a boolean constant.
-  size_t booleanInput = SIZE_MAX;
+  /// Whether inputs may be sequences and empty optionals.
+  bool takesAnyValue = false;
 };
 
+llvm::ArrayRef<Operator> getAttentionOperators();
 llvm::ArrayRef<Operator> getConstantOperators();
+llvm::ArrayRef<Operator> getControlOperators();
 llvm::ArrayRef<Operator> getElementwiseOperators();
 llvm::ArrayRef<Operator> getIndexingOperators();
 llvm::ArrayRef<Operator> getMatmulOperators();
 llvm::ArrayRef<Operator> getNormalizationOperators();
+llvm::ArrayRef<Operator> getPaddingOperators();
+llvm::ArrayRef<Operator> getPoolingOperators();
+llvm::ArrayRef<Operator> getQuantizationOperators();
+llvm::ArrayRef<Operator> getRearrangingOperators();
+llvm::ArrayRef<Operator> getRecurrentOperators();
 llvm::ArrayRef<Operator> getReductionOperators();
 llvm::ArrayRef<Operator> getReshapingOperators();
+llvm::ArrayRef<Operator> getResizeOperators();
+llvm::ArrayRef<Operator> getSamplingOperators();
+llvm::ArrayRef<Operator> getSelectionOperators();
+llvm::ArrayRef<Operator> getSequenceOperators();
+llvm::ArrayRef<Operator> getSignalOperators();
+llvm::ArrayRef<Operator> getSlicingOperators();
+llvm::ArrayRef<Operator> getSuppressionOperators();
 llvm::ArrayRef<Operator> getWindowOperators();
 
 /// Null if the node's operator is not supported.

@@ -4,7 +4,9 @@
 
 #include "llvm/ADT/Sequence.h"
 
+#include "frontend/onnx/operators/formula.h"
 #include "frontend/onnx/operators/operators.h"
+#include "frontend/onnx/operators/slicing.h"
 
 using namespace mlir;
 
@@ -49,8 +51,27 @@ Expr inferSize(GraphBuilder &graph, ArrayRef<Expr> inputShape, ArrayRef<Expr> gi
   return floorDiv(numerator * product(numerator.getContext(), above), denominator);
 }
 
+/// The rules for 0 and -1, applied to a shape that arrives at run time.
+Value reshapeAtRunTime(GraphBuilder &graph, NodeReader &node, int64_t rank, bool allowZero) {
+  auto [x, written] = readInputs<2>(graph, node);
+  Tensor shape = written.reshape(graph.size(rank)).toIndex();
+  if (!allowZero) {
+    Exprs copied(node.shape(0));
+    copied.resize(rank, graph.size(0));
+    shape = where(shape.equals(0), graph.sizeVector(copied), shape);
+  }
+  Tensor isOpen = shape.equals(-1);
+  Tensor given =
+      where(isOpen, 1, shape).apply<relax::ProductOp>(ArrayRef<int64_t>{0}, /*keepDims=*/false);
+  shape = where(isOpen, shape.like(x.count()) / maximum(given, 1), shape);
+  return graph.reshape(x, graph.bindSizes(shape, "size"));
+}
+
 Value convertReshape(GraphBuilder &graph, NodeReader &node) {
-  bool allowZero = node.opset >= 14 && node.flag("allowzero");
+  bool allowZero = node.flag("allowzero");
+  int64_t rank = node.listLength(1, "shape");
+  if (rank > 0 && !graph.known.lookup(node.input(1)))
+    return reshapeAtRunTime(graph, node, rank, allowZero);
   const Exprs written = node.sizesInput(1, "shape");
   Exprs shape = written;
   std::optional<size_t> inferred;
@@ -86,13 +107,36 @@ Value convertFlatten(GraphBuilder &graph, NodeReader &node) {
                                        product(context, node.shape(0).drop_front(axis))});
 }
 
+/// The number of axes if they arrive at run time, and otherwise 0.
+int64_t countUnknownAxes(GraphBuilder &graph, NodeReader &node) {
+  return node.input(1) && !graph.known.lookup(node.input(1)) ? node.listLength(1, "axes") : 0;
+}
+
+/// 0 at the axes, and 1 elsewhere.
+Value markOtherAxes(GraphBuilder &graph, NodeReader &node, int64_t rank) {
+  return spreadOverAxes(graph, graph.sizeScalar(graph.size(0)), node.input(1), rank, 1);
+}
+
+Value reshapeToPicked(GraphBuilder &graph, Value tensor, ArrayRef<Expr> sizes, Value picks) {
+  Value shape = graph.create<relax::TakeOp>(graph.sizeVector(sizes), picks, int64_t{0});
+  return graph.reshape(tensor, graph.bindSizes(shape, "size"));
+}
+
 Value convertSqueeze(GraphBuilder &graph, NodeReader &node) {
+  if (int64_t count = countUnknownAxes(graph, node)) {
+    if (count > node.rank(0))
+      return graph.fail("cannot remove {0} dimensions of {1}", count, str(node.shape(0)));
+    Value order = graph.create<relax::ArgsortOp>(markOtherAxes(graph, node, node.rank(0)),
+                                                 int64_t{0}, /*descending=*/true);
+    return reshapeToPicked(graph, node.input(0), node.shape(0),
+                           graph.slice(order, 0, graph.size(0), graph.size(node.rank(0) - count)));
+  }
   Ints axes = node.normalizeAxes(node.axes(1, 13).value_or(Ints()), node.rank(0));
   Exprs shape;
   for (auto [axis, size] : llvm::enumerate(node.shape(0))) {
     if (axes.empty() && !size.getConstant())
       return graph.fail("has no 'axes', so the result's rank depends on whether {0} is 1 at run "
-                        "time; name the axes to remove",
+                        "time; name the axes to remove, or fix that size with --dim",
                         size.str());
     if (axes.empty() ? !size.is(1) : !llvm::is_contained(axes, static_cast<int64_t>(axis)))
       shape.push_back(size);
@@ -104,6 +148,11 @@ Value convertSqueeze(GraphBuilder &graph, NodeReader &node) {
 }
 
 Value convertUnsqueeze(GraphBuilder &graph, NodeReader &node) {
+  if (int64_t count = countUnknownAxes(graph, node)) {
+    Tensor isOld(graph, markOtherAxes(graph, node, node.rank(0) + count));
+    return reshapeToPicked(graph, node.input(0), join(graph.size(1), node.shape(0)),
+                           isOld * isOld.apply<relax::CumsumOp>(int64_t{0}));
+  }
   std::optional<Ints> written = node.axes(1, 13);
   if (!written)
     return graph.fail("lacks its 'axes'");
@@ -132,20 +181,44 @@ Value convertExpand(GraphBuilder &graph, NodeReader &node) {
       size = inputSize;
     } else if (!size.getConstant() && !inputSize.is(1) && size != inputSize) {
       // Which of the two sizes is the result's shows only at run time.
-      Value ones = graph.broadcast(graph.scalar(1, node.elementType(0)), written);
-      return graph.create<relax::MultiplyOp>(node.input(0), ones);
+      Value always = graph.broadcast(graph.scalar(1, graph.builder.getI1Type()), written);
+      return graph.create<relax::SelectOp>(always, node.input(0), node.input(0));
     }
   }
   return graph.broadcast(node.input(0), shape);
 }
 
+Value convertIdentity(GraphBuilder &, NodeReader &node) { return node.input(0); }
+
+Value convertDropout(GraphBuilder &graph, NodeReader &node) {
+  constexpr char kOnlyInference[] =
+      "training mode is not supported; export the model for inference";
+  Type boolean = graph.builder.getI1Type();
+  node.ignore("seed");
+  float ratio = node.attribute<float>("ratio").value_or(0.5F);
+  if (node.opset < 7 && !node.flag("is_test") && ratio != 0)
+    return graph.fail(kOnlyInference);
+  if (node.input(2)) {
+    Value drops = graph.reshape(node.input(2), {});
+    if (node.input(1) && graph.known.lookup(drops) != Exprs{graph.size(0)})
+      drops =
+          graph.create<relax::AndOp>(drops, graph.cast(graph.reshape(node.input(1), {}), boolean));
+    graph.require(graph.create<relax::NotOp>(drops), kOnlyInference);
+  }
+  Value kept = graph.scalar(1, node.opset < 10 ? node.elementType(0) : boolean);
+  node.setOutput(1, graph.broadcast(kept, node.shape(0)));
+  return node.input(0);
+}
+
 constexpr Operator kOperators[] = {
-    {.name = "Expand", .convert = convertExpand, .minInputs = 2, .since = 8},
+    {"Dropout", convertDropout},
+    {"Expand", convertExpand},
     {"Flatten", convertFlatten},
-    {"Reshape", convertReshape, 2},
-    {.name = "Squeeze", .convert = convertSqueeze, .maxInputs = 2, .inputsSince = 13},
+    {.name = "Identity", .convert = convertIdentity, .takesAnyValue = true},
+    {"Reshape", convertReshape},
+    {"Squeeze", convertSqueeze},
     {"Transpose", convertTranspose},
-    {.name = "Unsqueeze", .convert = convertUnsqueeze, .maxInputs = 2, .inputsSince = 13},
+    {"Unsqueeze", convertUnsqueeze},
 };
 
 } // namespace

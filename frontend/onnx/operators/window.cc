@@ -1,34 +1,16 @@
-// Operators that slide a window over the dimensions after the batch and the channels.
+// Windows, and the convolutions.
+
+#include "frontend/onnx/operators/window.h"
 
 #include <cstdint>
+#include <optional>
 
 #include "frontend/onnx/operators/operators.h"
-#include "ir/symbolic/analyzer.h"
 
 using namespace mlir;
 
 namespace tir::onnx {
-namespace {
 
-struct Window {
-  Ints strides;
-  Ints dilations;
-  Ints pads;
-  /// For each dimension of the input, if `auto_pad` needs padding that depends on symbols. It takes
-  /// an operator of its own, and `pads` is 0.
-  Exprs before;
-  Exprs after;
-  /// Whether `auto_pad` has fixed the result's size, so that `ceil_mode` has no say.
-  bool isSame = false;
-
-  bool hasSymbolicPads() const { return !before.empty(); }
-
-  Value pad(GraphBuilder &graph, Value tensor, TypedAttr value) const {
-    return hasSymbolicPads() ? graph.create<relax::PadOp>(tensor, before, after, value) : tensor;
-  }
-};
-
-/// Has `count` values from `lowest` on, whatever the node says.
 Ints readList(GraphBuilder &graph, NodeReader &node, StringRef name, size_t count, int64_t lowest) {
   std::optional<ArrayRef<int64_t>> values = node.attribute<ArrayRef<int64_t>>(name);
   auto isInRange = [&](int64_t value) { return lowest <= value && value <= INT32_MAX; };
@@ -41,150 +23,189 @@ Ints readList(GraphBuilder &graph, NodeReader &node, StringRef name, size_t coun
   return values && !graph.hasFailed() ? Ints(*values) : Ints(count, lowest);
 }
 
-/// Pads so that each size of the result is the input's divided by the stride, rounded up.
-void padToSame(GraphBuilder &graph, Window &window, ArrayRef<Expr> inputSizes,
-               ArrayRef<Expr> kernel, bool isUpper) {
-  Exprs before(2, graph.size(0));
-  Exprs after = before;
-  bool isConstant = true;
-  for (auto [i, size] : llvm::enumerate(inputSizes)) {
-    int64_t stride = window.strides[i];
-    Expr covered = (ceilDiv(size, stride) - 1) * stride + (kernel[i] - 1) * window.dilations[i] + 1;
-    Expr total = Analyzer().simplify(max(covered - size, 0));
-    before.push_back(isUpper ? floorDiv(total, 2) : ceilDiv(total, 2));
-    // This cuts off what no window reaches, which keeps the result's size a simple expression.
-    after.push_back(covered - size - before.back());
-    isConstant &= total.getConstant().has_value();
-    window.pads[i] = before.back().getConstant().value_or(0);
-    window.pads[inputSizes.size() + i] = (total - before.back()).getConstant().value_or(0);
-  }
-  window.isSame = true;
-  if (!isConstant) {
-    llvm::fill(window.pads, 0);
-    window.before = before;
-    window.after = after;
-  }
+Window Window::read(GraphBuilder &graph, NodeReader &node, ArrayRef<Expr> kernel) {
+  size_t count = kernel.size();
+  Exprs pads = graph.sizes(readList(graph, node, "pads", 2 * count, 0));
+  return {Exprs(kernel), readList(graph, node, "strides", count, 1),
+          readList(graph, node, "dilations", count, 1), Exprs(ArrayRef(pads).take_front(count)),
+          Exprs(ArrayRef(pads).take_back(count))};
 }
 
-Window readWindow(GraphBuilder &graph, NodeReader &node, ArrayRef<Expr> kernel, bool hasDilations) {
-  size_t count = kernel.size();
-  Window window;
-  window.strides = readList(graph, node, "strides", count, 1);
-  window.dilations = hasDilations ? readList(graph, node, "dilations", count, 1) : Ints(count, 1);
-  window.pads = readList(graph, node, "pads", 2 * count, 0);
-
-  StringRef mode = node.attribute<StringRef>("auto_pad").value_or("");
-  if (mode.empty() || mode == "NOTSET")
-    return window;
-  if (window.pads != Ints(2 * count, 0))
+static StringRef readAutoPad(GraphBuilder &graph, NodeReader &node, const Window &window) {
+  if (node.attribute<StringRef>("auto_pad") == "")
+    return "NOTSET";
+  StringRef mode =
+      readChoice(graph, node, "auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
+  if (mode != "NOTSET" && window.getPadsAttribute() != Ints(2 * window.rank(), 0))
     graph.fail("has both 'pads' and 'auto_pad'; remove one");
-  else if (mode == "SAME_UPPER" || mode == "SAME_LOWER")
-    padToSame(graph, window, node.shape(0).drop_front(2), kernel, mode == "SAME_UPPER");
-  else if (mode != "VALID")
-    graph.fail("'auto_pad' must be NOTSET, SAME_UPPER, SAME_LOWER or VALID, but is {0}",
-               quote(mode));
+  return mode;
+}
+
+Window Window::read(NodeReader &node, Tensor input, ArrayRef<Expr> kernel) {
+  Window window = read(input.graph(), node, kernel);
+  StringRef mode = readAutoPad(input.graph(), node, window);
+  window.isSame = mode.starts_with("SAME");
+  if (!window.isSame)
+    return window;
+
+  // Each size of the result is the input's divided by the stride, rounded up.
+  Exprs exactAfter;
+  for (auto [i, stride] : llvm::enumerate(window.strides)) {
+    Expr size = input.size(i + 2);
+    Expr missing = (ceilDiv(size, stride) - 1) * stride + window.span(i) - size;
+    Expr total = Analyzer().simplify(max(missing, 0));
+    window.before[i] = mode == "SAME_UPPER" ? floorDiv(total, 2) : ceilDiv(total, 2);
+    window.after[i] = total - window.before[i];
+    exactAfter.push_back(missing - window.before[i]);
+  }
+  // This cuts off what no window reaches, which keeps the result's size a simple expression.
+  if (!window.hasConstantPads())
+    window.after = exactAfter;
   return window;
 }
 
-bool checkInput(GraphBuilder &graph, NodeReader &node) {
-  if (node.rank(0) < 3)
-    graph.fail(
-        "the input must have a batch, channels and a spatial dimension, but has the shape {0}",
-        str(node.shape(0)));
-  return !graph.hasFailed();
+bool Window::hasConstantPads() const {
+  return llvm::all_of(join(before, after), [](Expr pad) { return pad.getConstant() >= 0; });
 }
 
-Value addBias(GraphBuilder &graph, NodeReader &node, Value result) {
-  Expr channels = node.shape(1)[0];
-  if (node.rank(2) != 1 || Analyzer().areEqual(node.shape(2)[0], channels) == false)
-    return graph.fail("the bias must have the shape {0}, but has {1}", str(channels),
-                      str(node.shape(2)));
-  Exprs shape(node.rank(0) - 1, graph.size(1));
-  shape[0] = channels;
-  return graph.create<relax::AddOp>(result, graph.reshape(node.input(2), shape));
+Ints Window::getPadsAttribute() const {
+  if (!hasConstantPads())
+    return Ints(2 * rank(), 0);
+  return llvm::map_to_vector(join(before, after), [](Expr pad) { return *pad.getConstant(); });
 }
+
+Tensor Window::padSeparately(Tensor input, double value) const {
+  return hasConstantPads() ? input : input.pad(before, after, value);
+}
+
+Exprs readKernel(NodeReader &node, Tensor input, Tensor weight) {
+  GraphBuilder &graph = input.graph();
+  if (checkLayout(graph, node, 0, "[batch, channels, length, ...]") &&
+      weight.rank() != input.rank())
+    graph.fail("the input {0} and the weight {1} must have the same rank", str(input.shape()),
+               str(weight.shape()));
+  Exprs kernel = weight.sizes(2);
+  auto declared = node.attribute<ArrayRef<int64_t>>("kernel_shape");
+  auto mayBe = [](Expr size, int64_t value) { return size.getConstant().value_or(value) == value; };
+  if (declared && !llvm::equal(kernel, *declared, mayBe))
+    graph.fail("'kernel_shape' is {0}, but the weight has the shape {1}",
+               str(graph.sizes(*declared)), str(weight.shape()));
+  return kernel;
+}
+
+Tensor convolve(NodeReader &node, Tensor input, Tensor weight, Type widerType) {
+  Window window = Window::read(node, input, readKernel(node, input, weight));
+  return window.padSeparately(input, 0).apply<relax::ConvOp>(
+      weight, window.strides, window.getPadsAttribute(), window.dilations,
+      node.required<int64_t>("group"), widerType);
+}
+
+Tensor addBias(Tensor x, Tensor bias) {
+  return bias ? x + bias.expect(x.size(1), "B").extend(x.rank() - 1) : x;
+}
+
+namespace {
 
 Value convertConv(GraphBuilder &graph, NodeReader &node) {
-  if (!checkInput(graph, node))
-    return {};
-  if (node.rank(1) != node.rank(0))
-    return graph.fail("the input {0} and the weight {1} must have the same rank",
-                      str(node.shape(0)), str(node.shape(1)));
-  ArrayRef<Expr> kernel = node.shape(1).drop_front(2);
-  if (auto declared = node.attribute<ArrayRef<int64_t>>("kernel_shape")) {
-    auto mayBe = [](Expr size, int64_t value) {
-      return size.getConstant().value_or(value) == value;
-    };
-    if (!llvm::equal(kernel, *declared, mayBe))
-      return graph.fail("'kernel_shape' is {0}, but the weight has the shape {1}",
-                        str(graph.sizes(*declared)), str(node.shape(1)));
+  auto [x, weight, bias] = readInputs<3>(graph, node);
+  return addBias(convolve(node, x, weight), bias);
+}
+
+/// Removes the window's padding.
+Tensor crop(Tensor x, const Window &window) {
+  auto negate = [](Expr pad) { return -pad; };
+  return x.pad(llvm::map_to_vector(window.before, negate),
+               llvm::map_to_vector(window.after, negate));
+}
+
+/// The spatial sizes that `output_shape` or `auto_pad` demand, if any.
+Exprs readOutputSizes(NodeReader &node, Tensor x, const Window &window, bool isSame) {
+  Exprs sizes;
+  if (auto given = node.attribute<ArrayRef<int64_t>>("output_shape")) {
+    // Some exporters write the batch and the channels too.
+    size_t count = given->size() == window.rank() + 2 ? given->size() : window.rank();
+    Ints all = readList(x.graph(), node, "output_shape", count, 0);
+    sizes = x.graph().sizes(ArrayRef(all).take_back(window.rank()));
+  } else if (isSame) {
+    for (auto [i, stride] : llvm::enumerate(window.strides))
+      sizes.push_back(x.size(i + 2) * stride);
   }
-  Window window = readWindow(graph, node, kernel, /*hasDilations=*/true);
-  Value input = window.pad(graph, node.input(0), graph.builder.getZeroAttr(node.elementType(0)));
-  Value result =
-      graph.create<relax::ConvOp>(input, node.input(1), window.strides, window.pads,
-                                  window.dilations, node.attribute<int64_t>("group").value_or(1));
-  return node.input(2) ? addBias(graph, node, result) : result;
+  return sizes;
 }
 
-struct Pool : Window {
-  Ints kernel;
-  bool ceilMode;
-
-  template <typename Op, typename... Args>
-  Value apply(GraphBuilder &graph, Value input, TypedAttr padding, Args... args) const {
-    return graph.create<Op>(pad(graph, input, padding), kernel, strides, pads, dilations, ceilMode,
-                            args...);
+Value convertConvTranspose(GraphBuilder &graph, NodeReader &node) {
+  auto [x, weight, bias] = readInputs<3>(graph, node);
+  Window window = Window::read(graph, node, readKernel(node, x, weight));
+  Ints outputPadding = readList(graph, node, "output_padding", window.rank(), 0);
+  StringRef mode = readAutoPad(graph, node, window);
+  Exprs sizes = readOutputSizes(node, x, window, mode.starts_with("SAME"));
+  // Here padding is what is removed. A size that is too large gets its zeros at the end.
+  for (auto [i, size] : llvm::enumerate(sizes)) {
+    Expr excess =
+        (x.size(i + 2) - 1) * window.strides[i] + window.span(i) + outputPadding[i] - size;
+    Expr total = max(excess, 0);
+    window.before[i] = mode == "SAME_UPPER" ? floorDiv(total, 2) : ceilDiv(total, 2);
+    window.after[i] = excess - window.before[i];
   }
-};
-
-Pool readPool(GraphBuilder &graph, NodeReader &node, int64_t dilationsSince) {
-  if (!node.attribute<ArrayRef<int64_t>>("kernel_shape"))
-    graph.fail("lacks the attribute 'kernel_shape'");
-  Ints kernel = readList(graph, node, "kernel_shape", node.rank(0) - 2, 1);
-  Window window = readWindow(graph, node, graph.sizes(kernel), node.opset >= dilationsSince);
-  bool ceilMode = node.opset >= 10 && node.flag("ceil_mode") && !window.isSame;
-  return {window, kernel, ceilMode};
+  Tensor y = x.apply<relax::ConvTransposeOp>(weight, window.strides, window.getPadsAttribute(),
+                                             window.dilations, node.required<int64_t>("group"),
+                                             outputPadding);
+  return addBias(window.hasConstantPads() ? y : crop(y, window), bias);
 }
 
-TypedAttr getLowest(Type type) {
-  if (auto real = dyn_cast<FloatType>(type))
-    return FloatAttr::get(type, APFloat::getInf(real.getFloatSemantics(), /*Negative=*/true));
-  return IntegerAttr::get(type, APInt::getSignedMinValue(type.getIntOrFloatBitWidth()));
-}
-
-Value convertMaxPool(GraphBuilder &graph, NodeReader &node) {
-  if (!checkInput(graph, node))
+Value convertCausalConvWithState(GraphBuilder &graph, NodeReader &node) {
+  if (!checkLayout(graph, node, 0, "[batch, channels, length]") ||
+      !checkLayout(graph, node, 1, "[channels, 1, window]"))
     return {};
-  // It orders the second output alone.
-  if (node.opset >= 8)
-    node.ignore("storage_order");
-  return readPool(graph, node, /*dilationsSince=*/10)
-      .apply<relax::MaxPoolOp>(graph, node.input(0), getLowest(node.elementType(0)));
+  auto [x, weight, bias, state] = readInputs<4>(graph, node);
+  std::optional<int64_t> channels = weight.size(0).getConstant();
+  if (!channels)
+    return graph.fail("needs a fixed number of channels, but the weight has the shape {0}",
+                      str(weight.shape()));
+  Expr past = weight.size(2) - 1;
+  Tensor history = state ? state.expect({x.size(0), x.size(1), past}, "past_state").append(x, 2)
+                         : x.pad(past, graph.size(0));
+  node.setOutput(1, history.slice(2, x.size(2), past));
+  Tensor y = history.widened().apply<relax::ConvOp>(weight.widened(), Ints{1}, Ints{0, 0}, Ints{1},
+                                                    *channels, Type());
+  y = addBias(y, bias.widened());
+  if (readChoice(graph, node, "activation", {"none", "silu", "swish"}) != "none")
+    y = y * sigmoid(y);
+  return y.to(x.type());
 }
 
-Value convertAveragePool(GraphBuilder &graph, NodeReader &node) {
-  if (!checkInput(graph, node))
-    return {};
-  Pool pool = readPool(graph, node, /*dilationsSince=*/19);
-  bool countPadding = node.flag("count_include_pad");
-  TypedAttr zero = graph.builder.getZeroAttr(node.elementType(0));
-  Value mean = pool.apply<relax::AvgPoolOp>(graph, node.input(0), zero, countPadding);
-  if (countPadding || !pool.hasSymbolicPads())
-    return mean;
-
-  // The separate padding was counted, so divide by the share of each window that is input.
-  Exprs plane(node.shape(0));
-  plane[0] = plane[1] = graph.size(1);
-  Value ones = graph.broadcast(graph.scalar(1, node.elementType(0)), plane);
-  return graph.create<relax::DivideOp>(mean,
-                                       pool.apply<relax::AvgPoolOp>(graph, ones, zero, false));
+/// Adds each element where the window that it belongs to came from.
+Value convertCol2Im(GraphBuilder &graph, NodeReader &node) {
+  checkLayout(graph, node, 0, "[batch, channels * block, positions]");
+  Tensor x(graph, node.input(0));
+  Exprs image = node.sizesInput(1, "image_shape");
+  Window window = Window::read(graph, node, node.sizesInput(2, "block_shape"));
+  if (image.size() != window.rank())
+    return graph.fail("'image_shape' is {0} and 'block_shape' {1}, but they must be equally long",
+                      str(image), str(window.kernel));
+  Exprs padded = image;
+  for (auto [size, before, after] : llvm::zip(padded, window.before, window.after))
+    size = before + size + after;
+  Expr pixels = product(graph.builder.getContext(), padded);
+  Tensor places = x.with(graph.iota(pixels))
+                      .reshape(padded)
+                      .apply<relax::WindowsOp>(window.kernel, window.strides, window.dilations);
+  Expr positions = places.count(0, window.rank()), block = places.count(window.rank());
+  Expr batch = x.size(0), channels = floorDiv(x.size(1), block);
+  Tensor updates = x.expect({batch, channels * block, positions}, "input")
+                       .reshape({batch, channels, block, positions})
+                       .transpose({3, 2, 0, 1});
+  Tensor sums = updates.apply<relax::ScatterOp>(
+      x.like(0).broadcast({pixels, batch, channels}), Values{places.reshape({positions, block})},
+      CombinerAttr::get(graph.builder.getContext(), Combiner::Add));
+  return crop(sums.moveAxis(0, 2).reshape(join({batch, channels}, padded)), window);
 }
 
 constexpr Operator kOperators[] = {
-    {"AveragePool", convertAveragePool},
-    {"Conv", convertConv, 2, 3},
-    {"MaxPool", convertMaxPool},
+    {"CausalConvWithState", convertCausalConvWithState},
+    {"Col2Im", convertCol2Im},
+    {"Conv", convertConv},
+    {"ConvTranspose", convertConvTranspose},
 };
 
 } // namespace

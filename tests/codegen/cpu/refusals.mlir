@@ -12,8 +12,8 @@
 // RUN: sed '/call @tir_on_kernel/r parallel.txt' lowered.mlir | %{compile} --check-prefix=PARALLEL
 // PARALLEL: error: a parallel loop must have one dimension, run from 0 by 1
 
-// RUN: sed '/call @tir_on_kernel/r half.txt' lowered.mlir | %{compile} --check-prefix=HALF
-// HALF: error: the code needs '__{{.*}}hf{{.*}}', for arithmetic that neither 'x86-64' nor the C library has
+// RUN: sed '/call @tir_on_kernel/r wide.txt' lowered.mlir | %{compile} --check-prefix=WIDE
+// WIDE: error: the code needs '__{{.*}}ti{{.*}}', for arithmetic that neither 'x86-64' nor the C library has
 
 // RUN: sed 's/tir_on_kernel/external/' lowered.mlir | %{compile} --check-prefix=EXTERNAL
 // EXTERNAL: error: 'external' has no body, and artifacts cannot call external functions
@@ -46,8 +46,8 @@ memref.store %element, %arg1[%arg2] : memref<0xf32>
 %two = arith.constant 2 : index
 scf.parallel (%i) = (%two) to (%arg2) step (%two) {}
 
-//--- half.txt
+//--- wide.txt
 %single = memref.load %arg0[%arg2] : memref<0xf32>
-%half = arith.truncf %single : f32 to f16
-%back = arith.extf %half : f16 to f32
+%wide = arith.fptosi %single : f32 to i128
+%back = arith.sitofp %wide : i128 to f32
 memref.store %back, %arg1[%arg2] : memref<0xf32>

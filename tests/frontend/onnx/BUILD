@@ -20,6 +20,7 @@ pytest_test(
         src = name + ".py",
         data = [
             "import_each.py",
+            "single_node.py",
             "//tests/e2e:support",
         ],
         tools = [
@@ -30,6 +31,6 @@ pytest_test(
     )
     for name in [
         "dynamic_test",
-        "node_test",
+        "operators_test",
     ]
 ]

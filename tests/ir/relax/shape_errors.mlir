@@ -66,7 +66,7 @@ relax.func @f(%a: tensor<[3], i32>) {
 
 relax.func @f(%a: tensor<[3], f32>) {
   // expected-error @below {{'relax.cast' has no valid result}}
-  %y = relax.cast %a to f16 : tensor<[3], f32>
+  %y = relax.cast %a to f80 : tensor<[3], f32>
   relax.return
 }
 
@@ -315,5 +315,237 @@ relax.func @f(%a: tensor<[5], i8>) {
 relax.func @f(%a: tensor<[5], f32>) {
   // expected-error @below {{cannot pad [5]: the size -1 is negative}}
   %y = relax.pad %a before [-3] after [-3] value(0) : tensor<[5], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], i1>) {
+  // expected-error @below {{'relax.add' takes numbers, but is given tensor<[n], i1>; convert it with relax.cast}}
+  %y = relax.add %a, %a : tensor<[n], i1>, tensor<[n], i1>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{takes integers or bools, but is given tensor<[n], f32>}}
+  %y = relax.and %a, %a : tensor<[n], f32>, tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], i1>) {
+  // expected-error @below {{takes integers, but is given tensor<[n], i1>}}
+  %y = relax.shift_left %a, %a : tensor<[n], i1>, tensor<[n], i1>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], ui8>) {
+  // expected-error @below {{takes floats, but is given tensor<[n], ui8>}}
+  %y = relax.is_nan %a : tensor<[n], ui8>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], ui8>, %b: tensor<[n], i8>) {
+  // expected-error @below {{takes operands of one element type, but is given ui8 and i8}}
+  %y = relax.less %a, %b : tensor<[n], ui8>, tensor<[n], i8>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{takes a condition of i1, but is given tensor<[n], f32>}}
+  %y = relax.select %a, %a, %a : tensor<[n], f32>, tensor<[n], f32>, tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[2], i1>, %b: tensor<[3], f32>) {
+  // expected-error @below {{cannot broadcast the condition [2] with [3]}}
+  %y = relax.select %a, %b, %b : tensor<[2], i1>, tensor<[3], f32>, tensor<[3], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{cannot read f32 as i16, since their widths differ}}
+  %y = relax.bitcast %a to i16 : tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f() {
+  // expected-error @below {{is given the negative size -1}}
+  %y = relax.iota -1
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{takes integer indices, but is given tensor<[n], f32>}}
+  %y = relax.take %a, %a axis 0 : tensor<[n], f32>, tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 3], f32>, %b: tensor<[n], i64>) {
+  // expected-error @below {{cannot index [n, 3] with [n]: their ranks differ}}
+  %y = relax.take_along %a, %b axis 0 : tensor<[n, 3], f32>, tensor<[n], i64>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 3], f32>, %b: tensor<[n, 4], i64>) {
+  // expected-error @below {{in dimension 1 the indices have the size 4, but the input only 3}}
+  %y = relax.take_along %a, %b axis 0 : tensor<[n, 3], f32>, tensor<[n, 4], i64>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>, %b: tensor<[2], i64>) {
+  // expected-error @below {{leading dimensions of [n], but is given 2}}
+  %y = relax.gather %a[%b, %b] : tensor<[n], f32>, tensor<[2], i64>, tensor<[2], i64>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, n], f32>, %b: tensor<[2], i64>, %c: tensor<[3], i64>) {
+  // expected-error @below {{cannot broadcast its indices: the sizes 2 and 3 differ}}
+  %y = relax.gather %a[%b, %c] : tensor<[n, n], f32>, tensor<[2], i64>, tensor<[3], i64>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 3], f32>, %b: tensor<[2], i64>, %c: tensor<[4], f32>) {
+  // expected-error @below {{cannot update [n, 3]: the updates [4] must broadcast to [2, 3]}}
+  %y = relax.scatter %c into %a[%b] : tensor<[4], f32>, tensor<[n, 3], f32>, tensor<[2], i64>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], i8>) {
+  // expected-error @below {{cannot widen i8 to f32; name a wider integer type}}
+  %y = relax.matmul %a, %a to f32 : tensor<[n], i8>, tensor<[n], i8>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{each needs at least two dimensions}}
+  %y = relax.attention %a, %a, %a scale 1.0 : tensor<[n], f32>, tensor<[n], f32>, tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 8], f32>, %b: tensor<[n, 4], f32>) {
+  // expected-error @below {{the depths 8 and 4 differ}}
+  %y = relax.attention %a, %b, %b scale 1.0 : tensor<[n, 8], f32>, tensor<[n, 4], f32>, tensor<[n, 4], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[2, 8], f32>, %b: tensor<[3, 8], f32>) {
+  // expected-error @below {{there are 2 keys, but 3 values}}
+  %y = relax.attention %a, %a, %b scale 1.0 : tensor<[2, 8], f32>, tensor<[2, 8], f32>, tensor<[3, 8], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[2, 8], f32>, %b: tensor<[3], f32>) {
+  // expected-error @below {{the mask [3] must broadcast to [2, 2]}}
+  %y = relax.attention %a, %a, %a, %b scale 1.0 : tensor<[2, 8], f32>, tensor<[2, 8], f32>, tensor<[2, 8], f32>, tensor<[3], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 8], f32>, %b: tensor<[4], f32>) {
+  // expected-error @below {{cannot normalise [n, 8]: the scale [4] must broadcast to [n, 8]}}
+  %y = relax.layer_norm %a, %b axis 1 epsilon 0.0 : tensor<[n, 8], f32>, tensor<[4], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{takes at most a scale and a bias after its input}}
+  %y = relax.layer_norm %a, %a, %a, %a axis 0 epsilon 0.0 : tensor<[n], f32>, tensor<[n], f32>, tensor<[n], f32>, tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 0], f32>) {
+  // expected-error @below {{needs an element to choose, but axis 1 of [n, 0] is empty}}
+  %y = relax.argmin %a axis 1 : tensor<[n, 0], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], f32>) {
+  // expected-error @below {{is given axis 1, but the axes of [n] are -1 to 0}}
+  %y = relax.argsort %a axis 1 : tensor<[n], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n], ui8>) {
+  // expected-error @below {{the value is not a number that ui8 can hold}}
+  %y = relax.pad %a before [1] after [0] value(-1) : tensor<[n], ui8>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[0], f32>) {
+  // expected-error @below {{cannot pad [0]: dimension 0 has no element to repeat}}
+  %y = relax.pad_edge %a before [1] after [0] : tensor<[0], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 8, 5], f32>, %b: tensor<[4, 8, 3], f32>) {
+  // expected-error @below {{the input has 8 channels, but the weight expects 4}}
+  %y = relax.conv_transpose %a, %b strides [2] pads [1, 1] dilations [1] groups 1 output_padding [0] : tensor<[n, 8, 5], f32>, tensor<[4, 8, 3], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[n, 8, 1], f32>, %b: tensor<[8, 8, 1], f32>) {
+  // expected-error @below {{dimension 2 of the result has the negative size -1}}
+  %y = relax.conv_transpose %a, %b strides [2] pads [1, 1] dilations [1] groups 1 output_padding [0] : tensor<[n, 8, 1], f32>, tensor<[8, 8, 1], f32>
+  relax.return
+}
+
+// -----
+
+relax.func @f(%a: tensor<[4], f32>) {
+  // expected-error @below {{cannot slide [3] over [4]: the window spans 5, but the input only 4}}
+  %y = relax.windows %a window [3] strides [1] dilations [2] : tensor<[4], f32>
   relax.return
 }

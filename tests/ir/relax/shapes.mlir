@@ -100,3 +100,98 @@ relax.func @cast(%a: tensor<[n], f32>) -> tensor<[n], i16> {
   %y = relax.cast %a to i16 : tensor<[n], f32>
   relax.return %y : tensor<[n], i16>
 }
+
+relax.func @comparison_result(%a: tensor<[n, 1], ui8>, %b: tensor<[3], ui8>) -> tensor<[n, 3], i1> {
+  %y = relax.less %a, %b : tensor<[n, 1], ui8>, tensor<[3], ui8>
+  relax.return %y : tensor<[n, 3], i1>
+}
+
+relax.func @is_nan_result(%a: tensor<[n], bf16>) -> tensor<[n], i1> {
+  %y = relax.is_nan %a : tensor<[n], bf16>
+  relax.return %y : tensor<[n], i1>
+}
+
+relax.func @select_result(%a: tensor<[n, 1], i1>, %b: tensor<[3], f16>, %c: tensor<[], f16>) -> tensor<[n, 3], f16> {
+  %y = relax.select %a, %b, %c : tensor<[n, 1], i1>, tensor<[3], f16>, tensor<[], f16>
+  relax.return %y : tensor<[n, 3], f16>
+}
+
+relax.func @bitcast_result(%a: tensor<[n], f16>) -> tensor<[n], ui16> {
+  %y = relax.bitcast %a to ui16 : tensor<[n], f16>
+  relax.return %y : tensor<[n], ui16>
+}
+
+relax.func @iota_result(%a: tensor<[n], f32>) -> tensor<[n + 1], i64> {
+  %y = relax.iota n + 1
+  relax.return %y : tensor<[n + 1], i64>
+}
+
+relax.func @size_result(%a: tensor<[n], f32>) -> tensor<[], i64> {
+  %y = relax.size n - 1
+  relax.return %y : tensor<[], i64>
+}
+
+relax.func @take_result(%a: tensor<[2, v, 5], f32>, %b: tensor<[m, n], i32>) -> tensor<[2, m, n, 5], f32> {
+  %y = relax.take %a, %b axis -2 : tensor<[2, v, 5], f32>, tensor<[m, n], i32>
+  relax.return %y : tensor<[2, m, n, 5], f32>
+}
+
+relax.func @take_along_result(%a: tensor<[4, 10], f32>, %b: tensor<[3, n], ui8>) -> tensor<[3, n], f32> {
+  %y = relax.take_along %a, %b axis 1 : tensor<[4, 10], f32>, tensor<[3, n], ui8>
+  relax.return %y : tensor<[3, n], f32>
+}
+
+relax.func @gather_result(%a: tensor<[h, w, 3], f32>, %b: tensor<[m, 1], i64>, %c: tensor<[n], i8>) -> tensor<[m, n, 3], f32> {
+  %y = relax.gather %a[%b, %c] : tensor<[h, w, 3], f32>, tensor<[m, 1], i64>, tensor<[n], i8>
+  relax.return %y : tensor<[m, n, 3], f32>
+}
+
+relax.func @scatter_result(%a: tensor<[n, 3], f32>, %b: tensor<[m], i64>, %c: tensor<[3], f32>) -> tensor<[n, 3], f32> {
+  %y = relax.scatter %c add into %a[%b] : tensor<[3], f32>, tensor<[n, 3], f32>, tensor<[m], i64>
+  relax.return %y : tensor<[n, 3], f32>
+}
+
+relax.func @widened_matmul_result(%a: tensor<[n, 4], ui8>, %b: tensor<[4, 5], i8>) -> tensor<[n, 5], i32> {
+  %y = relax.matmul %a, %b to i32 : tensor<[n, 4], ui8>, tensor<[4, 5], i8>
+  relax.return %y : tensor<[n, 5], i32>
+}
+
+relax.func @grouped_attention_result(%a: tensor<[2, 4, n, 8], f32>, %b: tensor<[2, 1, m, 8], f32>, %c: tensor<[2, 1, m, 5], f32>, %d: tensor<[n, m], f32>) -> tensor<[2, 4, n, 5], f32> {
+  %y = relax.attention %a, %b, %c, %d scale 0.5 : tensor<[2, 4, n, 8], f32>, tensor<[2, 1, m, 8], f32>, tensor<[2, 1, m, 5], f32>, tensor<[n, m], f32>
+  relax.return %y : tensor<[2, 4, n, 5], f32>
+}
+
+relax.func @layer_norm_result(%a: tensor<[n, 3, 5], f32>, %b: tensor<[5], f32>) -> tensor<[n, 3, 5], f32> {
+  %y = relax.layer_norm %a, %b axis 1 epsilon 0.0 : tensor<[n, 3, 5], f32>, tensor<[5], f32>
+  relax.return %y : tensor<[n, 3, 5], f32>
+}
+
+relax.func @argmax_result(%a: tensor<[n, 3], i1>) -> tensor<[1, 3], i64> {
+  %y = relax.argmax %a axis 0 keep_dims last : tensor<[n, 3], i1>
+  relax.return %y : tensor<[1, 3], i64>
+}
+
+relax.func @argsort_result(%a: tensor<[n, 3], f32>) -> tensor<[n, 3], i64> {
+  %y = relax.argsort %a axis -1 descending : tensor<[n, 3], f32>
+  relax.return %y : tensor<[n, 3], i64>
+}
+
+relax.func @cumsum_result(%a: tensor<[n, 3], ui64>) -> tensor<[n, 3], ui64> {
+  %y = relax.cumsum %a axis 0 : tensor<[n, 3], ui64>
+  relax.return %y : tensor<[n, 3], ui64>
+}
+
+relax.func @pad_reflect_result(%a: tensor<[n, 3], f32>) -> tensor<[n * 2 + 9, 2], f32> {
+  %y = relax.pad_reflect %a before [9, -1] after [n, 0] : tensor<[n, 3], f32>
+  relax.return %y : tensor<[n * 2 + 9, 2], f32>
+}
+
+relax.func @conv_transpose_result(%a: tensor<[n, 8, w], f32>, %b: tensor<[8, 3, 3], f32>) -> tensor<[n, 6, w * 2], f32> {
+  %y = relax.conv_transpose %a, %b strides [2] pads [1, 1] dilations [1] groups 2 output_padding [1] : tensor<[n, 8, w], f32>, tensor<[8, 3, 3], f32>
+  relax.return %y : tensor<[n, 6, w * 2], f32>
+}
+
+relax.func @windows_result(%a: tensor<[n, 20], f32>) -> tensor<[n, 5, 4], f32> {
+  %y = relax.windows %a window [4] strides [3] dilations [2] : tensor<[n, 20], f32>
+  relax.return %y : tensor<[n, 5, 4], f32>
+}

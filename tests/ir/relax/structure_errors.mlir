@@ -43,7 +43,7 @@ relax.func @f(%x: tensor<[1], f32>) -> ("y": tensor<[1], f32>, "y": tensor<[1], 
 
 // -----
 
-// expected-error @below {{takes tensors and scalars, but argument "x" of @f is 'memref<4xf32>'}}
+// expected-error @below {{takes tensors, scalars, shapes and tuples, but argument "x" of @f is 'memref<4xf32>'}}
 relax.func @f(%x: memref<4xf32>) {
   relax.return
 }

@@ -16,11 +16,24 @@ lit_tests(
     ],
 )
 
-pytest_test(
-    name = "numpy_test",
-    src = "numpy_test.py",
-    tools = [
-        "//tools/compile:tir-compile",
-        "//tools/run:tir-run",
-    ],
-)
+[
+    pytest_test(
+        name = family + "_test",
+        src = family + "_test.py",
+        data = [
+            "conftest.py",
+            "program.py",
+        ],
+        tools = [
+            "//tools/compile:tir-compile",
+            "//tools/opt:tir-opt",
+            "//tools/run:tir-run",
+        ],
+    )
+    for family in [
+        "elementwise",
+        "movement",
+        "product",
+        "reduction",
+    ]
+]

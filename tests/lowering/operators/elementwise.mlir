@@ -39,11 +39,19 @@ relax.func @either_may_be_one(%a: tensor<[n], f32>, %b: tensor<[m], f32>) {
   relax.return
 }
 
-// CHECK-LABEL: tir.func private @cast(
-// CHECK: %[[FITS:.*]] = arith.cmpf olt
-// CHECK-NEXT: %[[SAFE:.*]] = arith.select %[[FITS]]
-// CHECK-NEXT: arith.fptosi %[[SAFE]] : f32 to i8
-relax.func @saturates(%x: tensor<[n], f32>) {
-  %y = relax.cast %x to i8 : tensor<[n], f32>
+// CHECK-LABEL: tir.func private @less(
+// CHECK: arith.cmpi ult
+relax.func @buffers_tell_the_sign(%x: tensor<[n], ui8>) {
+  %y = relax.less %x, %x : tensor<[n], ui8>, tensor<[n], ui8>
+  relax.return
+}
+
+// CHECK-LABEL: tir.func private @gelu(
+// CHECK: arith.extf %{{.*}} : f16 to f32
+// CHECK: math.erf %{{.*}} : f32
+// CHECK: %[[Y:.*]] = arith.truncf
+// CHECK-NEXT: tir.yield %[[Y]] : f16
+relax.func @narrow_floats_round_once(%x: tensor<[n], f16>) {
+  %y = relax.gelu %x : tensor<[n], f16>
   relax.return
 }

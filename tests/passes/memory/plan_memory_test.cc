@@ -164,9 +164,10 @@ TEST_F(PlanMemoryTest, LiveBuffersNeverOverlap) {
 }
 
 TEST_F(PlanMemoryTest, ExpressionsDoNotGrowWithTheFunction) {
-  FuncOp function = plan(/*seed=*/1, /*statements=*/2000);
-  ASSERT_TRUE(function);
-  EXPECT_LT(function.getWorkspaceAttr().getComplexity(), 200);
+  auto complexityAt = [&](int statements) {
+    return plan(/*seed=*/1, statements).getWorkspaceAttr().getComplexity();
+  };
+  EXPECT_LT(complexityAt(4000), 2 * complexityAt(500));
 }
 
 } // namespace

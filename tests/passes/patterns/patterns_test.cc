@@ -22,9 +22,9 @@ using relax::ReluOp;
 class Patterns : public testing::Test {
 protected:
   /// A graph of %x and %y that returns %r. `T` is their type. Returns what defines %r.
-  Operation *build(StringRef body, StringRef type = "tensor<[4, 4], f32>") {
+  Operation *build(StringRef body, StringRef type = "tensor<[4, 4], f32>", StringRef sizes = "") {
     context.loadDialect<relax::RelaxDialect>();
-    std::string text = "relax.func @f(%x: T, %y: T) -> T {" + body.str() + " relax.return %r : T }";
+    std::string text = "relax.func @f(%x: T, %y: T) -> T " + sizes.str() + "{" + body.str() + " relax.return %r : T }";
     for (size_t at = 0; (at = text.find('T', at)) != std::string::npos;)
       text.replace(at, 1, type);
     module = parseSourceString<ModuleOp>(text, &context);
@@ -86,7 +86,7 @@ TEST_F(Patterns, AlternativesLeaveNothingBehind) {
 }
 
 TEST_F(Patterns, SizesUnify) {
-  build("%r = relax.add %x, %y : T, T", "tensor<[m * 2, 3], i32>");
+  build("%r = relax.add %x, %y : T, T", "tensor<[m * 2, 3], i32>", "sizes(m)");
   EXPECT_EQ(match("add(_ : i32[n, 3], _ : [n, _])").getSize("n").str(), "m * 2");
   EXPECT_EQ(whyNot("add(_ : [n, _], _ : [_, n])"),
             "argument 1 must have the shape [_, n] with n = m * 2, but has [m * 2, 3]");

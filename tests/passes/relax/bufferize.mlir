@@ -55,12 +55,13 @@ relax.func @views(%x: tensor<[n, m, 6], f32>) -> (tensor<[n * m * 6], f32>, tens
 
 // -----
 
-// The view's assertion runs before anything is written through it.
+// A kernel writes straight into an output only if their sizes are proved to be equal.
 // CHECK-LABEL: tir.func @unproved(
 // CHECK-NEXT: tir.assert {{n == m \* 4|m \* 4 == n}}
-// CHECK-NEXT: tir.view %output
+// CHECK-NEXT: tir.alloc
 // CHECK-NEXT: tir.call @exp(
-// CHECK-NEXT: }
+// CHECK-NEXT: tir.view
+// CHECK-NEXT: tir.call @copy({{.*}}) into(%output)
 relax.func @unproved(%x: tensor<[n], f32>, %like: tensor<[m], f32>) -> tensor<[m, 4], f32> {
   %e = relax.exp %x : tensor<[n], f32>
   %r = relax.reshape %e to [m, 4] : tensor<[n], f32>

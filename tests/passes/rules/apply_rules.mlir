@@ -56,3 +56,25 @@ tir.func @strided_sums(%x: buffer<[n, 8], f32>, out %y: buffer<[n * 2], f32>) {
     tir.yield %0 : f32
   }
 }
+
+// -----
+
+// A transposition reads squares from a copy, whose rows cannot all fall into one set of the cache.
+// CHECK-LABEL: tir.func private @transpose
+// CHECK: %[[SQUARE:.*]] = tir.alloc origin {{.*}} : buffer<[64, 64], f32>
+// CHECK: tir.block "transpose" {{.*}} vector(j, 8)
+// CHECK-NEXT: tir.load %[[SQUARE]][j, i]
+relax.func @squares(%x: tensor<[1024, 1024], f32>) -> tensor<[1024, 1024], f32> {
+  %y = relax.transpose %x axes [1, 0] : tensor<[1024, 1024], f32>
+  relax.return %y : tensor<[1024, 1024], f32>
+}
+
+// -----
+
+// A register tile never spans two groups of a convolution, and few columns take narrow vectors.
+// CHECK-LABEL: tir.func private @conv
+// CHECK: tir.block "conv" spatial(n < 1, [[TILE:co_[0-9] \* 8 \+ co_[0-9] \* 4]] <= co < [[TILE]] + 4, {{.*}} vector(co, 4) add
+relax.func @groups(%x: tensor<[1, 32, 16, 16], f32>, %w: tensor<[32, 4, 3, 3], f32>) -> tensor<[1, 32, 14, 14], f32> {
+  %y = relax.conv %x, %w strides [1, 1] pads [0, 0, 0, 0] dilations [1, 1] groups 8 : tensor<[1, 32, 16, 16], f32>, tensor<[32, 4, 3, 3], f32>
+  relax.return %y : tensor<[1, 32, 14, 14], f32>
+}

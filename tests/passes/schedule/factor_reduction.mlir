@@ -23,3 +23,9 @@ transform.tir.factor_reduction %c along k by 0
 transform.tir.vectorize %c along j by 8
 transform.tir.factor_reduction %c along k by 2
 // CHECK: error: {{.*}}is vectorised already
+
+// ----- @bytes
+%c = transform.tir.find_block "C"
+transform.tir.factor_reduction %c along k by 2
+// CHECK: tir.block "C.partial.init" {{.*}}ui8
+// CHECK-NEXT: arith.constant -1 : i8

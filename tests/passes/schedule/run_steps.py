@@ -1,7 +1,8 @@
 """Usage: run_steps.py TEST. Applies each case of a primitive's test, and prints what came of it.
 
 A case starts at `// ----- @KERNEL` and lists steps. Its input is the functions of kernels.txt that it
-names. Steps that are taken must keep the reference result, and a refused step the IR.
+names. Steps that are taken must keep the reference result, and a refused step the IR. A
+refusal that is about a block or a loop must show its place too.
 """
 
 import re
@@ -68,6 +69,9 @@ def check_case(case):
             expected = compute(text, used[0], Path(name), "--reference")
             np.testing.assert_array_equal(compute(text, used[0], Path(name)), expected)
     elif "is refused" in done.stderr:
+        places = set(re.findall(r"<stdin>:(\d+):\d+: (?:error|note)", done.stderr))
+        message = re.search("is refused.*", done.stderr)[0]
+        assert len(places) > 1 or not re.search(r'block "|loop (?!is )\w', message), done.stderr
         tolerant = [*steps[:-1], TOLERATE, "^bb0(%all: !transform.any_op):", steps[-1], "}"]
         assert get_kernel_after(kernels, tolerant) == get_kernel_after(kernels, steps[:-1])
 

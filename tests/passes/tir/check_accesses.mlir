@@ -61,3 +61,19 @@ tir.func @scan(%a: buffer<[n], i32>, %b: buffer<[m], i32>, out %c: buffer<[n], i
     }
   }
 }
+
+// A let's range is a fact too, and its own read is checked like a load.
+// CHECK-LABEL: @from_data
+// CHECK: tir.let row = checked %ids[0]
+// CHECK: tir.load %a[row]
+// CHECK: tir.load checked %a[row + 1]
+tir.func @from_data(%a: buffer<[n], f32>, %ids: buffer<[m], i32>, out %c: buffer<[1], f32>) {
+  tir.let row = %ids[0] : buffer<[m], i32> < n, "outside" {
+    tir.block "c" spatial(i < 1) into %c[i] : buffer<[1], f32> {
+      %x = tir.load %a[row] : buffer<[n], f32>
+      %y = tir.load %a[row + 1] : buffer<[n], f32>
+      %sum = arith.addf %x, %y : f32
+      tir.yield %sum : f32
+    }
+  }
+}

@@ -90,3 +90,48 @@ tir.func @f(%x: buffer<[n], f32>, out %y: buffer<[n], f32>) {
   }
   }
 }
+
+// -----
+
+tir.func @f(%ids: buffer<[n], i64>, out %y: buffer<[n], i64>) {
+  // expected-warning @+1 {{loop t runs in series: its iterations might share elements of 'y'}}
+  tir.for parallel t < n {
+    tir.let to = %ids[t] : buffer<[n], i64> < n, "outside" {
+      tir.block "y" spatial(to <= i < to + 1) into %y[i] : buffer<[n], i64> {
+        %v = tir.index t
+        tir.yield %v : i64
+      }
+    }
+  }
+}
+
+// -----
+
+tir.func @f(%ids: buffer<[n], i64>, out %y: buffer<[n], i64>) {
+  tir.block "y" spatial(i < n) into %y[i] : buffer<[n], i64> {
+    %id = tir.load %ids[i] : buffer<[n], i64>
+    %v = tir.let from = %id < n, "outside" -> i64 {
+      // expected-error @+1 {{writes at [i] and also uses [from] of that buffer}}
+      %x = tir.load %y[from] : buffer<[n], i64>
+      tir.yield %x : i64
+    }
+    tir.yield %v : i64
+  }
+}
+
+// -----
+
+tir.func @f(%ids: buffer<[4], i64>) {
+  // expected-error @+1 {{the index 4 reaches 4, but dimension 0 of 'ids' runs from 0 to 3}}
+  tir.let to = %ids[4] : buffer<[4], i64> < 9, "outside" {
+  }
+}
+
+// -----
+
+tir.func @f(%x: buffer<[4], i64>) {
+  %ids = tir.alloc : buffer<[4], i64>
+  // expected-error @+1 {{before any block fills it}}
+  tir.let to = %ids[0] : buffer<[4], i64> < 9, "outside" {
+  }
+}

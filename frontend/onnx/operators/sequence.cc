@@ -1,0 +1,202 @@
+// Operators on sequences whose length is known at compile time, and on optionals.
+
+#include "frontend/onnx/operators/sequence.h"
+
+#include <memory>
+#include <optional>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+#include "frontend/onnx/operators/operators.h"
+#include "frontend/onnx/operators/slicing.h"
+#include "ir/relax/symbols.h"
+
+using namespace mlir;
+
+namespace tir::onnx {
+
+Value makeSequence(GraphBuilder &graph, ArrayRef<Value> tensors) {
+  for (Value tensor : tensors)
+    expectTensor(graph, tensor, "an element of a sequence");
+  if (std::ssize(tensors) > kMaxSequenceLength)
+    graph.fail("a sequence may hold at most {0} tensors", kMaxSequenceLength);
+  if (graph.hasFailed())
+    return {};
+  return relax::TupleOp::create(graph.builder, graph.subject.location, ValueRange(tensors));
+}
+
+Value makeEmptyOptional(GraphBuilder &graph) {
+  return relax::createShape(graph.builder, graph.subject.location, {});
+}
+
+Values getElements(GraphBuilder &graph, Value sequence) {
+  if (auto tuple = sequence.getDefiningOp<relax::TupleOp>())
+    return Values(tuple.getFields());
+  graph.fail("needs a sequence, but is given a tensor or an empty optional");
+  return {};
+}
+
+Value stack(GraphBuilder &graph, ArrayRef<Value> tensors, int64_t axis) {
+  return graph.concat(
+      llvm::map_to_vector(tensors, [&](Value tensor) { return graph.unsqueeze(tensor, axis); }),
+      axis);
+}
+
+Value expectTensor(GraphBuilder &graph, Value value, StringRef what) {
+  if (value && !isa<relax::TensorType>(value.getType()))
+    return graph.fail("{0} must be a tensor, but is a sequence or an empty optional", what);
+  return value;
+}
+
+namespace {
+
+/// A position counted from the start, below `end`. It is the last such if the input is omitted.
+int64_t readPosition(GraphBuilder &graph, NodeReader &node, size_t i, int64_t length, int64_t end) {
+  Ints given = expectTensor(graph, node.input(i), "the position") ? node.intsInput(i, "position")
+                                                                  : Ints{end - 1};
+  if (given.size() != 1 || end == 0 || given[0] < -length || given[0] >= end) {
+    graph.fail("the position {0} is out of range for a sequence of {1}", str(graph.sizes(given)),
+               length);
+    return 0;
+  }
+  return given[0] < 0 ? given[0] + length : given[0];
+}
+
+Value convertEmpty(GraphBuilder &graph, NodeReader &node) {
+  node.ignore("dtype");
+  return makeSequence(graph, {});
+}
+
+Value convertConstruct(GraphBuilder &graph, NodeReader &node) {
+  return makeSequence(graph, node.inputs);
+}
+
+Value convertLength(GraphBuilder &graph, NodeReader &node) {
+  return graph.sizeScalar(graph.size(std::ssize(getElements(graph, node.input(0)))));
+}
+
+Value convertAt(GraphBuilder &graph, NodeReader &node) {
+  Values elements = getElements(graph, node.input(0));
+  Value position = graph.hasFailed() ? Value() : expectTensor(graph, node.input(1), "the position");
+  if (position && !graph.known.lookupNumbers(position) && !elements.empty() &&
+      llvm::all_equal(ValueRange(elements).getTypes()))
+    return graph.create<relax::TakeOp>(stack(graph, elements, 0), graph.reshape(position, {}),
+                                       int64_t{0});
+  int64_t at = readPosition(graph, node, 1, std::ssize(elements), std::ssize(elements));
+  return graph.hasFailed() ? Value() : elements[at];
+}
+
+Value convertInsert(GraphBuilder &graph, NodeReader &node) {
+  Values elements = getElements(graph, node.input(0));
+  int64_t at = readPosition(graph, node, 2, std::ssize(elements), std::ssize(elements) + 1);
+  elements.insert(elements.begin() + at, node.input(1));
+  return makeSequence(graph, elements);
+}
+
+Value convertErase(GraphBuilder &graph, NodeReader &node) {
+  Values elements = getElements(graph, node.input(0));
+  int64_t at = readPosition(graph, node, 1, std::ssize(elements), std::ssize(elements));
+  if (!graph.hasFailed())
+    elements.erase(elements.begin() + at);
+  return makeSequence(graph, elements);
+}
+
+Value convertConcat(GraphBuilder &graph, NodeReader &node) {
+  Values elements = getElements(graph, node.input(0));
+  if (elements.empty())
+    return graph.fail("cannot join the tensors of an empty sequence");
+  bool stacks = node.flag("new_axis");
+  int64_t rank = relax::getTensorType(elements[0]).getRank();
+  if (llvm::any_of(elements, [&](Value x) { return relax::getTensorType(x).getRank() != rank; }))
+    return graph.fail("cannot join tensors of different ranks");
+  int64_t axis = node.normalizeAxis(node.required<int64_t>("axis"), rank + (stacks ? 1 : 0));
+  return stacks ? stack(graph, elements, axis) : graph.concat(elements, axis);
+}
+
+Value convertSplit(GraphBuilder &graph, NodeReader &node) {
+  int64_t axis = node.normalizeAxis(node.required<int64_t>("axis"), node.rank(0));
+  bool keepsAxis = node.flag("keepdims", true) || node.input(1);
+  if (graph.hasFailed())
+    return {};
+  if (node.input(1) && node.rank(1) > 0)
+    return makeSequence(graph, split(graph, node.input(0), axis, node.sizesInput(1, "split")));
+
+  Ints chunk = node.input(1) ? node.intsInput(1, "split") : Ints{1};
+  Expr size = node.shape(0)[axis];
+  if (chunk.empty() || chunk[0] < 1)
+    return graph.fail("its 'split' must be at least 1");
+  if (!size.getConstant())
+    return graph.fail("the length of the sequence depends on {0}, but must be known at compile "
+                      "time; fix that size with --dim",
+                      size.str());
+  Values parts;
+  for (Expr begin = graph.size(0);
+       begin.getConstant() < size.getConstant() && std::ssize(parts) <= kMaxSequenceLength;) {
+    Expr count = min(size - begin, chunk[0]);
+    parts.push_back(keepsAxis ? graph.slice(node.input(0), axis, begin, count)
+                              : graph.pick(node.input(0), axis, begin));
+    begin = begin + count;
+  }
+  return makeSequence(graph, parts);
+}
+
+Value convertMap(GraphBuilder &graph, NodeReader &node) {
+  auto body = node.required<std::shared_ptr<const Graph>>("body");
+  size_t length = getElements(graph, node.input(0)).size();
+  SmallVector<Values> results(node.outputs.size());
+  for (size_t position = 0; position < length && !graph.hasFailed(); ++position) {
+    Values arguments(node.inputs);
+    for (Value &argument : arguments) {
+      auto sequence = argument.getDefiningOp<relax::TupleOp>();
+      if (sequence && sequence.getFields().size() != length)
+        return graph.fail("its sequences have {0} and {1} tensors, but must be equally long",
+                          length, sequence.getFields().size());
+      if (sequence)
+        argument = sequence.getFields()[position];
+    }
+    Values outputs = node.importSubgraph(*body, arguments);
+    if (outputs.size() != results.size())
+      return graph.fail("has {0} outputs, but its body has {1}", results.size(), outputs.size());
+    for (auto [result, output] : llvm::zip(results, outputs))
+      result.push_back(output);
+  }
+  return node.setOutputs(llvm::map_to_vector(
+      results, [&](const Values &tensors) { return makeSequence(graph, tensors); }));
+}
+
+bool hasElement(Value optional) { return optional && !isa<relax::ShapeType>(optional.getType()); }
+
+Value convertOptional(GraphBuilder &graph, NodeReader &node) {
+  node.ignore("type");
+  return node.input(0) ? node.input(0) : makeEmptyOptional(graph);
+}
+
+Value convertHasElement(GraphBuilder &graph, NodeReader &node) {
+  return graph.scalar(hasElement(node.input(0)) ? 1 : 0, graph.builder.getI1Type());
+}
+
+Value convertGetElement(GraphBuilder &graph, NodeReader &node) {
+  return hasElement(node.input(0)) ? node.input(0) : graph.fail("the optional is empty");
+}
+
+constexpr Operator kOperators[] = {
+    {.name = "ConcatFromSequence", .convert = convertConcat, .takesAnyValue = true},
+    {.name = "Optional", .convert = convertOptional, .takesAnyValue = true},
+    {.name = "OptionalGetElement", .convert = convertGetElement, .takesAnyValue = true},
+    {.name = "OptionalHasElement", .convert = convertHasElement, .takesAnyValue = true},
+    {.name = "SequenceAt", .convert = convertAt, .takesAnyValue = true},
+    {"SequenceConstruct", convertConstruct},
+    {"SequenceEmpty", convertEmpty},
+    {.name = "SequenceErase", .convert = convertErase, .takesAnyValue = true},
+    {.name = "SequenceInsert", .convert = convertInsert, .takesAnyValue = true},
+    {.name = "SequenceLength", .convert = convertLength, .takesAnyValue = true},
+    {.name = "SequenceMap", .convert = convertMap, .takesAnyValue = true},
+    {"SplitToSequence", convertSplit},
+};
+
+} // namespace
+
+ArrayRef<Operator> getSequenceOperators() { return kOperators; }
+
+} // namespace tir::onnx

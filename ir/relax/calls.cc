@@ -1,0 +1,149 @@
+// Calls of graphs and of external functions, and the ops that exist for their effects.
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "mlir/IR/PatternMatch.h"
+
+#include "ir/annotations/verify.h"
+#include "ir/relax/known.h"
+#include "ir/relax/lattice.h"
+#include "ir/relax/symbols.h"
+#include "ir/relax/syntax.h"
+
+using namespace mlir;
+
+namespace tir::relax {
+
+static InFlightDiagnostic refuseCall(Location loc, Operation *callee) {
+  InFlightDiagnostic error = emitError(loc, "cannot call @")
+                             << SymbolTable::getSymbolName(callee).getValue() << ": ";
+  error.attachNote(callee->getLoc()) << "declared here";
+  return error;
+}
+
+static SmallVector<Expr> getSymbolsOf(TypeRange types) {
+  llvm::SetVector<Expr> symbols;
+  for (Type type : types)
+    collectSymbols(type, symbols);
+  return llvm::to_vector(symbols);
+}
+
+/// Adds to `values` the symbols that the parameters bind.
+static LogicalResult bindArguments(Location loc, Operation *callee, TypeRange parameters,
+                                   TypeRange arguments, Substitution &values) {
+  if (arguments.size() != parameters.size())
+    return refuseCall(loc, callee)
+           << "it takes " << parameters.size() << " arguments, but is given " << arguments.size();
+  SmallVector<Expr> symbols = getSymbolsOf(parameters);
+  for (auto [parameter, argument] : llvm::zip(parameters, arguments))
+    unify(parameter, argument, symbols, values);
+  for (auto [position, parameter, argument] : llvm::enumerate(parameters, arguments)) {
+    Type expected = substitute(parameter, values);
+    if (std::optional<bool> fits = isSubtype(argument, expected); fits != true)
+      return refuseCall(loc, callee)
+             << "argument " << position << " must be " << spellGraphTypes(expected) << ", but is "
+             << spellGraphTypes(argument)
+             << (fits ? "" : "; check it with 'relax.match_cast' first");
+  }
+  return success();
+}
+
+FailureOr<Substitution> bindCallee(Location loc, FuncOp callee, TypeRange arguments,
+                                   ArrayRef<Expr> sizes) {
+  if (sizes.size() != callee.getSizes().size())
+    return refuseCall(loc, callee)
+           << "it takes the sizes " << str(callee.getSizes()) << ", but is given " << str(sizes);
+  Substitution values;
+  for (auto [symbol, size] : llvm::zip(callee.getSizes(), sizes))
+    values[symbol] = size;
+  if (failed(bindArguments(loc, callee, callee.getArgumentTypes(), arguments, values)))
+    return failure();
+  return values;
+}
+
+static SmallVector<Type> substituteAll(TypeRange types, const Substitution &values) {
+  return llvm::map_to_vector(types, [&](Type type) { return substitute(type, values); });
+}
+
+FailureOr<CallOp> createCall(OpBuilder &builder, Location loc, FuncOp callee, ValueRange arguments,
+                             ArrayRef<Expr> sizes) {
+  FailureOr<Substitution> values = bindCallee(loc, callee, arguments.getTypes(), sizes);
+  if (failed(values))
+    return failure();
+  auto call = CallOp::create(builder, loc, substituteAll(callee.getResultTypes(), *values),
+                             callee.getSymName(), arguments, sizes, callee.getPure(), ValueRange());
+  updateBinders(call);
+  return call;
+}
+
+template <typename Call, typename Callee>
+static LogicalResult verifyOutcome(Call call, Callee callee, const Substitution &values) {
+  if (call.getPure() && !callee.getPure())
+    return refuseCall(call.getLoc(), callee) << "the call says 'pure', but the function does not";
+  SmallVector<Type> results = substituteAll(callee.getFunctionType().getResults(), values);
+  return detail::verifyGives(call, results, "the call", call.getResultTypes());
+}
+
+LogicalResult CallOp::verify() { return detail::verifyOperator(*this); }
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
+  if (!callee)
+    return emitOpError("calls ") << getCalleeAttr()
+                                 << ", which is not a 'relax.func' of this module";
+  FailureOr<Substitution> values = bindCallee(getLoc(), callee, getArgs().getTypes(), getSizes());
+  return failure(failed(values) || failed(verifyOutcome(*this, callee, *values)));
+}
+
+void CallOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!getPure())
+    effects.emplace_back(MemoryEffects::Write::get());
+}
+
+LogicalResult ExternOp::verify() {
+  FunctionType type = getFunctionType();
+  llvm::SetVector<Expr> alone;
+  for (Type input : type.getInputs()) {
+    if (!isa<TensorType>(input) && !isElementType(input))
+      return emitOpError("takes exact tensors and scalars, but not ") << spellGraphTypes(input);
+    forEachSize(input, [&](Expr size) { alone.insert(size); });
+  }
+  for (Type result : type.getResults())
+    if (!isa<TensorType>(result))
+      return emitOpError("returns exact tensors, but not ") << spellGraphTypes(result);
+  for (TypeRange types : {type.getInputs(), type.getResults()})
+    for (Expr symbol : getSymbolsOf(types))
+      if (!alone.contains(symbol))
+        return emitOpError("uses the size ")
+               << symbol.str() << ", which no parameter has as a dimension";
+  return verifyAnnotations(*this);
+}
+
+LogicalResult CallExternOp::verify() { return detail::verifyOperator(*this); }
+
+LogicalResult CallExternOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee = symbols.lookupNearestSymbolFrom<ExternOp>(*this, getCalleeAttr());
+  if (!callee)
+    return emitOpError("calls ") << getCalleeAttr() << ", which no 'relax.extern' declares";
+  Substitution values;
+  return failure(failed(bindArguments(getLoc(), callee, callee.getFunctionType().getInputs(),
+                                      getArgs().getTypes(), values)) ||
+                 failed(verifyOutcome(*this, callee, values)));
+}
+
+void CallExternOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!getPure())
+    effects.emplace_back(MemoryEffects::Write::get());
+}
+
+LogicalResult PrintOp::verify() { return detail::verifyOperator(*this); }
+
+LogicalResult AssertOp::verify() { return detail::verifyOperator(*this); }
+
+LogicalResult AssertOp::canonicalize(AssertOp op, PatternRewriter &rewriter) {
+  if (getKnownInteger(op.getCondition()) != 1)
+    return rewriter.notifyMatchFailure(op, "may fail");
+  rewriter.eraseOp(op);
+  return success();
+}
+
+} // namespace tir::relax

@@ -1,0 +1,171 @@
+// Finds and binds the symbols of a graph, and keeps binder operands as the symbol rule demands.
+
+#include "ir/relax/symbols.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+
+#include "ir/relax/lattice.h"
+#include "ir/tir/scope.h"
+
+using namespace mlir;
+
+namespace tir::relax {
+
+void collectMentionedSymbols(Operation *op, llvm::SetVector<Expr> &symbols) {
+  for (Type type : op->getResultTypes())
+    collectSymbols(type, symbols);
+  for (NamedAttribute attribute : op->getAttrs()) {
+    if (auto list = dyn_cast<ExprListAttr>(attribute.getValue()))
+      for (Expr expr : list.getValue())
+        expr.collectSymbols(symbols);
+    else if (auto expr = dyn_cast<Expr>(attribute.getValue()))
+      expr.collectSymbols(symbols);
+  }
+}
+
+SmallVector<Expr> getBoundSymbols(Operation *op) {
+  if (auto cast = dyn_cast<MatchCastOp>(op))
+    return SmallVector<Expr>(cast.getBinds());
+  if (auto loop = dyn_cast<LoopOp>(op))
+    return {loop.getSymbol()};
+  return {};
+}
+
+llvm::SetVector<Expr> getLocalSymbols(Operation *op) {
+  llvm::SetVector<Expr> symbols;
+  op->walk([&](Operation *inner) { symbols.insert_range(getBoundSymbols(inner)); });
+  return symbols;
+}
+
+bool takesBinders(Operation *op) { return isOperator(op) || isa<CallTirOp, CallOp, ShapeOp>(op); }
+
+static MutableOperandRange getBindersMutable(Operation *op) {
+  if (auto call = dyn_cast<CallTirOp>(op))
+    return call.getBindersMutable();
+  if (auto call = dyn_cast<CallOp>(op))
+    return call.getBindersMutable();
+  unsigned count = op->getNumOperands();
+  unsigned first = takesBinders(op) ? detail::dropBinders(op->getOperands()).size() : count;
+  return {op, first, count - first};
+}
+
+OperandRange getDataOperands(Operation *op) {
+  return op->getOperands().drop_back(getBindersMutable(op).size());
+}
+
+void setBinders(Operation *op, ValueRange binders) { getBindersMutable(op).assign(binders); }
+
+static bool mentions(Type type, Expr symbol) {
+  bool found = false;
+  forEachSize(type, [&](Expr size) { found |= size.uses(symbol); });
+  return found;
+}
+
+static Value takeShape(OpBuilder &builder, Location loc, Value value, Expr symbol) {
+  while (auto tuple = dyn_cast<TupleType>(value.getType())) {
+    auto field = llvm::find_if(tuple, [&](Type type) { return mentions(type, symbol); });
+    value = GetOp::create(builder, loc, value, field - tuple.begin());
+  }
+  return isa<ShapeType>(value.getType()) ? value : ShapeOfOp::create(builder, loc, value);
+}
+
+/// A value that mentions `symbol` and that `user` may take, or null. A shape value ends the search,
+/// so it is short along a chain of users. Of tensors it takes the earliest, since the shape of a
+/// later one would keep that from being fused or erased.
+static Value findBinder(Operation *user, Expr symbol) {
+  Value earliest;
+  for (Operation *at = user; at && !isa<FuncOp>(at); at = at->getParentOp()) {
+    for (Operation *op = at->getPrevNode(); op; op = op->getPrevNode()) {
+      for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+        if (isa<ShapeType>(value.getType()) && mentions(value.getType(), symbol))
+          return value;
+      for (Value value : op->getResults())
+        if (mentions(value.getType(), symbol))
+          earliest = value;
+      if (llvm::is_contained(getBoundSymbols(op), symbol))
+        return earliest;
+    }
+    if (auto loop = dyn_cast<LoopOp>(at->getParentOp()); loop && loop.getSymbol() == symbol)
+      return loop.getBody()->getArgument(0);
+  }
+  return earliest;
+}
+
+void updateBinders(Operation *root) {
+  auto function = isa<FuncOp>(root) ? cast<FuncOp>(root) : root->getParentOfType<FuncOp>();
+  if (!function)
+    return;
+  std::optional<SmallVector<Expr>> signature;
+  root->walk([&](Operation *op) {
+    if (!takesBinders(op))
+      return;
+    llvm::SetVector<Expr> open, tied;
+    collectMentionedSymbols(op, open);
+    for (Type type : getDataOperands(op).getTypes())
+      collectSymbols(type, tied);
+    open.set_subtract(tied);
+    if (!open.empty() && !signature)
+      signature = function.getSymbols();
+
+    ValueRange present = op->getOperands().drop_front(getDataOperands(op).size());
+    SmallVector<Value> binders;
+    for (Expr symbol : open) {
+      auto ties = [&](Value value) { return mentions(value.getType(), symbol); };
+      if (llvm::is_contained(*signature, symbol) || llvm::any_of(binders, ties))
+        continue;
+      auto kept = llvm::find_if(present, ties);
+      OpBuilder builder(op);
+      if (Value binder = kept != present.end() ? *kept : findBinder(op, symbol))
+        binders.push_back(takeShape(builder, op->getLoc(), binder, symbol));
+    }
+    if (!llvm::equal(binders, present))
+      setBinders(op, binders);
+  });
+}
+
+SmallVector<Expr> getFreshSymbols(OpBuilder &builder, ArrayRef<StringRef> hints) {
+  NameScope names;
+  if (auto function = builder.getBlock()->getParent()->getParentOfType<FuncOp>()) {
+    llvm::SetVector<Expr> symbols = getLocalSymbols(function);
+    symbols.insert_range(function.getSizes());
+    for (Type type : function.getBody()->getArgumentTypes())
+      collectSymbols(type, symbols);
+    for (Expr symbol : symbols)
+      names.reserve(symbol.getName());
+  }
+  return llvm::map_to_vector(
+      hints, [&](StringRef hint) { return Expr::symbol(builder.getContext(), names.claim(hint)); });
+}
+
+Value createShape(OpBuilder &builder, Location loc, ArrayRef<Expr> sizes) {
+  auto shape = ShapeOp::create(builder, loc, sizes, ValueRange());
+  updateBinders(shape);
+  return shape;
+}
+
+SmallVector<Expr> bindSizes(OpBuilder &builder, Location loc, Value vector,
+                            ArrayRef<StringRef> hints) {
+  auto shape = ToShapeOp::create(builder, loc, vector);
+  SmallVector<StringRef> all(hints);
+  all.resize(shape.getType().getSizes().size(), hints.empty() ? "k" : hints.back());
+  SmallVector<Expr> symbols = getFreshSymbols(builder, all);
+  MatchCastOp::create(builder, loc, ShapeType::get(builder.getContext(), symbols), shape, symbols);
+  return symbols;
+}
+
+Value makeExact(OpBuilder &builder, Location loc, Value value, StringRef hint) {
+  SmallVector<Expr> sizes(getKnownSizes(value.getType()).value_or(ArrayRef<Expr>()));
+  size_t count = llvm::count(sizes, Expr());
+  if (count == 0)
+    return value;
+  SmallVector<Expr> symbols = getFreshSymbols(builder, SmallVector<StringRef>(count, hint));
+  const Expr *next = symbols.begin();
+  for (Expr &size : sizes)
+    if (!size)
+      size = *next++;
+  Type element = getTensorElementType(value.getType());
+  Type type = element ? getRankedType(sizes, element) : ShapeType::get(builder.getContext(), sizes);
+  return MatchCastOp::create(builder, loc, type, value, symbols);
+}
+
+} // namespace tir::relax

@@ -1,0 +1,61 @@
+// The symbols of a graph, and the rule that ties their users to their binders.
+//
+// A function binds the symbols of its signature. A `relax.match_cast` or `relax.loop` binds local
+// ones. MLIR sees dependence only through values, so each local symbol that a pure op mentions must
+// also stand in the type of one of its operands. Where no data operand does that, the op takes a
+// shape value that does: a binder operand, written `using(...)`. These are last and carry no data.
+// tryCreate and the functions here add them; after building ops by other means, or changing their
+// operands, call updateBinders.
+
+#ifndef TIR_IR_RELAX_SYMBOLS_H_
+#define TIR_IR_RELAX_SYMBOLS_H_
+
+#include "ir/relax/ops.h"
+
+namespace tir::relax {
+
+/// Adds the symbols in the attributes and result types of `op` itself.
+void collectMentionedSymbols(mlir::Operation *op, llvm::SetVector<Expr> &symbols);
+/// What a `relax.match_cast` or a `relax.loop` binds. Nothing for any other op.
+llvm::SmallVector<Expr> getBoundSymbols(mlir::Operation *op);
+/// What `op` and the ops in it bind.
+llvm::SetVector<Expr> getLocalSymbols(mlir::Operation *op);
+
+/// Whether `op` is an operator, a `relax.call_tir`, a `relax.call` or a `relax.shape`.
+bool takesBinders(mlir::Operation *op);
+/// The operands of any op, but for its binder operands.
+mlir::OperandRange getDataOperands(mlir::Operation *op);
+void setBinders(mlir::Operation *op, mlir::ValueRange binders);
+/// Gives `root`, which stands in a function or is one, and the ops in it just the binder operands
+/// that they need.
+void updateBinders(mlir::Operation *root);
+
+/// Symbols named after the hints that the function around the insertion point does not use yet.
+/// Bind them before asking for more.
+llvm::SmallVector<Expr> getFreshSymbols(mlir::OpBuilder &builder,
+                                        llvm::ArrayRef<llvm::StringRef> hints);
+/// A `relax.shape`.
+mlir::Value createShape(mlir::OpBuilder &builder, mlir::Location loc, llvm::ArrayRef<Expr> sizes);
+/// Binds a new symbol to each element of a `tensor<[N], i64>`, for use by the ops that follow in
+/// this region. `hints` suggests their names: N of them, or fewer and the last is repeated.
+llvm::SmallVector<Expr> bindSizes(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value vector,
+                                  llvm::ArrayRef<llvm::StringRef> hints);
+/// Binds a new symbol to each `?` of a tensor of known rank or a shape, such as the result of a
+/// branch, so that operators take it. A value with no `?` is returned as it is.
+mlir::Value makeExact(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
+                      llvm::StringRef hint = "k");
+
+/// The values of the callee's symbols in a call, or an error at `loc`.
+mlir::FailureOr<Substitution> bindCallee(mlir::Location loc, FuncOp callee,
+                                         mlir::TypeRange arguments, llvm::ArrayRef<Expr> sizes);
+/// A call with inferred results, pure if the callee is, or an error at `loc`.
+mlir::FailureOr<CallOp> createCall(mlir::OpBuilder &builder, mlir::Location loc, FuncOp callee,
+                                   mlir::ValueRange arguments, llvm::ArrayRef<Expr> sizes = {});
+
+/// Checks that each name has one binder, which dominates its users, that none escapes, and the
+/// rule.
+mlir::LogicalResult verifySymbols(FuncOp function);
+
+} // namespace tir::relax
+
+#endif // TIR_IR_RELAX_SYMBOLS_H_

@@ -1,0 +1,127 @@
+// The statements that only the calling thread runs: their text and their invariants.
+
+#include "ir/annotations/verify.h"
+#include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
+#include "ir/tir/syntax.h"
+
+namespace tir {
+using namespace mlir;
+
+/// They see a buffer as a plain array.
+static LogicalResult verifyHostStatement(Operation *op) {
+  if (llvm::any_of(getEnclosingLoops(op), [](ForOp loop) { return loop.isParallel(); }))
+    return op->emitOpError("cannot stand in a parallel loop");
+  for (Value buffer : op->getOperands()) {
+    auto alloc = buffer.getDefiningOp<AllocOp>();
+    if (cast<BufferType>(buffer.getType()).getLayout() || (alloc && alloc.getOrigin()))
+      return op->emitOpError("cannot take a buffer that has a layout or an origin");
+  }
+  return verifyAnnotations(op);
+}
+
+static bool holds(Value buffer, int64_t count, Type elementType) {
+  auto type = cast<BufferType>(buffer.getType());
+  return type.getNumElements().is(count) && type.getElementType() == elementType;
+}
+
+LogicalResult ReadSizesOp::verify() {
+  BufferType type = getBuffer().getType();
+  if (!llvm::all_of(getSymbols(), [](Expr symbol) { return symbol.isSymbol(); }))
+    return emitOpError("binds names, but lists ") << str(getSymbols());
+  if (!type.getElementType().isInteger() || !type.getNumElements().is(getSymbols().size()))
+    return emitOpError("needs one integer or bool for each of ")
+           << str(getSymbols()) << ", but reads " << type.str();
+  return verifyHostStatement(*this);
+}
+
+LogicalResult WriteSizesOp::verify() {
+  if (!holds(getBuffer(), getSizes().size(), IntegerType::get(getContext(), 64)))
+    return emitOpError("needs one i64 for each of ")
+           << str(getSizes()) << ", but writes " << getBuffer().getType().str();
+  return failure(failed(verifyWritable(*this, getBuffer())) || failed(verifyHostStatement(*this)));
+}
+
+LogicalResult ReadScalarOp::verify() {
+  if (!holds(getBuffer(), 1, getType()))
+    return emitOpError("needs a buffer of one element, but reads ") << getBuffer().getType().str();
+  return verifyHostStatement(*this);
+}
+
+void WhileOp::build(OpBuilder &, OperationState &state, Expr symbol, Value count, Value flag) {
+  Properties &properties = state.getOrAddProperties<Properties>();
+  properties.symbol = symbol;
+  properties.operandSegmentSizes = {count ? 1 : 0, flag ? 1 : 0};
+  for (Value operand : {count, flag})
+    if (operand)
+      state.addOperands(operand);
+  state.addRegion()->emplaceBlock();
+}
+
+ParseResult WhileOp::parse(OpAsmParser &parser, OperationState &state) {
+  Properties &properties = state.getOrAddProperties<Properties>();
+  auto parseBuffer = [&](StringRef keyword, int32_t &count) -> ParseResult {
+    count = succeeded(parser.parseOptionalKeyword(keyword));
+    OpAsmParser::UnresolvedOperand buffer;
+    Type type;
+    return failure(count &&
+                   (parser.parseLParen() || parser.parseOperand(buffer) || parser.parseColon() ||
+                    parseShortType(parser, type) || parser.parseRParen() ||
+                    parser.resolveOperand(buffer, type, state.operands)));
+  };
+  Region *body = state.addRegion();
+  if (parseSymbol(parser, properties.symbol) ||
+      parseBuffer("count", properties.operandSegmentSizes[0]) ||
+      parseBuffer("flag", properties.operandSegmentSizes[1]) ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes) || parser.parseRegion(*body))
+    return failure();
+  if (body->empty())
+    body->emplaceBlock();
+  return success();
+}
+
+void WhileOp::print(OpAsmPrinter &printer) {
+  printer << ' ' << getSymbol().str();
+  for (auto [keyword, buffer] : {std::pair(" count(", getCount()), std::pair(" flag(", getFlag())})
+    if (buffer)
+      printer << keyword << buffer << " : " << buffer.getType().str() << ')';
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(), getAttributeNames());
+  printer << ' ';
+  printer.printRegion(getRegion());
+}
+
+LogicalResult WhileOp::verify() {
+  Builder builder(getContext());
+  if (!getSymbol().isSymbol())
+    return emitOpError("needs a name for its variable, but has ") << getSymbol().str();
+  if ((!getCount() && !getFlag()) || (getCount() && !holds(getCount(), 1, builder.getI64Type())) ||
+      (getFlag() && !holds(getFlag(), 1, builder.getI1Type())))
+    return emitOpError("needs a 'count' of one i64, a 'flag' of one i1, or both");
+  return verifyHostStatement(*this);
+}
+
+LogicalResult ResizeOp::verify() {
+  BufferType from = getSource().getType(), to = getType();
+  auto function = (*this)->getParentOfType<FuncOp>();
+  bool isOutput = function && function.findsShapeOf(getSource());
+  if (!isOutput && !getSource().getDefiningOp<AllocOp>())
+    return emitOpError("takes a tir.alloc, or an output with a size that its function 'finds'");
+  auto fits = [&](Expr declared, Expr size) {
+    return declared == size || llvm::is_contained(function.getFoundSymbols(), declared);
+  };
+  if (from.getElementType() != to.getElementType() || to.getLayout() ||
+      (isOutput && !std::ranges::equal(from.getShape(), to.getShape(), fits)))
+    return emitOpError("cannot resize ") << from.str() << " to " << to.str();
+  return verifyHostStatement(*this);
+}
+
+LogicalResult PrintOp::verify() { return verifyHostStatement(*this); }
+
+LogicalResult CallExternOp::verify() {
+  for (Value output : getOutputs())
+    if (failed(verifyWritable(*this, output)))
+      return failure();
+  return verifyHostStatement(*this);
+}
+
+} // namespace tir

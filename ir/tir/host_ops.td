@@ -1,0 +1,109 @@
+// The statements that only the calling thread runs: those that turn data into sizes and control
+// flow, grow memory, and call out of the artifact. None stands in a parallel loop. Those that declare
+// no effects are taken to have any, which keeps them in place. This file is the end of ops.td.
+
+def Tir_ReadSizesOp : Tir_Statement<"read_sizes"> {
+  let summary = "Binds a symbol to each element of a buffer of integers or bools";
+  let description = [{
+    The symbols are in scope to the end of the enclosing region. The call fails if a value is
+    negative or above 2^48. A `tir.if` or `tir.assert` on such a symbol depends on data.
+
+    ```mlir
+    tir.read_sizes [k, m] = %v : buffer<[2], i64>
+    ```
+  }];
+  let arguments = (ins Tir_ExprList:$symbols, Tir_Buffer:$buffer);
+  let assemblyFormat = [{
+    custom<ExprList>($symbols) `=` $buffer attr-dict `:` custom<ShortType>(type($buffer))
+  }];
+}
+
+def Tir_WriteSizesOp : Tir_Statement<"write_sizes"> {
+  let summary = "Fills a buffer of i64 with the values of expressions";
+  let description = [{
+    ```mlir
+    tir.write_sizes %v = [k * 2, 4] : buffer<[2], i64>
+    ```
+  }];
+  let arguments = (ins Arg<Tir_Buffer, "", [MemWrite]>:$buffer, Tir_ExprList:$sizes);
+  let assemblyFormat = [{
+    $buffer `=` custom<ExprList>($sizes) attr-dict `:` custom<ShortType>(type($buffer))
+  }];
+}
+
+def Tir_ReadScalarOp : Tir_Statement<"read_scalar", [TypesMatchWith<
+    "result is an element of the buffer", "buffer", "result",
+    "::llvm::cast<::tir::BufferType>($_self).getElementType()">]> {
+  let summary = "The only element of a buffer, as a scalar to pass to a kernel";
+  let description = [{
+    ```mlir
+    %by = tir.read_scalar %x : buffer<[], f32>
+    ```
+  }];
+  let arguments = (ins Arg<Tir_Buffer, "", [MemRead]>:$buffer);
+  let results = (outs Tir_Scalar:$result);
+  let assemblyFormat = "$buffer attr-dict `:` custom<ShortType>(type($buffer))";
+}
+
+def Tir_WhileOp : Tir_Statement<"while", [AttrSizedOperandSegments, NoRegionArguments, NoTerminator,
+                                          SingleBlock]> {
+  let summary = "Repeats statements for as long as data says";
+  let description = [{
+    The variable counts the iterations from 0. Before each, the loop ends unless the variable is
+    below the i64 in `count` and the bool in `flag` is true. It needs one of the two.
+
+    ```mlir
+    tir.while i count(%n : buffer<[], i64>) flag(%more : buffer<[], i1>) {
+    }
+    ```
+  }];
+  let arguments = (ins Tir_Expr:$symbol, Optional<Tir_Buffer>:$count, Optional<Tir_Buffer>:$flag);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  // The body is left empty. `count` or `flag` may be null.
+  let builders = [OpBuilder<(ins "Expr":$symbol, "::mlir::Value":$count, "::mlir::Value":$flag)>];
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Tir_ResizeOp : Tir_Statement<"resize"> {
+  let summary = "The memory of an allocation or an output, grown to hold another shape";
+  let description = [{
+    The leading bytes keep their values. The memory may move, so only the latest `tir.resize` of it
+    may be used. The source is a `tir.alloc`, which the memory plan then puts on the heap, or an
+    output whose sizes the function `finds`, which the caller gets in the shape that it had last.
+
+    ```mlir
+    %rows = tir.resize %stack : buffer<[0], f32> to buffer<[i + 1, 4], f32>
+    ```
+  }];
+  let arguments = (ins Tir_Buffer:$source);
+  let results = (outs Tir_Buffer:$result);
+  let assemblyFormat = [{
+    $source attr-dict `:` custom<ShortType>(type($source)) `to` custom<ShortType>(type($result))
+  }];
+}
+
+def Tir_PrintOp : Tir_Statement<"print"> {
+  let summary = "Prints a label and buffers";
+  let description = [{
+    ```mlir
+    tir.print "scores"(%x) : buffer<[n], f32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$label, Variadic<Tir_Buffer>:$buffers);
+  let assemblyFormat = "$label `(` $buffers `)` attr-dict `:` custom<ShortTypes>(type($buffers))";
+}
+
+def Tir_CallExternOp : Tir_Statement<"call_extern", [AttrSizedOperandSegments]> {
+  let summary = "Calls a function that is given, by this name, when the artifact is loaded";
+  let description = [{
+    ```mlir
+    tir.call_extern "sort"(%x) into(%y) : buffer<[n], f32> -> buffer<[n], f32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Variadic<Tir_Buffer>:$inputs, Variadic<Tir_Buffer>:$outputs);
+  let assemblyFormat = [{
+    $name `(` $inputs `)` `into` `` `(` $outputs `)` attr-dict
+    `` custom<CallTypes>(type($inputs), type($outputs))
+  }];
+}

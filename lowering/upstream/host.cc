@@ -1,0 +1,202 @@
+// Emits the statements that only the calling thread runs, and the calls of the runtime behind them.
+
+#include "lowering/upstream/host.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/checks.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+constexpr int64_t kMaxSize = int64_t{1} << 48;
+constexpr StringLiteral kNoMemory = "cannot make room for a tensor whose size depends on data";
+
+Value getMemory(Scope &scope, Value buffer) {
+  return scope.getEmitter().buffers.lookup(buffer).memory;
+}
+
+Value load(Scope &scope, Value buffer, int64_t position = 0) {
+  Emitter &emitter = scope.getEmitter();
+  Value stored = memref::LoadOp::create(emitter, getMemory(scope, buffer), scope.emit(position));
+  return fromStorage(emitter, stored, cast<BufferType>(buffer.getType()).getElementType());
+}
+
+/// A ui64 of 2^63 or more becomes negative.
+Value loadIndex(Scope &scope, TypedValue<BufferType> buffer, int64_t position = 0) {
+  Emitter &emitter = scope.getEmitter();
+  Value element = load(scope, buffer, position);
+  if (isUnsignedElement(buffer.getType().getElementType()))
+    return arith::IndexCastUIOp::create(emitter, emitter.getIndexType(), element);
+  return arith::IndexCastOp::create(emitter, emitter.getIndexType(), element);
+}
+
+void storeIndices(Scope &scope, Value words, ArrayRef<Value> indices) {
+  Emitter &emitter = scope.getEmitter();
+  for (auto [position, index] : llvm::enumerate(indices)) {
+    Value word = arith::IndexCastOp::create(emitter, emitter.getI64Type(), index);
+    memref::StoreOp::create(emitter, word, words, scope.emit(position));
+  }
+}
+
+/// An array of i64 on the stack.
+Value emitWords(Scope &scope, ArrayRef<Value> indices) {
+  Emitter &emitter = scope.getEmitter();
+  auto top = ImplicitLocOpBuilder::atBlockBegin(emitter.getLoc(), emitter.frame);
+  Value words =
+      memref::AllocaOp::create(top, MemRefType::get({std::ssize(indices)}, emitter.getI64Type()));
+  storeIndices(scope, words, indices);
+  return emitPointer(emitter, words);
+}
+
+Values emitSizes(Scope &scope, Operation *op, ArrayRef<Expr> sizes) {
+  Values values;
+  for (Expr size : sizes)
+    values.push_back(emitWithoutOverflow(scope, op, scope.resolve(size)));
+  return values;
+}
+
+/// The buffers that `op` takes, in the form that the runtime's `print` describes.
+Value emitTensors(Scope &scope, Operation *op) {
+  Values words;
+  for (Value buffer : op->getOperands()) {
+    auto type = cast<BufferType>(buffer.getType());
+    DLDataType element = getDataType(type.getElementType());
+    words.append({memref::ExtractAlignedPointerAsIndexOp::create(scope.getEmitter(),
+                                                                 getMemory(scope, buffer)),
+                  scope.emit(element.code), scope.emit(element.bits), scope.emit(type.getRank())});
+    words.append(emitSizes(scope, op, type.getShape()));
+  }
+  return emitWords(scope, words);
+}
+
+/// Ends the call if the result of a service is 0 or null.
+Value callChecked(Scope &scope, Operation *op, StringRef service, ValueRange arguments,
+                  const Twine &cause) {
+  Emitter &emitter = scope.getEmitter();
+  Value result = callService(emitter, service, arguments);
+  Value number = result;
+  if (isa<MemRefType>(result.getType()))
+    number = memref::ExtractAlignedPointerAsIndexOp::create(emitter, result);
+  emitCheck(scope, op,
+            arith::CmpIOp::create(emitter, arith::CmpIPredicate::ne, number, scope.emit(0)), cause);
+  return result;
+}
+
+/// A statement may be emitted several times in one scope, so each copy gets symbols of its own.
+void bindSize(Scope &scope, Expr symbol, Value value) {
+  Expr size = scope.getEmitter().newSize();
+  scope.bindSymbol(size, value);
+  scope.getEmitter().define(symbol, size);
+}
+
+void emitReadSizes(Scope &scope, ReadSizesOp read) {
+  Emitter &emitter = scope.getEmitter();
+  for (auto [position, symbol] : llvm::enumerate(read.getSymbols())) {
+    Value size = loadIndex(scope, read.getBuffer(), position);
+    if (!read.getBuffer().getType().getElementType().isInteger(1)) {
+      Value fits =
+          arith::CmpIOp::create(emitter, arith::CmpIPredicate::ule, size, scope.emit(kMaxSize));
+      emitCheck(scope, read, fits,
+                "the size {} comes from the data, but a size must be from 0 to 2^48", size);
+    }
+    bindSize(scope, symbol, size);
+  }
+}
+
+void emitResize(Scope &scope, ResizeOp resize) {
+  Emitter &emitter = scope.getEmitter();
+  BufferType type = resize.getType();
+  Value bytes;
+  if (auto alloc = resize.getSource().getDefiningOp<AllocOp>()) {
+    bytes = emitReserve(scope, resize, alloc.getOffsetAttr(), type.getSizeInBytes());
+  } else {
+    int64_t output = cast<BlockArgument>(resize.getSource()).getArgNumber() -
+                     resize->getParentOfType<FuncOp>().getInputs().size();
+    Value shape = emitWords(scope, emitSizes(scope, resize, type.getShape()));
+    bytes =
+        callChecked(scope, resize, kResizeOutputFunction, {scope.emit(output), shape}, kNoMemory);
+  }
+  emitter.buffers[resize] = {emitView(emitter, bytes, scope.emit(0), type.getElementType()), type};
+}
+
+void emitPrint(Program &program, Scope &scope, PrintOp print) {
+  Emitter &emitter = scope.getEmitter();
+  memref::GlobalOp global = program.getLabel(print.getLabelAttr());
+  Value label = memref::GetGlobalOp::create(emitter, global.getType(), global.getName());
+  callService(emitter, kPrintFunction,
+              {emitPointer(emitter, label), emitTensors(scope, print),
+               scope.emit(print->getNumOperands())});
+}
+
+void emitCallExtern(Program &program, Scope &scope, CallExternOp call) {
+  int64_t number =
+      program.externals.try_emplace(call.getNameAttr(), program.externals.size()).first->second;
+  callChecked(scope, call, kCallExternalFunction,
+              {scope.emit(number), emitTensors(scope, call), scope.emit(call.getInputs().size()),
+               scope.emit(call.getOutputs().size())},
+              "the external function '" + call.getName() + "' failed");
+}
+
+} // namespace
+
+bool isHostStatement(Operation *op) {
+  return isa<ReadSizesOp, WriteSizesOp, ReadScalarOp, ResizeOp, PrintOp, CallExternOp>(op);
+}
+
+void emitHostStatement(Program &program, Scope &scope, Operation *op) {
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](ReadSizesOp read) { emitReadSizes(scope, read); })
+      .Case([&](WriteSizesOp write) {
+        storeIndices(scope, getMemory(scope, write.getBuffer()),
+                     emitSizes(scope, write, write.getSizes()));
+      })
+      .Case([&](ReadScalarOp read) {
+        scope.getEmitter().scalars.map(read.getResult(), load(scope, read.getBuffer()));
+      })
+      .Case([&](ResizeOp resize) { emitResize(scope, resize); })
+      .Case([&](PrintOp print) { emitPrint(program, scope, print); })
+      .Case([&](CallExternOp call) { emitCallExtern(program, scope, call); });
+}
+
+void emitWhile(Scope &scope, WhileOp loop, Scope::Branch body) {
+  Emitter &emitter = scope.getEmitter();
+  auto emitCondition = [&](OpBuilder &, Location, ValueRange iteration) {
+    Scope inner = scope.nest();
+    Value more = loop.getFlag() ? load(inner, loop.getFlag()) : Value();
+    if (loop.getCount()) {
+      Value below = arith::CmpIOp::create(emitter, arith::CmpIPredicate::slt, iteration.front(),
+                                          loadIndex(inner, loop.getCount()));
+      more = more ? arith::AndIOp::create(emitter, more, below) : below;
+    }
+    scf::ConditionOp::create(emitter, more, iteration);
+  };
+  auto emitBody = [&](OpBuilder &, Location, ValueRange iteration) {
+    Scope inner = scope.nest();
+    bindSize(inner, loop.getSymbol(), iteration.front());
+    body(inner);
+    Value next = arith::AddIOp::create(emitter, iteration.front(), inner.emit(1));
+    scf::YieldOp::create(emitter, next);
+  };
+  Value zero = scope.emit(0);
+  scf::WhileOp::create(emitter, TypeRange(zero.getType()), ValueRange(zero), emitCondition,
+                       emitBody);
+}
+
+Value emitReserve(Scope &scope, Operation *op, Expr slot, Expr bytes) {
+  Value size = emitWithoutOverflow(scope, op, scope.resolve(max(bytes, 0)));
+  return callChecked(scope, op, kReserveFunction, {scope.emit(slot), size}, kNoMemory);
+}
+
+void emitReserveScratch(Scope &scope, Operation *op, Expr bytes) {
+  Value size = emitWithoutOverflow(scope, op, scope.resolve(bytes));
+  callChecked(scope, op, kReserveScratchFunction, size, kNoMemory);
+}
+
+} // namespace tir::upstream

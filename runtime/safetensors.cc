@@ -1,0 +1,168 @@
+// Reads safetensors: the length of a JSON header, the header, and the tensors with no gap between.
+
+#include "runtime/safetensors.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <optional>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "nlohmann/json.hpp"
+#include "runtime/parameter_format.h"
+
+namespace tir::runtime {
+namespace {
+
+using Json = nlohmann::json;
+
+/// The limit of the format's own reader.
+constexpr uint64_t kMaxHeaderBytes = 100'000'000;
+
+/// Copies the next bytes of the file, and says whether there were as many.
+using ReadNext = std::function<bool(void *to, int64_t count)>;
+
+struct Entry {
+  std::string name;
+  DLDataType type;
+  Shape shape;
+  int64_t begin;
+  int64_t end;
+};
+
+std::optional<DLDataType> parseType(const std::string &name) {
+  for (uint8_t code :
+       {uint8_t(kDLFloat), uint8_t(kDLBfloat), uint8_t(kDLInt), uint8_t(kDLUInt), kBoolCode})
+    for (uint8_t bits : {8, 16, 32, 64})
+      if (DLDataType type{code, bits, 1}; isSupported(type) && safetensorsName(type) == name)
+        return type;
+  return std::nullopt;
+}
+
+std::optional<Shape> parseSizes(const Json &fields, const char *key) {
+  auto list = fields.find(key);
+  if (list == fields.end() || !list->is_array())
+    return std::nullopt;
+  Shape sizes;
+  for (const Json &size : *list) {
+    if (!size.is_number_unsigned() || size.get<int64_t>() < 0)
+      return std::nullopt;
+    sizes.push_back(size.get<int64_t>());
+  }
+  return sizes;
+}
+
+Result<Entry> parseEntry(const std::string &name, const Json &fields) {
+  auto typeField = fields.find("dtype");
+  std::optional<Shape> shape = parseSizes(fields, "shape");
+  std::optional<Shape> range = parseSizes(fields, "data_offsets");
+  if (typeField == fields.end() || !typeField->is_string() || !shape || !range ||
+      range->size() != 2)
+    return error("the header's entry for '", name, "' needs a dtype, a shape and two data_offsets");
+  std::optional<DLDataType> type = parseType(typeField->get<std::string>());
+  if (!type)
+    return error("'", name, "' has the element type ", typeField->get<std::string>(),
+                 ", which no parameter has; convert it");
+  Entry entry{name, *type, *shape, range->front(), range->back()};
+  if (byteSize(*type, *shape) != entry.end - entry.begin)
+    return error("the header gives '", name, "' ", entry.end - entry.begin,
+                 " bytes, which is not the size of ", typeText(*type, *shape));
+  return entry;
+}
+
+/// A file that another program wrote has no version.
+Status checkVersion(const Json &metadata) {
+  auto version = metadata.find(kParametersVersionKey);
+  if (version == metadata.end() || *version == kParametersVersion)
+    return {};
+  return error("the file is of a later version than ", kParametersVersion,
+               ", which this runtime reads; use the runtime of the tir that wrote it");
+}
+
+/// In the order of their data, which must fill `dataBytes`.
+Result<std::vector<Entry>> parseHeader(const std::string &text, int64_t dataBytes) {
+  Json header = Json::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/false);
+  if (!header.is_object())
+    return error("not a safetensors file: its header is not a JSON object");
+  std::vector<Entry> entries;
+  for (const auto &item : header.items()) {
+    if (item.key() == kMetadataKey) {
+      TIR_RETURN_IF_ERROR(checkVersion(item.value()));
+      continue;
+    }
+    Result<Entry> entry = parseEntry(item.key(), item.value());
+    TIR_RETURN_IF_ERROR(entry.status());
+    entries.push_back(std::move(*entry));
+  }
+  std::ranges::sort(entries, {},
+                    [](const Entry &entry) { return std::pair(entry.begin, entry.end); });
+  int64_t filled = 0;
+  for (const Entry &entry : entries)
+    if (std::exchange(filled, entry.end) != entry.begin)
+      return error("the data of '", entry.name,
+                   "' does not start where that before it ends; the "
+                   "file is damaged, or names a tensor twice");
+  if (filled != dataBytes)
+    return error("the file is ", filled > dataBytes ? "truncated" : "too long",
+                 ": its tensors need ", filled, " bytes, but it has ", dataBytes,
+                 "; save it again");
+  return entries;
+}
+
+Result<NamedTensors> readAll(uint64_t fileBytes, const ReadNext &readNext) {
+  uint64_t headerBytes = 0;
+  if (!readNext(&headerBytes, sizeof(headerBytes)) ||
+      headerBytes > std::min(fileBytes - sizeof(headerBytes), kMaxHeaderBytes))
+    return error("not a safetensors file, or a truncated one; write it with tir-compile "
+                 "--save-parameters or the safetensors library");
+  std::string header(headerBytes, 0);
+  if (!readNext(header.data(), headerBytes))
+    return error("cannot read the header: ", std::strerror(errno));
+  Result<std::vector<Entry>> entries =
+      parseHeader(header, fileBytes - sizeof(headerBytes) - headerBytes);
+  TIR_RETURN_IF_ERROR(entries.status());
+
+  NamedTensors tensors;
+  for (const Entry &entry : *entries) {
+    Result<Tensor> tensor = Tensor::allocate(entry.type, entry.shape);
+    TIR_RETURN_IF_ERROR(tensor.status());
+    if (!readNext(tensor->data(), tensor->bytes()))
+      return error("cannot read '", entry.name, "': ", std::strerror(errno));
+    tensor->normaliseBools();
+    tensors.emplace(entry.name, std::move(*tensor));
+  }
+  return tensors;
+}
+
+} // namespace
+
+Result<NamedTensors> readSafetensors(std::span<const std::byte> bytes) {
+  return readAll(bytes.size(), [&](void *to, size_t count) {
+    if (count > bytes.size())
+      return false;
+    std::copy_n(bytes.data(), count, static_cast<std::byte *>(to));
+    bytes = bytes.subspan(count);
+    return true;
+  });
+}
+
+Result<NamedTensors> readSafetensorsFile(const std::string &path) {
+  std::error_code failure;
+  uint64_t size = std::filesystem::file_size(path, failure);
+  std::ifstream stream;
+  if (!failure)
+    stream.open(path, std::ios::binary);
+  if (!stream.is_open())
+    return error("cannot open the file: ", failure ? failure.message() : std::strerror(errno));
+  return readAll(size, [&](void *to, int64_t count) {
+    return stream.read(static_cast<char *>(to), count).good();
+  });
+}
+
+} // namespace tir::runtime

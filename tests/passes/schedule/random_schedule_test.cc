@@ -1,0 +1,286 @@
+// Applies random primitives to random kernels: each step is refused, or keeps the result.
+// TIR_TEST_CASES sets the number of cases, and TIR_TEST_SEED the first.
+
+#include <cmath>
+#include <cstring>
+#include <iostream>
+#include <map>
+#include <utility>
+
+#include "gtest/gtest.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+
+#include "driver/host_program.h"
+#include "driver/registry.h"
+#include "passes/rules/rule.h"
+#include "passes/tir/checks.h"
+#include "runtime/context.h"
+#include "runtime/tensor.h"
+#include "tests/passes/schedule/interpreter.h"
+#include "tests/passes/schedule/random_kernel.h"
+#include "tests/passes/schedule/random_step.h"
+
+namespace tir::testing {
+namespace {
+using namespace mlir;
+
+/// How often a step was tried and taken, and of the latter how often the kernel had a dynamic size
+/// or a ragged tile, or afterwards needed a bounds check that it had not needed before.
+struct Count {
+  int tried = 0, taken = 0, dynamic = 0, ragged = 0, unproved = 0;
+};
+using Counts = std::map<std::string, Count>;
+
+bool hasRaggedTile(FuncOp function) {
+  bool found = false;
+  function.walk([&](BlockOp block) {
+    for (AxisAttr axis : block.getAxes())
+      found |= block->getParentOfType<ForOp>() && axis.getEnd().getKind() == Expr::Kind::Min;
+  });
+  return found;
+}
+
+std::string print(FuncOp function) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  function->print(os, OpPrintingFlags().assumeVerified().useLocalScope());
+  return text;
+}
+
+bool matches(double expected, double actual) { return std::isnan(expected) || expected == actual; }
+
+/// The elements as they lie in memory. Those that are unwritten get some other value.
+std::string encode(const Array &array) {
+  std::string bytes;
+  unsigned width = array.elementType.getIntOrFloatBitWidth();
+  for (double element : array.elements) {
+    double value = std::isnan(element) ? 77 : element;
+    auto bits = static_cast<uint64_t>(static_cast<int64_t>(value));
+    if (array.elementType.isFloat())
+      bits = FloatAttr::get(array.elementType, value).getValue().bitcastToAPInt().getZExtValue();
+    bytes.append(reinterpret_cast<const char *>(&bits), width / 8);
+  }
+  return bytes;
+}
+
+double decode(Type type, const char *bytes) {
+  unsigned width = type.getIntOrFloatBitWidth();
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes, width / 8);
+  if (auto real = dyn_cast<FloatType>(type))
+    return APFloat(real.getFloatSemantics(), APInt(width, bits)).convertToDouble();
+  return static_cast<double>(llvm::SignExtend64(bits, width));
+}
+
+DLDataType getDataType(Type type) {
+  DLDataTypeCode code = type.isUnsignedInteger() ? kDLUInt : kDLInt;
+  if (type.isFloat())
+    code = type.isBF16() ? kDLBfloat : kDLFloat;
+  return {static_cast<uint8_t>(code), static_cast<uint8_t>(type.getIntOrFloatBitWidth()), 1};
+}
+
+/// Whether the compiled kernel turns the inputs into the outputs.
+bool computes(const TirFunction &kernel, ArrayRef<Array> arguments, std::string &error) {
+  static runtime::Context context(/*threads=*/2);
+  std::vector<std::string> data(arguments.size());
+  std::vector<DLTensor> inputs, outputs;
+  for (auto [position, array, bytes] : llvm::enumerate(arguments, data)) {
+    bool isInput = static_cast<int64_t>(position) < kernel.num_inputs;
+    bytes = encode(array);
+    if (!isInput)
+      bytes.assign(bytes.size(), 'M');
+    (isInput ? inputs : outputs)
+        .push_back(runtime::denseView(bytes.data(), getDataType(array.elementType), array.shape));
+  }
+  if (auto status = context.call(kernel, inputs, outputs); !status.ok()) {
+    error += status.message();
+    return false;
+  }
+  return llvm::equal(arguments, data, [](const Array &array, const std::string &bytes) {
+    return llvm::all_of(llvm::seq(array.elements.size()), [&](size_t position) {
+      const char *actual = &bytes[position * getElementBytes(array.elementType)];
+      return matches(array.elements[position], decode(array.elementType, actual));
+    });
+  });
+}
+
+class Case {
+public:
+  Case(MLIRContext &context, int64_t seed, Counts &counts)
+      : context(context), random(seed), counts(counts),
+        handler(&context, [this](Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+            errors += diagnostic.str() + "\n";
+        }) {}
+
+  void run(bool compile) {
+    text = makeRandomKernel(random);
+    module = parseSourceString<ModuleOp>(text, &context);
+    ASSERT_TRUE(module) << explain();
+    function = *module->getOps<FuncOp>().begin();
+    ASSERT_TRUE(succeeded(checkBounds(function)) && succeeded(checkRaces(function))) << explain();
+    text = print(function);
+    isProved = !StringRef(text).contains("checked");
+    ASSERT_NO_FATAL_FAILURE(computeReferences());
+    ASSERT_NO_FATAL_FAILURE(takeSteps());
+    for (const Reference &reference : references)
+      ASSERT_NO_FATAL_FAILURE(compare(reference));
+    if (compile)
+      compileAndCompare();
+  }
+
+private:
+  struct Reference {
+    Point sizes;
+    std::string label;
+    std::vector<Array> arguments;
+  };
+
+  std::string explain() const {
+    return errors + "after " + step + "\nfrom " + before + "\nto " + text;
+  }
+
+  void computeReferences() {
+    int64_t other = random.between(1, 4);
+    std::vector<std::pair<int64_t, int64_t>> sizes = {{7, random.between(2, 8)},
+                                                      {random.between(2, kMaxSize), 5},
+                                                      {0, other},
+                                                      {other, 0},
+                                                      {1, 1}};
+    sizes.resize(function.getSymbols().empty() ? 1 : sizes.size());
+    for (auto [n, m] : sizes) {
+      Point point = {{Expr::symbol(&context, "n"), n}, {Expr::symbol(&context, "m"), m}};
+      Outcome outcome = interpret(function, point, /*backwards=*/false);
+      ASSERT_EQ(outcome.fault, "") << explain();
+      references.push_back(
+          {point, ("n = " + Twine(n) + ", m = " + Twine(m) + "\n").str(), outcome.arguments});
+    }
+  }
+
+  void takeSteps() {
+    Schedule schedule(function);
+    for (int64_t tries = random.between(0, 24); tries > 0; --tries) {
+      Choice choice(schedule, random);
+      const Primitive &primitive = pickPrimitive(choice);
+      bool accepted = succeeded(primitive.apply(choice));
+      noteStep(primitive.name);
+      if (accepted)
+        ASSERT_NO_FATAL_FAILURE(checkStep());
+      else
+        ASSERT_TRUE(text == before) << "a refusal changed the function " << explain();
+    }
+    if (!random.chance(35))
+      return;
+    TargetDescription target = {.rules = {"contraction", "reduction", "elementwise", "fallback"},
+                                .vectorBytes = random.oneOf({16, 32, 64}),
+                                .vectorRegisters = random.oneOf({16, 32}),
+                                .hasFma = random.chance(50),
+                                .l1Bytes = random.oneOf({256, 32 << 10}),
+                                .l2Bytes = random.oneOf({1024, 512 << 10})};
+    ASSERT_TRUE(succeeded(applyRules(schedule, target))) << explain();
+    noteStep("rules");
+    checkStep();
+  }
+
+  void noteStep(StringRef name) {
+    step = name;
+    ++counts[step].tried;
+    before = std::exchange(text, print(function));
+  }
+
+  void checkStep() {
+    Count &count = counts[step];
+    ++count.taken;
+    count.dynamic += !function.getSymbols().empty();
+    count.ragged += hasRaggedTile(function);
+    ASSERT_TRUE(succeeded(verify(function))) << explain();
+    OwningOpRef<ModuleOp> reparsed =
+        parseSourceString<ModuleOp>(text, ParserConfig(&context, /*verifyAfterParse=*/false));
+    ASSERT_TRUE(reparsed) << explain();
+    FuncOp copy = *reparsed->getOps<FuncOp>().begin();
+    ASSERT_TRUE(print(copy) == text) << "the text does not read back " << explain();
+    ASSERT_TRUE(succeeded(checkBounds(copy)) && succeeded(checkRaces(copy))) << explain();
+    if (isProved && StringRef(print(copy)).contains("checked")) {
+      isProved = false;
+      ++count.unproved;
+    }
+    compare(random.pick(references));
+  }
+
+  void compare(const Reference &reference) {
+    Outcome outcome = interpret(function, reference.sizes, /*backwards=*/true);
+    ASSERT_EQ(outcome.fault, "") << reference.label << explain();
+    for (auto [expected, actual] : llvm::zip_equal(reference.arguments, outcome.arguments))
+      ASSERT_TRUE(llvm::equal(expected.elements, actual.elements, matches))
+          << "the result differs at " << reference.label << explain();
+  }
+
+  void compileAndCompare() {
+    noteStep("compiling");
+    before.clear();
+    std::shared_ptr<const runtime::Module> program = compileForHost(*module, Pipeline::Compile);
+    ASSERT_TRUE(program) << explain();
+    const TirFunction &kernel = **program->function("kernel");
+    for (const Reference &reference : references)
+      ASSERT_TRUE(computes(kernel, reference.arguments, errors))
+          << "the result differs at " << reference.label << explain();
+    ++counts[step].taken;
+  }
+
+  MLIRContext &context;
+  Random random;
+  Counts &counts;
+  ScopedDiagnosticHandler handler;
+  OwningOpRef<ModuleOp> module;
+  FuncOp function;
+  std::vector<Reference> references;
+  std::string step = "no step", before, text, errors;
+  bool isProved = true;
+};
+
+Counts runCases(int64_t usualCount, bool compile) {
+  [[maybe_unused]] static bool registered = (registerPasses(), true);
+  llvm::EnablePrettyStackTrace();
+  DialectRegistry registry;
+  registerDialects(registry);
+  Counts counts;
+  std::optional<MLIRContext> context;
+  for (int64_t seed : getSeeds(usualCount)) {
+    // A context never frees an expression.
+    if (!context || seed % 200 == 0)
+      context.emplace(registry, MLIRContext::Threading::DISABLED).loadAllAvailableDialects();
+    std::string label = "TIR_TEST_SEED=" + std::to_string(seed);
+    llvm::PrettyStackTraceString onCrash(label.c_str());
+    SCOPED_TRACE(label);
+    Case(*context, seed, counts).run(compile);
+  }
+  const char *row = "{0,-20} {1,7} {2,7} {3,7} {4,7} {5,8}\n";
+  std::cout << llvm::formatv(row, "step", "tried", "taken", "dynamic", "ragged", "unproved").str();
+  for (const auto &[name, x] : counts)
+    std::cout << llvm::formatv(row, name, x.tried, x.taken, x.dynamic, x.ragged, x.unproved).str();
+  return counts;
+}
+
+TEST(RandomSchedule, Interpreted) {
+  constexpr int64_t kCases = 400;
+  Counts counts = runCases(kCases, /*compile=*/false);
+  if (std::cmp_less(getSeeds(kCases).size(), kCases))
+    return;
+  // A primitive that refused everything would keep every result.
+  for (const Primitive &primitive : getPrimitives()) {
+    SCOPED_TRACE(primitive.name.str());
+    const Count &count = counts[primitive.name.str()];
+    EXPECT_GT(count.taken * 10, count.tried);
+    EXPECT_GT(count.dynamic, 0);
+    EXPECT_GT(count.ragged, 0);
+  }
+}
+
+TEST(RandomSchedule, Compiled) { runCases(40, /*compile=*/true); }
+
+} // namespace
+} // namespace tir::testing
