@@ -93,6 +93,12 @@ static LogicalResult cancelAroundElementwise(ReshapeOp root, PatternRewriter &re
     removed += earlier && input.hasNUses(reads);
     added += !earlier || getShapeOf(earlier.getInput()) != after;
   }
+  auto hasFullRank = [&](Value operand) {
+    return getOperandShape(operand, before, after)->size() == after.size();
+  };
+  if (!llvm::all_of(ops,
+                    [&](Operation *op) { return llvm::any_of(op->getOperands(), hasFullRank); }))
+    return rewriter.notifyMatchFailure(root, "an op would lose leading dimensions of size 1");
   if (removed + 1 <= added)
     return rewriter.notifyMatchFailure(root, "moving it would leave as many reshapes");
 

@@ -133,13 +133,13 @@ private:
     return transpose ? getMergeable<TransposeOp>(transpose, ops.front()) : TransposeOp();
   }
 
-  double getInputCost(Value input, const Order &order, bool isEpilogue) const {
+  double getInputCost(Value input, const Order &order) const {
     TransposeOp transpose = getTransposeOf(input);
     if (!transpose)
       return getCost(getPaddedShape(input, rank), order);
     Value source = transpose.getInput();
     double cost = getCost(getShapeOf(source), reorder(getOrder(transpose), order));
-    if (isEpilogue && source.hasOneUse() &&
+    if (llvm::all_of(input.getUsers(), isElementwise) && source.hasOneUse() &&
         isa_and_present<ConvOp, ConvTransposeOp, MatmulOp>(source.getDefiningOp()))
       cost *= 1 + kSlight;
     bool isShared = !llvm::all_of(input.getUses(), [&](OpOperand &use) { return isRead(use); });
@@ -162,10 +162,9 @@ private:
   }
 
   double getTotalCost(const Order &order) const {
-    bool isEpilogue = llvm::all_of(ops, isElementwise);
     double cost = 0;
     for (Value input : getInputs())
-      cost += getInputCost(input, order, isEpilogue);
+      cost += getInputCost(input, order);
     for (Operation *op : ops)
       cost += getOutputCost(op, order);
     return cost;

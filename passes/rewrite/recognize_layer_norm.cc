@@ -84,6 +84,7 @@ struct Spelling {
     GraphPattern shift = op<MultiplyOp>(meanOf(x), factor), scaled = op<MultiplyOp>(x, factor);
     return {op<DivideOp>(optional<MultiplyOp>(getCentered(), scale), deviation),
             op<MultiplyOp>(getCentered(), factor),
+            op<MultiplyOp>(op<MultiplyOp>(getCentered(), scale), inverse),
             // As tf.nn.batch_normalization has it, with an offset and without.
             op<AddOp>(scaled, op<SubtractOp>(bias, shift)), op<SubtractOp>(scaled, shift)};
   }

@@ -14,6 +14,9 @@ namespace {
 /// The value of `index` at the corner of the enclosing ranges where it is highest or lowest, if the
 /// access surely happens there.
 std::optional<Expr> getValueAtCorner(const Access &access, Expr index, bool highest) {
+  // Code that names an empty buffer may count on its ranges being empty at run time.
+  if (cast<BufferType>(access.buffer.getType()).getNumElements().is(0))
+    return std::nullopt;
   llvm::SetVector<Expr> used;
   SmallVector<Expr> variables;
   for (Operation *op = access.op; !isa<FuncOp>(op); op = op->getParentOp()) {

@@ -69,5 +69,7 @@ def find_examples() -> dict[str, Example]:
                 sys.exit(f"error: both {examples[name].file} and {file} have an example of {name}")
             default = "--transform-interpreter" if name.startswith("transform.") else f"--{name}"
             source = COMMENT.sub("", case).strip() + "\n"
-            examples[name] = Example(file, shlex.split(mark[2] or default), source, "expected-error" in case)
+            examples[name] = Example(
+                file, shlex.split(mark[2] or default), source, "expected-error" in case
+            )
     return examples

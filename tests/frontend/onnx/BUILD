@@ -34,3 +34,16 @@ pytest_test(
         "operators_test",
     ]
 ]
+
+pytest_test(
+    name = "node_test",
+    src = "node_test.py",
+    data = [
+        "//:docs/onnx-support.md",
+        "//scripts:onnx_suite",
+    ],
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/run:tir-run",
+    ],
+)

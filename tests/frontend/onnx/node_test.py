@@ -47,3 +47,13 @@ def test_operator(operator):
 )
 def test_the_runner_sees_differences(actual, expected):
     assert find_difference(actual, expected)
+
+
+@pytest.mark.parametrize(
+    "case",
+    find_cases(["*_empty_set", "*_zero_size_splits_*", "test_det_*"]),
+    ids=lambda case: case.name,
+)
+def test_empty_tensors_and_dimensions_of_one(case):
+    outcome = run_case(case)
+    assert outcome.verdict == Verdict.PASS, outcome.message

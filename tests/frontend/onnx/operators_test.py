@@ -192,7 +192,15 @@ def test_attention(g):
     operands.append(g.maybe(g.input([*leading, queries, past + keys])))
     if past:
         operands += [g.input([batch, kv_heads, past, depth]) for depth in (8, 5)]
-    g.check("Attention", operands, outputs=3 if past else 1, is_causal=g.pick(0, 1), **attributes)
+    # ONNX Runtime 1.26 aligns a causal mask, and orders the mask and the cap, unlike the standard.
+    g.check(
+        "Attention",
+        operands,
+        outputs=3 if past else 1,
+        by_reference=True,
+        is_causal=g.pick(0, 1),
+        **attributes,
+    )
 
 
 def test_rotary_embedding(g):

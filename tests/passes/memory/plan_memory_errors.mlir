@@ -18,7 +18,7 @@ relax.func @graph(%x: tensor<[4], f32>) -> tensor<[4], f32> {
 // -----
 
 tir.func @unbounded(%x: buffer<[n], f32>) {
-  tir.for i < n {
+  tir.for parallel i < n {
     // expected-error @+1 {{no bound over the enclosing loops was found}}
     %a = tir.alloc : buffer<[n floordiv (i + 1)], f32>
   }
