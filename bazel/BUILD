@@ -12,3 +12,12 @@ exports_files([
     "run_pytest.py",
     "run_python.sh",
 ])
+
+# Only linting installs Clang's headers, hence "manual".
+cc_binary(
+    name = "lint_scope.so",
+    srcs = ["lint_scope.cc"],
+    linkshared = True,
+    tags = ["manual"],
+    visibility = ["//visibility:public"],
+)

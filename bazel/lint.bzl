@@ -1,25 +1,18 @@
 """Runs clang-tidy as an action for each source file, so that Bazel caches the verdicts."""
 
-# Nearly all of the time goes to parsing MLIR's headers, and a third of that to templates that
-# nothing instantiates. Warnings are left to the compiler.
-_FLAGS = ["-fdelayed-template-parsing", "-w", "-fno-caret-diagnostics"]
-
-def _without_precompiled_header(arguments):
-    """clang-tidy must see the includes that a source has itself, to report the missing ones."""
-    if "-include-pch" not in arguments:
-        return arguments
-    at = arguments.index("-include-pch")
-    return arguments[:at] + arguments[at + 2:]
+# Warnings are left to the compiler.
+_FLAGS = ["-w", "-fno-caret-diagnostics"]
 
 def _check(ctx, target, source, arguments):
     verdict = ctx.actions.declare_file("_tidy/%s/%s.ok" % (target.label.name, source.short_path))
     libraries = [target] + getattr(ctx.rule.attr, "implementation_deps", [])
+    precompiled = getattr(ctx.rule.files, "additional_compiler_inputs", [])
+    options = ["--config-file=" + ctx.file._config.path, "--load=" + ctx.file._scope.path]
     ctx.actions.run_shell(
         command = 'verdict=$1; shift; clang-tidy-22 --quiet "$@" && touch "$verdict"',
-        arguments = [verdict.path, "--config-file=" + ctx.file._config.path, source.path, "--"] +
-                    arguments + _FLAGS,
+        arguments = [verdict.path] + options + [source.path, "--"] + arguments + _FLAGS,
         inputs = depset(
-            [source, ctx.file._config],
+            [source, ctx.file._config, ctx.file._scope] + precompiled,
             transitive = [library[CcInfo].compilation_context.headers for library in libraries],
         ),
         outputs = [verdict],
@@ -39,7 +32,7 @@ def _clang_tidy_impl(target, ctx):
     for action in target.actions:
         if action.mnemonic != "CppCompile":
             continue
-        arguments = _without_precompiled_header(action.argv[1:])
+        arguments = action.argv[1:]
         source = written.pop(arguments[arguments.index("-c") + 1], None)
         if source:
             verdicts.append(_check(ctx, target, source, arguments))
@@ -47,5 +40,8 @@ def _clang_tidy_impl(target, ctx):
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
-    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+    attrs = {
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_scope": attr.label(default = "//bazel:lint_scope.so", allow_single_file = True),
+    },
 )

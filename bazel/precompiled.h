@@ -1,5 +1,5 @@
 // The MLIR headers that many compiler sources include, parsed once for all of them. A source still
-// includes what it uses: clang-tidy runs without this file and reports what is missing.
+// includes what it uses.
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -40,7 +40,7 @@ def chain(count: int) -> Nodes:
 
 
 def ladder(count: int) -> Nodes:
-    """Diamonds in a row. Inlining each value into its two readers would double the code each time."""
+    """Diamonds in a row. Inlining a value into both its readers would double the code."""
     return [
         node
         for i in range(count)

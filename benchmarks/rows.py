@@ -84,6 +84,11 @@ Row = Trained | Product
 ROWS: dict[str, Row] = {
     "resnet18": Trained("resnet18_static", (1, 3, 224, 224)),
     "resnet18-dynamic": Trained("resnet18", (1, 3, 224, 224)),
+    "resnet50": Trained("resnet50", (1, 3, 224, 224)),
+    "densenet121": Trained("densenet121", (1, 3, 224, 224)),
+    "squeezenet": Trained("squeezenet", (1, 3, 224, 224)),
+    "mobilenet_v2": Trained("mobilenet_v2", (1, 3, 224, 224)),
+    "vit": Trained("vit", (1, 3, 224, 224)),
     "matmul-1024x1024x1024": Product(1024, 1024, 1024),
     "matmul-1024x128x235": Product(1024, 128, 235),
     "matmul-128x768x3072": Product(128, 768, 3072),

@@ -8,8 +8,8 @@
 
 namespace tir {
 
-/// The last version of MLIR's bytecode that stores an op's attributes by name. Later ones store them
-/// by position, and could not be read once the op had gained another.
+/// The last version of MLIR's bytecode that stores an op's attributes by name. Later ones store
+/// them by position, and could not be read once the op had gained another.
 constexpr int64_t kBytecodeVersion = 4;
 
 /// Reads, parses and verifies text or bytecode; "-" is standard input. Null after an error.

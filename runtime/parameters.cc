@@ -95,6 +95,7 @@ std::vector<TirParam> Module::parameters() const {
       byName.emplace(parameter.name, parameter);
   }
   std::vector<TirParam> sorted;
+  sorted.reserve(byName.size());
   for (const auto &[name, parameter] : byName)
     sorted.push_back(parameter);
   return sorted;

@@ -39,13 +39,13 @@ lint_mypy() {
 }
 
 lint_clang_tidy() {
-  "$BAZEL" build //... --keep_going --show_result=0 \
+  "$BAZEL" build //... //bazel:lint_scope.so --keep_going --show_result=0 \
     --aspects=//bazel:lint.bzl%clang_tidy --output_groups=clang_tidy
 }
 
 # Sets BUILDIFIER, which is empty where it cannot be had: Debian does not package it.
 need_linters() {
-  need_packages clang-format-22 clang-tidy-22
+  need_packages clang-format-22 clang-tidy-22 libclang-22-dev
   BUILDIFIER=$(command -v buildifier || true)
   if [[ -x $CONDA/bin/buildifier || -z $BUILDIFIER ]] && need_conda_program buildifier 8.5.1; then
     BUILDIFIER=$CONDA/bin/buildifier

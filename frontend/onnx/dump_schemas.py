@@ -6,7 +6,8 @@ from pathlib import Path
 import onnx
 from onnx import defs
 
-OPTIONS = {"Single": "s", "Optional": "o", "Variadic": "v"}
+Option = defs.OpSchema.FormalParameterOption
+OPTIONS = {Option.Single: "s", Option.Optional: "o", Option.Variadic: "v"}
 
 
 def describe(schema: defs.OpSchema) -> onnx.FunctionProto:
@@ -20,7 +21,7 @@ def describe(schema: defs.OpSchema) -> onnx.FunctionProto:
     else:
         function.input.extend(value.name for value in schema.inputs)
     for field in ("doc_string", "attribute", "attribute_proto"):
-        function.ClearField(field)  # type: ignore[arg-type]
+        function.ClearField(field)
     for name, attribute in sorted(schema.attributes.items()):
         if attribute.default_value.type == onnx.AttributeProto.UNDEFINED:
             function.attribute.append(name)
@@ -30,17 +31,18 @@ def describe(schema: defs.OpSchema) -> onnx.FunctionProto:
 
 
 def write_row(schema: defs.OpSchema) -> str:
-    inputs = "".join(OPTIONS[value.option.name] for value in schema.inputs)
+    inputs = "".join(OPTIONS[value.option] for value in schema.inputs)
     data = describe(schema).SerializeToString()
     text = "".join(f"\\{byte:03o}" for byte in data)
     return (
         f'{{"{schema.domain}", "{schema.name}", {schema.since_version}, "{inputs}", '
-        f'{schema.min_input}, {schema.max_input}, {schema.max_output}, {{"{text}", {len(data)}}}}},\n'
+        f"{schema.min_input}, {schema.max_input}, {schema.max_output}, "
+        f'{{"{text}", {len(data)}}}}},\n'
     )
 
 
 def main(output: str) -> None:
-    schemas = defs.get_all_schemas_with_history()
+    schemas = list(defs.get_all_schemas_with_history())
     schemas.sort(key=lambda schema: (schema.domain, schema.name, schema.since_version))
     Path(output).write_text("".join(map(write_row, schemas)))
 

@@ -58,7 +58,7 @@ static void lowerLayerNorm(KernelBuilder &kernel, relax::LayerNormOp::Adaptor op
   kernel.compute("layer_norm", kernel.getOutput(), i, [&] {
     Number y = centre();
     y = y * Number::load(kernel, factors, row);
-    if (op.getAffine().size() > 0)
+    if (!op.getAffine().empty())
       y = y * Number::load(kernel, op.getAffine()[0], shape, i);
     if (op.getAffine().size() > 1)
       y = y + Number::load(kernel, op.getAffine()[1], shape, i);

@@ -83,12 +83,12 @@ GraphPattern operator|(GraphPattern first, GraphPattern second);
 /// tried both ways.
 GraphPattern op(llvm::StringRef name, std::vector<GraphPattern> operands = {});
 template <typename Op>
-GraphPattern op(std::same_as<GraphPattern> auto... operands) {
+GraphPattern op(const std::same_as<GraphPattern> auto &...operands) {
   return op(Op::getOperationName(), {operands...});
 }
 /// The op, or else its first operand alone.
 template <typename Op>
-GraphPattern optional(GraphPattern first, std::same_as<GraphPattern> auto... others) {
+GraphPattern optional(const GraphPattern &first, const std::same_as<GraphPattern> auto &...others) {
   return op<Op>(first, others...) | first;
 }
 

@@ -114,7 +114,8 @@ SmallVector<Argument> findArguments(Operation *step) {
     OperandRange operands = input.getDefiningOp()->getOperands();
     input = getScalar(operands.front()) ? operands.back() : operands.front();
     for (double sign : {1, -1})
-      if (Expansion expansion{input}; expansion.isEqual(step->getOperand(0), wanted * constant(sign)))
+      if (Expansion expansion{input};
+          expansion.isEqual(step->getOperand(0), wanted * constant(sign)))
         found.push_back({input, sign, expansion.ops});
   }
   return found;

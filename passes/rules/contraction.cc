@@ -173,11 +173,12 @@ RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
   int64_t allRows = row ? estimateExtent(block, row) : 1;
   int64_t allVectors = llvm::divideCeil(estimateExtent(block, column), lanes);
   auto estimateAll = [&](int64_t rows, int64_t vectors) {
+    int64_t tilesAcross = allVectors / vectors, tilesDown = allRows / rows;
     auto estimateRow = [&](int64_t height) {
-      return estimateCycles(height, vectors, target) * static_cast<double>(allVectors / vectors) +
+      return estimateCycles(height, vectors, target) * tilesAcross +
              estimateCycles(height, allVectors % vectors, target);
     };
-    return estimateRow(rows) * static_cast<double>(allRows / rows) + estimateRow(allRows % rows);
+    return estimateRow(rows) * tilesDown + estimateRow(allRows % rows);
   };
 
   // Beside the accumulators there are the panel's vectors, a scalar and, without FMA, a product.

@@ -56,7 +56,7 @@ FailureOr<BlockOp> Schedule::cacheRead(BlockOp block, unsigned position, ForOp l
   Analyzer analyzer = getAnalyzerAt(statement);
   SmallVector<Footprint> footprints =
       llvm::filter_to_vector(getFootprints(statement, buffer, analyzer),
-                             [&](Footprint x) { return x.getBlock() == block; });
+                             [&](const Footprint &x) { return x.getBlock() == block; });
   Box box = intersect(analyzer, getHull(analyzer, footprints), getBounds(buffer));
 
   OpBuilder builder(statement);

@@ -38,7 +38,7 @@ def summarize(outcomes: Mapping[Case, Outcome]) -> list[str]:
 def explain(outcome: Outcome) -> str:
     """The cause in an error, without its place and its advice."""
     if outcome.verdict != Verdict.REFUSAL:
-        return outcome.verdict.value
+        return str(outcome.verdict.value)
     if "unsupported operator" in outcome.message:
         return "not supported"
     return re.sub(r"^.*?: |;.*", "", outcome.message.splitlines()[0])

@@ -62,15 +62,18 @@ relax.func @scan(%x: tensor<[n], f32>) -> (tensor<[1], f32>, tensor<[n, 1], f32>
 }
 
 // (a, b) becomes (b, a ++ b), and (p, q) becomes (q, p), while b is short and the count lasts.
-relax.func @words(%a0: tensor<[m], i32>, %b0: tensor<[n], i32>, %count: i64, %limit: tensor<[1], i64>)
+relax.func @words(%a0: tensor<[m], i32>, %b0: tensor<[n], i32>,
+                  %count: i64, %limit: tensor<[1], i64>)
     -> (tensor<[?], i32>, tensor<[?], i32>, tensor<[1], i64>, tensor<[?, 1], i64>) {
   %one = relax.constant tensor<[1], i64> = dense<1>
   %go = relax.less %one, %limit : tensor<[1], i64>, tensor<[1], i64>
   %r:5 = relax.loop(%i: shape<[i]>, %a: tensor<[?], i32>, %b: tensor<[?], i32>,
                     %p: tensor<[1], i64>, %q: tensor<[1], i64>)
       count(%count : i64) while(%go : tensor<[1], i1>)
-      from(%a0, %b0, %one, %limit : tensor<[m], i32>, tensor<[n], i32>, tensor<[1], i64>, tensor<[1], i64>)
-      -> tensor<[?], i32>, tensor<[?], i32>, tensor<[1], i64>, tensor<[1], i64>, tensor<[?, 1], i64> {
+      from(%a0, %b0, %one, %limit
+           : tensor<[m], i32>, tensor<[n], i32>, tensor<[1], i64>, tensor<[1], i64>)
+      -> tensor<[?], i32>, tensor<[?], i32>, tensor<[1], i64>, tensor<[1], i64>,
+         tensor<[?, 1], i64> {
     %ea = relax.match_cast %a binds [u] : tensor<[?], i32> to tensor<[u], i32>
     %eb = relax.match_cast %b binds [v] : tensor<[?], i32> to tensor<[v], i32>
     %ab = relax.concat %ea, %eb axis 0 : tensor<[u], i32>, tensor<[v], i32>
@@ -92,7 +95,8 @@ relax.func @nested(%x: tensor<[n], f32>, %mask: tensor<[m], i1>) -> tensor<[m, n
     %start = relax.negative %base {tir.no_fuse} : tensor<[n], f32>
     %row = relax.loop(%j: shape<[j]>, %v: tensor<[n], f32>) count(%i : shape<[i]>)
         from(%start : tensor<[n], f32>) -> tensor<[n], f32> {
-      %set = relax.slice %mask begins [j] sizes [1] steps [1] using(%j : shape<[j]>) : tensor<[m], i1>
+      %set = relax.slice %mask begins [j] sizes [1] steps [1] using(%j : shape<[j]>)
+          : tensor<[m], i1>
       %next = relax.if %set : tensor<[1], i1> -> tensor<[n], f32> {
         %d = relax.add %v, %v : tensor<[n], f32>, tensor<[n], f32>
         relax.yield %d : tensor<[n], f32>
@@ -167,8 +171,10 @@ class Program(Compiled):
 
     def fail(self, function, *arguments):
         done = subprocess.run(self.command(function, *arguments), capture_output=True, text=True)
-        assert done.returncode == 1 and "error:" in done.stderr, done
-        assert "crash" not in done.stderr and "signal" not in done.stderr
+        assert done.returncode == 1, done
+        assert "error:" in done.stderr
+        assert "crash" not in done.stderr
+        assert "signal" not in done.stderr
         return done
 
 
@@ -197,14 +203,14 @@ def test_size_from_data(program, count):
     program.expect("prefix", [x, np.array([count])], 2 * x[:count], 2 * x[:count], x)
 
 
-@pytest.mark.parametrize("rows, columns", [(0, 3), (1, 1), (130, 700)])
+@pytest.mark.parametrize(("rows", "columns"), [(0, 3), (1, 1), (130, 700)])
 def test_kernels_of_sizes_from_data(program, rows, columns):
     expected = np.full((rows, rows), columns * np.exp(0.5) + 1 / max(rows, 1), np.float32)
     program.expect("outer", [np.float32([[0.25]]), np.array([rows, columns])], expected)
 
 
 @pytest.mark.parametrize(
-    "sizes, cause",
+    ("sizes", "cause"),
     [
         ([-3, 2], "the size -3 comes from the data"),
         ([2, 2**62], f"the size {2**62} comes from the data"),
@@ -230,7 +236,7 @@ def test_cast(program):
     program.expect("cast", [floats(3, 4), floats(1)], floats(3, 4))
 
 
-@pytest.mark.parametrize("m, n", [(3, 2000), (0, 1)])
+@pytest.mark.parametrize(("m", "n"), [(3, 2000), (0, 1)])
 def test_branch(program, m, n):
     a, b = floats(m), floats(n)
     program.expect("choose", [np.True_, a, b], np.exp(a), np.exp(a), np.array([m]))
@@ -243,7 +249,9 @@ def test_counted_loop(program, n):
     program.expect("scan", [x], x.sum(keepdims=True), np.cumsum(x).reshape(n, 1))
 
 
-@pytest.mark.parametrize("count, limit", [(-1, 9), (9, 0), (1, 99), (4, 99), (2**63 - 1, 100_000)])
+@pytest.mark.parametrize(
+    ("count", "limit"), [(-1, 9), (9, 0), (1, 99), (4, 99), (2**63 - 1, 100_000)]
+)
 def test_loop_of_growing_and_swapped_values(program, count, limit):
     first, second = np.int32([1, 2]), np.int32([3])
     a, b, lengths = first, second, []
@@ -293,9 +301,16 @@ def test_failing_cast(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name, dtype",
-    [("f16", "f2"), ("bf16", "f4"), ("f64", "f8"), ("ui16", "u2"), ("ui64", "u8"), ("i8", "i1")]
-    + [("i1", "?")],
+    ("name", "dtype"),
+    [
+        ("f16", "f2"),
+        ("bf16", "f4"),
+        ("f64", "f8"),
+        ("ui16", "u2"),
+        ("ui64", "u8"),
+        ("i8", "i1"),
+        ("i1", "?"),
+    ],
 )
 def test_element_types(tmp_path, name, dtype):
     text = """relax.func @main(%c: i1, %x: tensor<[n], T>, %s: T) -> (tensor<[?], T>, T) {

@@ -17,7 +17,7 @@ SEQUENCES = 8 * int(os.environ.get("TIR_TEST_SEEDS", "3"))
 # They need an option or a script, or their purpose is to change what the module offers.
 LEFT_OUT = re.compile(
     r"transform-.*|tir-(annotate|fix-dims|bind-inputs|load-schedule|extract-schedule)"
-    r"|relax-(draw-graph|fuse-patterns|convert-layout|mixed-precision)"
+    r"|relax-(draw-graph|fuse-patterns|convert-layout|mixed-precision|extract-parameters)"
     r"|symbol-privatize|composite-fixed-point-pass|snapshot-op-locations"
 )
 # In the order of the pipeline.
@@ -31,6 +31,8 @@ NEEDED = [
 OPTIONAL = [
     "canonicalize",
     "cse",
+    "relax-simplify",
+    "relax-cancel-transposes",
     "relax-fold-batch-norm",
     "relax-fold-constants",
     "relax-fuse-ops",

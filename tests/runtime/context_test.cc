@@ -93,9 +93,9 @@ TEST_F(Call, AllocatesNothingOnceWarm) {
 }
 
 TEST_F(Call, SharesAModuleBetweenThreads) {
-  std::vector<std::jthread> callers;
+  std::vector<std::jthread> callers(4);
   for (int caller = 0; caller < 4; ++caller)
-    callers.emplace_back([&, caller] {
+    callers[caller] = std::jthread([&, caller] {
       Context own(2);
       for (int64_t rows = caller; rows < 200; rows += 4) {
         ExpBias arguments(rows);

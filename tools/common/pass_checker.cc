@@ -117,7 +117,7 @@ LogicalResult PassChecker::check(StringRef pass) {
     if (first)
       error.attachNote() << "this is the first value that differs, " << first->description;
     if (first && first->changed)
-      error.attachNote(*first->changed)
+      error.attachNote(first->changed)
           << "this is the first op that the pass changed in computing it";
     error.attachNote() << *fault;
     for (const auto &[name, size] : trial.sizes)

@@ -86,6 +86,7 @@ bool Command::stillFails(ModuleOp candidate) {
 std::optional<std::string> Command::run(StringRef input) {
   ++numRuns;
   std::vector<std::string> words;
+  words.reserve(options.words.size());
   for (StringRef word : options.words)
     words.push_back(namesInput(word) ? input.str() : replaceAll(word, "{}", input));
   std::string log = (folder + "/output.txt").str(), ending;

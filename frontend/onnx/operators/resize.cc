@@ -100,7 +100,7 @@ SmallVector<Axis> Resizer::readScales(Tensor scales, ArrayRef<int64_t> indices) 
   if (!known)
     graph.require((scales > 0).min(0), kNotPositive);
   else if (!llvm::all_of(*known, [](double scale) { return scale > 0; }))
-    graph.fail(kNotPositive.data());
+    graph.fail("{0}", kNotPositive);
 
   SmallVector<Axis> axes;
   for (auto [i, index] : llvm::enumerate(indices)) {

@@ -24,7 +24,8 @@ protected:
   /// A graph of %x and %y that returns %r. `T` is their type. Returns what defines %r.
   Operation *build(StringRef body, StringRef type = "tensor<[4, 4], f32>", StringRef sizes = "") {
     context.loadDialect<relax::RelaxDialect>();
-    std::string text = "relax.func @f(%x: T, %y: T) -> T " + sizes.str() + "{" + body.str() + " relax.return %r : T }";
+    std::string text = "relax.func @f(%x: T, %y: T) -> T " + sizes.str() + "{" + body.str() +
+                       " relax.return %r : T }";
     for (size_t at = 0; (at = text.find('T', at)) != std::string::npos;)
       text.replace(at, 1, type);
     module = parseSourceString<ModuleOp>(text, &context);

@@ -1,7 +1,7 @@
 """Usage: run_steps.py TEST. Applies each case of a primitive's test, and prints what came of it.
 
-A case starts at `// ----- @KERNEL` and lists steps. Its input is the functions of kernels.txt that it
-names. Steps that are taken must keep the reference result, and a refused step the IR. A
+A case starts at `// ----- @KERNEL` and lists steps. Its input is the functions of kernels.txt that
+it names. Steps that are taken must keep the reference result, and a refused step the IR. A
 refusal that is about a block or a loop must show its place too.
 """
 
