@@ -30,6 +30,7 @@ pytest_test(
         ],
     )
     for name in [
+        "control_test",
         "dynamic_test",
         "operators_test",
     ]
