@@ -39,13 +39,14 @@ BlockOp getElementwiseBlock(FuncOp kernel) {
 /// Whether each element of the input is read only to compute the one that would replace it.
 bool isReadInPlace(BlockOp block, Value input) {
   BufferType type = block.getDestination().getType();
+  // An axis of one point may be spelled as its variable or as 0.
+  Substitution zeros;
+  for (AxisAttr axis : block.getAxes())
+    if (axis.getExtent().is(1))
+      zeros[axis.getVar()] = axis.getVar().withValue(0);
   auto isOwnElement = [&](Operation *user) {
     auto load = dyn_cast<LoadOp>(user);
-    return load && llvm::all_of(llvm::zip(load.getIndices(), block.getIndices(), type.getShape()),
-                                [](auto dim) {
-                                  auto [read, written, size] = dim;
-                                  return read == written || size.is(1);
-                                });
+    return load && substitute(load.getIndices(), zeros) == substitute(block.getIndices(), zeros);
   };
   return input.getType() == type && llvm::all_of(input.getUsers(), isOwnElement);
 }
@@ -124,6 +125,8 @@ private:
     if (variant)
       return variant;
     variant = kernel.clone();
+    for (Operation *load : variant.getArgument(position).getUsers())
+      cast<LoadOp>(load).setIndices(load->getParentOfType<BlockOp>().getIndices());
     variant.getArgument(position).replaceAllUsesWith(variant.getOutputs().front());
     (void)variant.eraseArgument(position);
     variant.inferSizes();

@@ -127,8 +127,9 @@ GraphPattern GraphPattern::where(std::string requirement, std::function<bool(Val
 
 GraphPattern GraphPattern::withAttr(std::string name, std::vector<double> numbers) const {
   std::string list = llvm::join(llvm::map_range(numbers, spell), ", ");
-  return where("have " + name + " = " + (numbers.size() == 1 ? list : "[" + list + "]"),
-               [=](Value value) {
+  std::string text = "have " + name + " = " + (numbers.size() == 1 ? list : "[" + list + "]");
+  return where(std::move(text),
+               [name = std::move(name), numbers = std::move(numbers)](Value value) {
                  Operation *op = value.getDefiningOp();
                  return op && getNumbers(op->getAttr(name)) == numbers;
                });

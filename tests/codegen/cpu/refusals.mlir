@@ -16,7 +16,7 @@
 // WIDE: error: the code needs '__{{.*}}ti{{.*}}', for arithmetic that neither 'x86-64' nor the C library has
 
 // RUN: sed 's/tir_on_kernel/external/' lowered.mlir | %{compile} --check-prefix=EXTERNAL
-// EXTERNAL: error: 'external' has no body, and artifacts cannot call external functions
+// EXTERNAL: error: 'external' has no body, and artifacts link against nothing
 
 // RUN: not tir-compile lowered.mlir --dim=n=1 -o f.so 2>&1 | FileCheck %s --check-prefix=LATE
 // LATE: error: cannot change the symbolic dimension 'n' after --tir-to-upstream

@@ -32,14 +32,16 @@ GRAPHS = {
     "loop_that_grows_until_data_stops_it": """(float[a, 3] y) {
         most = Constant<value_int = 4>()  go = Constant<value = bool {1}>()
         limit = Constant<value_float = 30.0>()
-        y = Loop(most, go, x) <body = b (int64 i, bool c, float[k, 3] v) => (bool d, float[j, 3] w) {
+        y = Loop(most, go, x) <body = b (int64 i, bool c, float[k, 3] v)
+            => (bool d, float[j, 3] w) {
           e = Abs(v)  w = Concat<axis = 0>(v, e)  s = ReduceL1<keepdims = 0>(w)
           d = Less(s, limit) }> }""",
     "scan_backwards": """(float[3] y, float[3, a] all) {
         one = Constant<value = float[1, 3] {1, 2, 3}>()  rows = Concat<axis = 0>(x, one)
         start = Constant<value_floats = [0.0, 0.0, 1.0]>()
         y, all = Scan(start, rows) <num_scan_inputs = 1, scan_input_directions = [1],
-            scan_output_axes = [1], body = b (float[3] h, float[3] row) => (float[3] g, float[3] o) {
+            scan_output_axes = [1],
+            body = b (float[3] h, float[3] row) => (float[3] g, float[3] o) {
           s = Add(h, row)  g = Tanh(s)  o = Identity(s) }> }""",
     "functions_with_attributes": f"""(float[a, 3] y) {{
         a = local.twice<slope = 0.3>(x)  y = local.leak(a) }}

@@ -61,3 +61,15 @@ relax.func @looped(%x: tensor<[5], f32>) -> tensor<[5], f32> {
   }
   relax.return %last : tensor<[5], f32>
 }
+
+// -----
+
+// Broadcasting reads a dimension of size 1 at 0, which is the element that it writes.
+// CHECK-LABEL: tir.func @unit
+// CHECK: tir.call @multiply(%y) into(
+relax.func @unit(%x: tensor<[1, 4], f32>, %y: tensor<[4], f32>) -> tensor<[1, 4], f32> {
+  %a = relax.exp %x : tensor<[1, 4], f32>
+  %b = relax.multiply %a, %y : tensor<[1, 4], f32>, tensor<[4], f32>
+  %c = relax.negative %b : tensor<[1, 4], f32>
+  relax.return %c : tensor<[1, 4], f32>
+}

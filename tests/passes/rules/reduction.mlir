@@ -3,8 +3,8 @@
 // All the blocks of a softmax run on one row before the next, with no buffer larger than a row.
 // CHECK-LABEL: tir.func private @softmax({{.*}} workspace(0)
 // CHECK: tir.for parallel
-// CHECK:   tir.block "softmax.max" {{.*}} vector(j, 8) max
 // CHECK:   tir.alloc origin {{.*}} in stack : buffer<[1, 512], f32>
+// CHECK:   tir.block "softmax.max" {{.*}} vector(j, 8) max
 // CHECK:   tir.block "softmax.sum" {{.*}} vector(j, 8) add
 // CHECK-NOT: tir.for parallel
 // CHECK:   tir.block "softmax" {{.*}} vector(j, 8)
