@@ -117,12 +117,13 @@ private:
     return {{axis, step * static_cast<int64_t>(llvm::bit_floor<uint64_t>(steps))}};
   }
 
-  /// Enough multiply-adds that counting the loop costs nothing beside them.
+  /// Enough multiply-adds that counting the loop costs nothing beside them, also on a core that
+  /// shares its decoder with another thread.
   int64_t chooseUnroll() {
-    static constexpr int64_t kMultiplyAddsPerIteration = 32;
+    static constexpr int64_t kMultiplyAddsPerIteration = 96;
     int64_t vectors = tile.rows * llvm::divideCeil(tile.columns, lanes);
     return std::min<int64_t>(
-        llvm::PowerOf2Ceil(llvm::divideCeil(kMultiplyAddsPerIteration, vectors)), 4);
+        llvm::PowerOf2Ceil(llvm::divideCeil(kMultiplyAddsPerIteration, vectors)), 8);
   }
 
   /// Each level is known by its innermost loop, or by that of the level before it if it has none.
