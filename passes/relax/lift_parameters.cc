@@ -29,7 +29,7 @@ StringRef getName(Value parameter) {
                          argument.getArgNumber());
 }
 
-/// Indices and integer divisors are checked, and a check must not fail for code that never runs.
+/// Integers may be indices, which are checked, and a check must not fail for code that never runs.
 bool mayFailUnrun(Operation *op) {
   auto isInteger = [](Value operand) {
     return isa<IntegerType>(relax::getTensorType(operand).getElementType());
