@@ -37,6 +37,29 @@ LogicalResult checkWritable(StringRef path, Location loc) {
   return success();
 }
 
+/// A target that has a host takes that CPU's options as its own.
+std::string getSpec(const CompileOptions &options) {
+  return options.target + llvm::getToken(options.host).second.str();
+}
+
+LogicalResult checkTarget(const CompileOptions &options, Location loc) {
+  auto isGpu = [&](StringRef spec) -> FailureOr<bool> {
+    llvm::Expected<std::unique_ptr<Target>> target = parseTarget(spec);
+    if (!target)
+      return emitError(loc, toString(target.takeError()));
+    return (*target)->getDescription().gpu.has_value();
+  };
+  FailureOr<bool> hasGpu = options.target.empty() ? false : isGpu(options.target);
+  if (failed(hasGpu) || options.host.empty())
+    return hasGpu;
+  if (!*hasGpu)
+    return emitError(loc, "--host names the CPU that drives a GPU, but --target names no GPU");
+  FailureOr<bool> isHostGpu = isGpu(options.host);
+  if (isHostGpu.value_or(false))
+    return emitError(loc, "--host must name a CPU, such as 'cpu -mcpu=haswell'");
+  return failure(failed(isHostGpu) || failed(isGpu(getSpec(options))));
+}
+
 /// Finds the slips that would otherwise show only when all the work is done.
 LogicalResult checkOptions(const CompileOptions &options, Location loc) {
   StringRef output = options.outputPath, parameters = options.parametersPath;
@@ -49,10 +72,7 @@ LogicalResult checkOptions(const CompileOptions &options, Location loc) {
   if (failed(checkWritable(output, loc)) ||
       (!parameters.empty() && failed(checkWritable(parameters, loc))))
     return failure();
-  if (!options.target.empty())
-    if (llvm::Error error = parseTarget(options.target).takeError())
-      return emitError(loc, toString(std::move(error)));
-  return success();
+  return checkTarget(options, loc);
 }
 
 bool isOnnx(StringRef path) { return path.ends_with_insensitive(".onnx"); }
@@ -87,7 +107,7 @@ void addPasses(PassManager &manager, const CompileOptions &options, ModuleOp mod
     manager.addPass(createRelaxInline());
     manager.addPass(createRelaxExtractParameters({parametersPath.str()}));
   }
-  manager.addPass(createTirSetTarget({options.target}));
+  manager.addPass(createTirSetTarget({getSpec(options)}));
   // Upstream's own passes know nothing of the conventions that a lowered module keeps.
   if (!module->hasAttr(Manifest::kAttribute))
     addPipeline(manager, options.reference ? Pipeline::Reference : Pipeline::Compile,

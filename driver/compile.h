@@ -36,6 +36,8 @@ struct CompileOptions {
   std::string precision;
   /// If not empty, the safetensors file that gets the weights in place of the artifact.
   std::string parametersPath;
+  /// If not empty, the spec of the CPU that drives a GPU target.
+  std::string host;
 };
 
 /// Runs the passes, so that a tool can put its debugging aids around them.

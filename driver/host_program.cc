@@ -80,7 +80,7 @@ std::shared_ptr<const runtime::Module> compileForHost(ModuleOp module, Pipeline 
   if (failed(manifest))
     return nullptr;
   TimingScope untimed;
-  auto object = cpu::compileObject(module, *manifest, *host,
+  auto object = cpu::compileObject(module, *manifest, *host, {host->describe().spec},
                                    {.reference = pipeline != Pipeline::Compile}, untimed);
   if (!object)
     return nullptr;

@@ -76,12 +76,14 @@ constexpr Stage kScheduleStages[] = {
     "tir-apply-schedule",
     {"tir-apply-rules", 1},
     PipelinePoint::AfterScheduling,
+    "tir-map-to-gpu",
     "tir-warn-unused-annotations",
     "tir-plan-memory",
 };
 
 constexpr Stage kLoweringStages[] = {
     "tir-specialize-tails",
+    "tir-insert-barriers",
     "tir-to-upstream",
 };
 
@@ -97,7 +99,7 @@ constexpr Stage kPlainStages[] = {
 };
 
 constexpr Stage kPlainLoweringStages[] = {
-    "tir-plan-memory",
+    "tir-plan-memory{reference=true}",
     "tir-to-upstream{reference=true}",
 };
 // clang-format on

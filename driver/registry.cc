@@ -7,10 +7,13 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/InlinerInterfaceImpl.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Transforms/Passes.h"
@@ -19,6 +22,8 @@
 #include "mlir/Transforms/Passes.h"
 
 #include "codegen/cpu/cpu_target.h"
+#include "codegen/cuda/cuda_target.h"
+#include "codegen/opencl/opencl_target.h"
 #include "driver/evaluator.h"
 #include "driver/passes.h"
 #include "driver/pipelines.h"
@@ -26,6 +31,7 @@
 #include "ir/relax/types.h"
 #include "lowering/upstream/passes.h"
 #include "passes/annotate/passes.h"
+#include "passes/gpu/passes.h"
 #include "passes/graph/passes.h"
 #include "passes/layout/passes.h"
 #include "passes/memory/passes.h"
@@ -44,6 +50,7 @@ void registerDialects(DialectRegistry &registry) {
       .insert<affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
               LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
               transform::TransformDialect, ub::UBDialect, vector::VectorDialect>();
+  registry.insert<mlir::gpu::GPUDialect, nvgpu::NVGPUDialect, NVVM::NVVMDialect>();
   registry.insert<relax::RelaxDialect, TirDialect>();
   func::registerInlinerExtension(registry);
   LLVM::registerInlinerInterface(registry);
@@ -57,6 +64,7 @@ void registerPasses() {
   transform::registerTransformPasses();
   registerAnnotatePasses();
   registerDriverPasses();
+  registerGpuPasses();
   registerGraphPasses();
   registerKernelPasses();
   registerLayoutPasses();
@@ -67,7 +75,10 @@ void registerPasses() {
   registerSchedulePasses();
   registerUpstreamPasses();
   registerPipelines();
+  registerGpuRules();
   registerCpuTarget();
+  registerCudaTarget();
+  registerOpenClTarget();
 }
 
 } // namespace tir

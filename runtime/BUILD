@@ -5,6 +5,12 @@ cc_library(
 )
 
 cc_library(
+    name = "cuda_api",
+    hdrs = ["device/cuda_api.h"],
+    visibility = ["//tests:__subpackages__"],
+)
+
+cc_library(
     name = "runtime",
     srcs = [
         "arguments.cc",
@@ -16,6 +22,17 @@ cc_library(
         "cpu_features.cc",
         "descriptor.cc",
         "descriptor.h",
+        "device/cuda.cc",
+        "device/device.cc",
+        "device/library.h",
+        "device/opencl.cc",
+        "device/opencl_api.cc",
+        "device/opencl_api.h",
+        "device/program.cc",
+        "device/program_cache.cc",
+        "device/program_cache.h",
+        "device/session.cc",
+        "device/session.h",
         "heap.cc",
         "heap.h",
         "memory.cc",
@@ -33,7 +50,10 @@ cc_library(
         "context.h",
         "cores.h",
         "cpu_features.h",
+        "device/device.h",
+        "device/program.h",
         "external.h",
+        "links.h",
         "memory.h",
         "module.h",
         "parameter_format.h",
@@ -52,7 +72,10 @@ cc_library(
         "-Wl,--push-state,--no-as-needed,-lm,--pop-state",
     ],
     visibility = ["//visibility:public"],
-    deps = [":abi"],
+    deps = [
+        ":abi",
+        ":cuda_api",
+    ],
 )
 
 cc_library(

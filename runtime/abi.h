@@ -2,7 +2,8 @@
 //
 // An artifact exports one symbol, a TirDescriptor, and runs no code when it is loaded. Every field
 // is eight bytes wide, so the layout is the same on all 64-bit targets. Strings are UTF-8 and end
-// with a zero byte. Any change to this file needs a new TIR_ABI_VERSION.
+// with a zero byte. A change to this file needs a new TIR_ABI_VERSION, unless it only adds what
+// artifacts with a new kind of requirement use: older runtimes refuse those.
 
 #ifndef TIR_RUNTIME_ABI_H_
 #define TIR_RUNTIME_ABI_H_
@@ -27,6 +28,9 @@
 
 /// The kind of requirement that names an external function.
 #define TIR_REQUIRES_FUNCTION "function"
+/// The kind that names a driver, such as "cuda". Its data is a TirDeviceCode. It follows all
+/// others.
+#define TIR_REQUIRES_DEVICE "device"
 
 /// A step of a stack machine that computes a size. The last six pop two values and push one.
 /// Division rounds down, and a divisor below 1 counts as 1.
@@ -100,6 +104,16 @@ struct TirCall {
   /// Calls the function that is the descriptor's requirement of this number.
   int64_t (*call_external)(TirCall *call, int64_t requirement, const int64_t *tensors,
                            int64_t num_inputs, int64_t num_outputs);
+
+  // For an artifact that requires a device. The addresses of tensors and of the workspace, and
+  // those that the functions above take and give, are then the device's. One in the descriptor's
+  // weights stands for their copy there.
+
+  /// Queues a kernel of the TirDeviceCode, with a word for each 'p' and 'w' of its arguments.
+  int64_t (*launch)(TirCall *call, int64_t kernel, int64_t groups, const uint64_t *words);
+  /// These wait for the kernels before them.
+  int64_t (*read_device)(TirCall *call, void *to, uint64_t from, int64_t bytes);
+  int64_t (*write_device)(TirCall *call, uint64_t to, const void *from, int64_t bytes);
 };
 
 /// `arguments` points to the data of each input, then of each output and then of each parameter.
@@ -129,8 +143,8 @@ typedef struct TirFunction {
   /// is given by the user.
   int64_t num_parameters;
   const TirParam *parameters;
-  /// Null in an artifact. The runtime's copy of this structure leads to the external functions, and
-  /// to the data of each parameter.
+  /// Null in an artifact. The runtime's copy of this structure leads to the external functions and
+  /// the device, and to the data of each parameter.
   const void *externals;
   void *const *parameter_data;
 } TirFunction;
@@ -143,6 +157,30 @@ typedef struct TirRequirement {
   int64_t size;
   const void *data;
 } TirRequirement;
+
+typedef struct TirKernel {
+  const char *name; ///< In the device's code.
+  int64_t threads;  ///< Of each group.
+  /// A letter for each argument: 'p' is an address, 'w' any other word, and a last 'f' the address
+  /// of an int32. A check that fails puts 1 plus the number of its text there, if it holds 0.
+  const char *arguments;
+} TirKernel;
+
+enum TirDeviceFlag {
+  TIR_DEVICE_NEEDS_F64 = 1,
+  TIR_DEVICE_REPLAYS = 2, ///< Launches that repeat may be recorded, and replayed as one.
+};
+
+typedef struct TirDeviceCode {
+  const char *code; ///< PTX or OpenCL C.
+  /// For CUDA, the least compute capability, such as 80, and for OpenCL 0.
+  int64_t architecture;
+  int64_t flags;
+  int64_t num_kernels;
+  const TirKernel *kernels;
+  int64_t num_failures;
+  const char *const *failures; ///< Each is "PLACE: CAUSE".
+} TirDeviceCode;
 
 typedef struct TirDescriptor {
   int64_t magic;

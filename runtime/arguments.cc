@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/links.h"
 #include "runtime/signature.h"
 #include "runtime/tensor.h"
 #include "runtime/text.h"
@@ -67,11 +68,26 @@ Status checkType(const Side &side, size_t index) {
   return {};
 }
 
+/// The host reads scalars and sizes itself.
+Status checkDevice(const Side &side, size_t index) {
+  DLDevice given = side.arguments[index].device;
+  if (given.device_type == kDLCPU)
+    return {};
+  const DeviceProgram *program = deviceOf(side.function);
+  if (!program || side.params[index].kind != TIR_PARAM_TENSOR)
+    return side.refuse(index, " on a device of DLPack type ", int(given.device_type),
+                       "; copy it to the CPU");
+  DLDevice own = program->device()->id();
+  if (given.device_type == own.device_type && given.device_id == own.device_id)
+    return {};
+  return side.refuse(index, " on device ", given.device_id, " of DLPack type ",
+                     int(given.device_type), "; copy it to the CPU, or to the module's device ",
+                     own.device_id, " of type ", int(own.device_type));
+}
+
 Status checkMemory(const Side &side, size_t index) {
   const DLTensor &argument = side.arguments[index];
-  if (argument.device.device_type != kDLCPU)
-    return side.refuse(index, " on a device of DLPack type ", int(argument.device.device_type),
-                       "; copy it to the CPU");
+  TIR_RETURN_IF_ERROR(checkDevice(side, index));
   std::optional<int64_t> bytes = byteSize(argument.dtype, shapeOf(argument));
   if (!bytes)
     return side.refuse(index, "; its sizes must not be negative, nor their product overflow");
@@ -127,7 +143,8 @@ bool overlap(const DLTensor &a, const DLTensor &b) {
   auto bStart = reinterpret_cast<uintptr_t>(dataOf(b));
   uintptr_t aBytes = *byteSize(a.dtype, shapeOf(a));
   uintptr_t bBytes = *byteSize(b.dtype, shapeOf(b));
-  return aBytes && bBytes && (aStart - bStart < bBytes || bStart - aStart < aBytes);
+  return a.device.device_type == b.device.device_type && aBytes && bBytes &&
+         (aStart - bStart < bBytes || bStart - aStart < aBytes);
 }
 
 } // namespace

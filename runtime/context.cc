@@ -9,6 +9,7 @@
 
 #include "runtime/arguments.h"
 #include "runtime/cores.h"
+#include "runtime/links.h"
 #include "runtime/services.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
@@ -19,12 +20,17 @@ namespace tir::runtime {
 struct Context::State : Resources {
   Status startThreads();
   Status reserveMemory(const TirFunction &function);
+  Status enterDevice(const TirFunction &function, std::span<const DLTensor> inputs,
+                     std::span<const DLTensor> outputs);
+  Status getResult(const ActiveCall &active, std::span<const DLTensor> outputs);
   Status call(const TirFunction &function, std::span<const DLTensor> inputs,
               std::span<const DLTensor> outputs, KernelTimer *timer);
 
   Symbols symbols;
   std::vector<void *> arguments;
   bool isInCall = false;
+  std::vector<std::unique_ptr<DeviceSession>> sessions;
+  std::optional<void *> stream;
 };
 
 Status Context::State::startThreads() {
@@ -44,6 +50,8 @@ Status Context::State::reserveMemory(const TirFunction &function) {
   if (!bytes || *bytes < 0 || !each || *each < 0)
     return error("the size of the workspace of '", function.name, "' is out of range",
                  symbols.whereText(), "; check the sizes of the inputs");
+  if (deviceOf(function))
+    return {};
   if (!workspace.reserve(*bytes))
     return error("out of memory: '", function.name, "' needs a workspace of ", *bytes, " bytes",
                  symbols.whereText(), "; use smaller inputs");
@@ -51,6 +59,30 @@ Status Context::State::reserveMemory(const TirFunction &function) {
     return error("out of memory: '", function.name, "' needs ", *each, " bytes a thread",
                  symbols.whereText(), "; use smaller inputs or fewer threads");
   return {};
+}
+
+Status Context::State::enterDevice(const TirFunction &function, std::span<const DLTensor> inputs,
+                                   std::span<const DLTensor> outputs) {
+  std::erase_if(sessions, [](const auto &session) { return !session->getProgram(); });
+  auto known = std::ranges::find(sessions, deviceOf(function), &DeviceSession::getProgram);
+  if (known == sessions.end()) {
+    Result<std::unique_ptr<DeviceSession>> started =
+        DeviceSession::start(linksOf(function)->device);
+    TIR_RETURN_IF_ERROR(started.status());
+    known = sessions.insert(sessions.end(), std::move(*started));
+  }
+  device = known->get();
+  return device->beginCall(function, inputs, outputs, arguments,
+                           *symbols.evaluate(function.workspace_bytes), stream);
+}
+
+/// A kernel's check comes before anything that the host has found since it was queued.
+Status Context::State::getResult(const ActiveCall &active, std::span<const DLTensor> outputs) {
+  if (!active.failure && active.lateFailure.ok())
+    return device ? device->endCall(active.function, outputs, heap) : Status();
+  if (device)
+    TIR_RETURN_IF_ERROR(device->finish());
+  return active.failure ? error(active.failureText()) : active.lateFailure;
 }
 
 Status Context::State::call(const TirFunction &function, std::span<const DLTensor> inputs,
@@ -62,7 +94,8 @@ Status Context::State::call(const TirFunction &function, std::span<const DLTenso
     return error("'", function.name, "' has no weights yet; give the module its parameter file");
   TIR_RETURN_IF_ERROR(checkInputs(function, inputs, symbols));
   TIR_RETURN_IF_ERROR(checkOutputs(function, inputs, outputs, symbols));
-  TIR_RETURN_IF_ERROR(startThreads());
+  if (!deviceOf(function))
+    TIR_RETURN_IF_ERROR(startThreads());
   TIR_RETURN_IF_ERROR(reserveMemory(function));
 
   arguments.clear();
@@ -73,12 +106,19 @@ Status Context::State::call(const TirFunction &function, std::span<const DLTenso
                    function.parameter_data + function.num_parameters);
 
   heap.startCall(function, inputs);
-  ActiveCall active(function, *this, timer);
-  isInCall = true;
-  function.entry(&active, arguments.data(), symbols.data());
-  isInCall = false;
-  if (active.failure)
-    return error("'", function.name, "' failed", symbols.whereText(), ": ", active.failureText());
+  device = nullptr;
+  Status status = deviceOf(function) ? enterDevice(function, inputs, outputs) : Status();
+  if (status.ok()) {
+    ActiveCall active(function, *this, timer);
+    isInCall = true;
+    function.entry(&active, arguments.data(), symbols.data());
+    isInCall = false;
+    if (timer)
+      active.on_kernel(&active, KernelTimer::kNone);
+    status = getResult(active, outputs);
+  }
+  if (!status.ok())
+    return error("'", function.name, "' failed", symbols.whereText(), ": ", status.message());
   return {};
 }
 
@@ -95,6 +135,8 @@ int Context::threads() const { return state->threads; }
 void Context::setPrinter(std::function<void(std::string_view)> printer) {
   state->printer = std::move(printer);
 }
+
+void Context::setStream(std::optional<void *> stream) { state->stream = stream; }
 
 Result<std::vector<Shape>> Context::outputShapes(const TirFunction &function,
                                                  std::span<const DLTensor> inputs) {
@@ -147,7 +189,6 @@ Result<std::vector<double>> Context::profile(const TirFunction &function,
                                              std::span<const DLTensor> outputs) {
   KernelTimer timer{std::vector<double>(function.num_kernel_calls)};
   TIR_RETURN_IF_ERROR(state->call(function, inputs, outputs, &timer));
-  timer.mark(KernelTimer::kNone);
   return std::move(timer.seconds);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,8 @@
 namespace tir::runtime {
 
 /// The memory and the worker threads of one calling thread. It serves any function of any
-/// module, one call at a time. A scalar argument is a tensor of rank 0.
+/// module, one call at a time. A scalar argument is a tensor of rank 0. If the module is for a
+/// device, a tensor may be there or on the host.
 class Context {
 public:
   static constexpr int kMaxThreads = 1024;
@@ -35,6 +37,11 @@ public:
 
   /// Where the lines of `relax.print` go. By default, to standard error.
   void setPrinter(std::function<void(std::string_view)> printer);
+
+  /// Makes calls on a CUDA device queue their work in this stream, and return without waiting for
+  /// it unless an output is on the host or a kernel has checks. The stream must outlive its use
+  /// here.
+  void setStream(std::optional<void *> stream);
 
   /// Checks the inputs and works out the shape of each output, with 0 where it depends on data.
   Result<std::vector<Shape>> outputShapes(const TirFunction &function,

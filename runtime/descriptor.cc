@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/cpu_features.h"
+#include "runtime/device/program.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
 #include "runtime/tensor.h"
@@ -63,6 +64,20 @@ bool bindsSymbol(const TirFunction &function, const TirParam &input, int64_t sym
                              [&](const TirSize &size) { return loneSymbol(size) == symbol; });
 }
 
+bool hasDeviceCode(const TirRequirement &need) {
+  const auto *device = static_cast<const TirDeviceCode *>(need.data);
+  auto validKernel = [&](const TirKernel &kernel) {
+    return kernel.name && kernel.threads > 0 && kernel.arguments &&
+           std::string_view(kernel.arguments)
+                   .find_first_not_of(device->num_failures > 0 ? "pwf" : "pw") ==
+               std::string_view::npos;
+  };
+  return device && need.size >= int64_t(sizeof *device) && device->code &&
+         isArrayOf(device->kernels, device->num_kernels, validKernel) &&
+         isArrayOf(device->failures, device->num_failures,
+                   [](const char *text) { return text && *text; });
+}
+
 Status checkFunction(const TirFunction &function) {
   int64_t numSymbols = function.num_symbols;
   auto validInput = [&](const TirParam &param) { return isWellFormed(param, numSymbols, false); };
@@ -102,7 +117,9 @@ Status checkVersion(int64_t magic, int64_t abiVersion) {
 Status checkDescriptor(const TirDescriptor &descriptor) {
   TIR_RETURN_IF_ERROR(checkVersion(descriptor.magic, descriptor.abi_version));
   auto validFunction = [](const TirFunction &function) { return function.name && function.entry; };
-  auto validRequirement = [](const TirRequirement &need) { return need.kind && need.name; };
+  auto validRequirement = [](const TirRequirement &need) {
+    return need.kind && need.name && (!isKnownDriver(need) || hasDeviceCode(need));
+  };
   if (!descriptor.compiler_version || !descriptor.target || !descriptor.triple ||
       !descriptor.features ||
       !isArrayOf(descriptor.functions, descriptor.num_functions, validFunction) ||
@@ -127,7 +144,7 @@ Status checkMachine(const TirDescriptor &descriptor) {
                  "' and needs CPU features that this machine lacks: ", join(missing),
                  "; compile it on this machine, or name this CPU in --target");
   for (const TirRequirement &need : requirementsOf(descriptor))
-    if (!isExternalFunction(need))
+    if (!isExternalFunction(need) && !isKnownDriver(need))
       missing.push_back(concat(need.kind, " '", need.name, "'"));
   if (missing.empty())
     return {};

@@ -10,8 +10,6 @@
 
 namespace tir::runtime {
 
-constexpr int64_t kMaxSlots = 1 << 20;
-
 Result<std::byte *> Heap::Slot::resize(int64_t bytes) {
   if (!memory || bytes > capacity) {
     // Doubling keeps a tensor that grows by rows linear, and untouched pages cost nothing.

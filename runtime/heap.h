@@ -19,6 +19,8 @@ namespace tir::runtime {
 
 class Heap {
 public:
+  static constexpr int64_t kMaxSlots = 1 << 20;
+
   /// Forgets the last call's results, but leaves in place those that are now `inputs`.
   void startCall(const TirFunction &function, std::span<const DLTensor> inputs);
 

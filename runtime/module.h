@@ -12,6 +12,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/context.h"
+#include "runtime/device/device.h"
 #include "runtime/external.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
@@ -23,8 +24,10 @@ namespace tir::runtime {
 class Module {
 public:
   /// Loads the file that is at `path` now. Errors do not repeat the path. The module keeps a copy
-  /// of those `externals` that it calls, and all of them must be there.
-  static Result<Module> load(const std::string &path, const Externals &externals = {});
+  /// of those `externals` that it calls, and all of them must be there. If the artifact is for a
+  /// device, its kernels are built and its weights are copied there.
+  static Result<Module> load(const std::string &path, const Externals &externals = {},
+                             const DeviceOptions &device = {});
 
   /// Like load, but accepts an artifact that needs more than this machine has. The result may be
   /// described, but not called.
@@ -32,10 +35,11 @@ public:
 
   /// Wraps code that is already in memory and that outlives the module.
   static Result<Module> fromDescriptor(const TirDescriptor *descriptor,
-                                       const Externals &externals = {});
+                                       const Externals &externals = {},
+                                       const DeviceOptions &device = {});
 
   /// Turns the result of `inspect` into that of `load`.
-  Result<Module> link(const Externals &externals) const;
+  Result<Module> link(const Externals &externals, const DeviceOptions &device = {}) const;
 
   /// What `withParameters` needs, by name. None if the artifact holds its weights itself.
   std::vector<TirParam> parameters() const;

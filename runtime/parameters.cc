@@ -9,12 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/links.h"
 #include "runtime/module.h"
 #include "runtime/signature.h"
 #include "runtime/text.h"
 
 namespace tir::runtime {
 namespace {
+
+using Placed = std::map<std::string, DeviceMemory>;
 
 /// A copy of a descriptor whose functions lead to the data of their parameters.
 struct Bound {
@@ -23,6 +26,7 @@ struct Bound {
   std::vector<TirFunction> functions;
   std::vector<std::vector<void *>> data;
   NamedTensors tensors;
+  Placed onDevice;
 };
 
 /// Such as "'a', 'b', 'c' and 7 more".
@@ -62,17 +66,31 @@ Status checkType(const TirParam &parameter, const Tensor &tensor) {
                typeText(tensor.view()));
 }
 
-std::vector<void *> findData(const TirFunction &function, NamedTensors &tensors) {
+/// Where the function's parameters are. If that is on a device, `kept` gets those that it lacks.
+Result<std::vector<void *>> placeData(const TirFunction &function, NamedTensors &tensors,
+                                      Placed &kept) {
+  const DeviceProgram *device = deviceOf(function);
   std::vector<void *> data;
-  for (const TirParam &parameter : parametersOf(function))
-    data.push_back(tensors.at(parameter.name).data());
+  for (const TirParam &parameter : parametersOf(function)) {
+    Tensor &tensor = tensors.at(parameter.name);
+    if (device && !kept.contains(parameter.name)) {
+      Result<DeviceMemory> memory = device->upload(tensor.data(), tensor.bytes());
+      if (!memory.ok())
+        return error("cannot put '", parameter.name,
+                     "' on the device: ", memory.status().message());
+      kept[parameter.name] = *memory;
+    }
+    data.push_back(device ? kept.at(parameter.name).pointer() : tensor.data());
+  }
   return data;
 }
 
 /// Adds the outputs of `prepare` to the tensors, in place of any of the same name.
 Status runPrepare(TirFunction prepare, NamedTensors &tensors, Context &context) {
-  std::vector<void *> data = findData(prepare, tensors);
-  prepare.parameter_data = data.data();
+  Placed onDevice;
+  Result<std::vector<void *>> data = placeData(prepare, tensors, onDevice);
+  TIR_RETURN_IF_ERROR(data.status());
+  prepare.parameter_data = data->data();
   Result<std::vector<Tensor>> outputs = context.allocateOutputs(prepare, {});
   TIR_RETURN_IF_ERROR(outputs.status());
   TIR_RETURN_IF_ERROR(context.call(prepare, {}, views(*outputs)));
@@ -114,9 +132,13 @@ Result<Module> Module::withParameters(NamedTensors given, Context &context) cons
     // What only `prepare` reads stays behind, and is freed.
     for (const TirParam &parameter : parametersOf(function))
       bound->tensors.insert(given.extract(parameter.name));
-    function.parameter_data = bound->data.emplace_back(findData(function, bound->tensors)).data();
+    Result<std::vector<void *>> data = placeData(function, bound->tensors, bound->onDevice);
+    TIR_RETURN_IF_ERROR(data.status());
+    function.parameter_data = bound->data.emplace_back(std::move(*data)).data();
     bound->functions.push_back(function);
   }
+  if (!bound->onDevice.empty())
+    bound->tensors.clear();
   bound->descriptor.functions = bound->functions.data();
   Module result({bound, &bound->descriptor});
   result.bare = bound->original;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/external.h"
+#include "runtime/links.h"
 #include "runtime/print.h"
 #include "runtime/tensor.h"
 
@@ -19,7 +20,31 @@ void parallelFor(TirCall *call, TirTask task, void *closure, int64_t count) {
   resources.pool->run({task, closure, count, resources.scratch.data(), resources.scratchStride});
 }
 
-void markKernel(TirCall *call, int64_t index) { active(call).timer->mark(index); }
+void markKernel(TirCall *call, int64_t index) {
+  if (DeviceSession *device = active(call).resources.device)
+    (void)device->finish();
+  active(call).timer->mark(index);
+}
+
+int64_t succeeds(TirCall *call, Status status) {
+  active(call).cause = std::move(status);
+  return active(call).cause.ok();
+}
+
+Status notLoaded() { return error("the artifact was inspected, but not loaded"); }
+
+/// The function of a TirCall that calls this member of the device's session.
+template <auto member, typename... Arguments>
+int64_t callDevice(TirCall *call, Arguments... arguments) {
+  DeviceSession *device = active(call).resources.device;
+  return succeeds(call, device ? (device->*member)(arguments...) : notLoaded());
+}
+
+Status callWithTensors(TirCall *call, const External &function, std::span<const DLTensor> inputs,
+                       std::span<const DLTensor> outputs) {
+  DeviceSession *device = active(call).resources.device;
+  return device ? device->callOnHost(function, inputs, outputs) : function(inputs, outputs);
+}
 
 void *memoryOrNull(TirCall *call, const Result<std::byte *> &memory) {
   active(call).cause = memory.status();
@@ -27,11 +52,19 @@ void *memoryOrNull(TirCall *call, const Result<std::byte *> &memory) {
 }
 
 void *reserveSlot(TirCall *call, int64_t slot, int64_t bytes) {
-  return memoryOrNull(call, active(call).resources.heap.reserve(slot, bytes));
+  Resources &resources = active(call).resources;
+  return memoryOrNull(call, resources.device ? resources.device->reserve(slot, bytes)
+                                             : resources.heap.reserve(slot, bytes));
 }
 
 void *resizeOutput(TirCall *call, int64_t output, const int64_t *shape) {
-  return memoryOrNull(call, active(call).resources.heap.resizeOutput(output, shape));
+  Resources &resources = active(call).resources;
+  Result<std::byte *> memory = resources.heap.resizeOutput(output, shape);
+  if (memory.ok() && resources.device) {
+    DLTensor result = resources.heap.output(output);
+    memory = resources.device->resizeOutput(output, *byteSize(result.dtype, shapeOf(result)));
+  }
+  return memoryOrNull(call, memory);
 }
 
 int64_t growScratch(TirCall *call, int64_t bytes) {
@@ -56,21 +89,26 @@ std::span<const DLTensor> unpackTensors(TirCall *call, const int64_t *words, int
 }
 
 void printTensors(TirCall *call, const char *label, const int64_t *tensors, int64_t count) {
-  std::string line = printedText(label, unpackTensors(call, tensors, count));
-  if (const auto &printer = active(call).resources.printer)
-    printer(line);
-  else
-    std::cerr << line;
+  auto print = [&](std::span<const DLTensor> shown, std::span<const DLTensor>) {
+    std::string line = printedText(label, shown);
+    if (const auto &printer = active(call).resources.printer)
+      printer(line);
+    else
+      std::cerr << line;
+    return Status();
+  };
+  if (Status status = callWithTensors(call, print, unpackTensors(call, tensors, count), {});
+      !status.ok())
+    active(call).lateFailure = status;
 }
 
 int64_t callExternal(TirCall *call, int64_t requirement, const int64_t *tensors, int64_t numInputs,
                      int64_t numOutputs) {
-  const auto *externals = static_cast<const External *>(active(call).function.externals);
+  const Links *links = linksOf(active(call).function);
   std::span<const DLTensor> all = unpackTensors(call, tensors, numInputs + numOutputs);
-  active(call).cause = externals
-                           ? externals[requirement](all.first(numInputs), all.last(numOutputs))
-                           : error("the artifact was inspected, but not loaded");
-  return active(call).cause.ok();
+  return succeeds(call, links ? callWithTensors(call, links->externals[requirement],
+                                                all.first(numInputs), all.last(numOutputs))
+                              : notLoaded());
 }
 
 } // namespace
@@ -100,7 +138,8 @@ bool Resources::reserveScratch(int64_t bytes) {
 }
 
 ActiveCall::ActiveCall(const TirFunction &function, Resources &resources, KernelTimer *timer)
-    : TirCall{.workspace = resources.workspace.data(),
+    : TirCall{.workspace =
+                  resources.device ? resources.device->getWorkspace() : resources.workspace.data(),
               .scratch = resources.scratch.data(),
               .parallel_for = parallelFor,
               .on_kernel = timer ? markKernel : nullptr,
@@ -108,7 +147,10 @@ ActiveCall::ActiveCall(const TirFunction &function, Resources &resources, Kernel
               .resize_output = resizeOutput,
               .reserve_scratch = growScratch,
               .print = printTensors,
-              .call_external = callExternal},
+              .call_external = callExternal,
+              .launch = callDevice<&DeviceSession::launch>,
+              .read_device = callDevice<&DeviceSession::read>,
+              .write_device = callDevice<&DeviceSession::write>},
       function(function), resources(resources), timer(timer) {}
 
 std::string ActiveCall::failureText() const {

@@ -15,6 +15,7 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/device/session.h"
 #include "runtime/heap.h"
 #include "runtime/memory.h"
 #include "runtime/status.h"
@@ -56,6 +57,8 @@ struct Resources {
   /// The bytes from one thread's scratch memory to the next.
   int64_t scratchStride = 0;
   Heap heap;
+  /// Null unless the running call is on a device.
+  DeviceSession *device = nullptr;
   std::function<void(std::string_view)> printer;
   /// The arguments of a print or of an external function.
   std::vector<DLTensor> tensors;
@@ -73,6 +76,8 @@ struct ActiveCall : TirCall {
   KernelTimer *timer;
   /// Why one of the functions failed.
   Status cause;
+  /// Why one failed that cannot tell the code, which therefore went on.
+  Status lateFailure;
 };
 
 } // namespace tir::runtime

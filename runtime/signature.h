@@ -44,6 +44,10 @@ inline bool isExternalFunction(const TirRequirement &need) {
   return std::string_view(need.kind) == TIR_REQUIRES_FUNCTION;
 }
 
+inline bool isDevice(const TirRequirement &need) {
+  return std::string_view(need.kind) == TIR_REQUIRES_DEVICE;
+}
+
 inline std::span<const TirSize> shapeOf(const TirParam &param) {
   return {param.shape, param.shape + param.rank};
 }

@@ -2,10 +2,10 @@
 # Installs whatever the project needs and this machine lacks, and says so.
 
 BUILD_PACKAGES=(
-  bazel-rules-cc bazel-skylib ca-certificates clang-22 libabsl-dev libclang-rt-22-dev libdlpack-dev
-  libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libzstd-dev lld-22
-  llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev protobuf-compiler python3-venv
-  zlib1g-dev
+  bazel-rules-cc bazel-skylib ca-certificates clang-22 libabsl-dev libclang-rt-22-dev libclc-22
+  libdlpack-dev libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libzstd-dev
+  lld-22 llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev oclgrind opencl-c-headers
+  pocl-opencl-icd protobuf-compiler python3-venv zlib1g-dev
 )
 
 have() { command -v "$1" >/dev/null; }

@@ -27,6 +27,9 @@ constexpr std::pair<StringLiteral, size_t> kMembers[] = {
     {kReserveScratchFunction, offsetof(TirCall, reserve_scratch)},
     {kPrintFunction, offsetof(TirCall, print)},
     {kCallExternalFunction, offsetof(TirCall, call_external)},
+    {kLaunchFunction, offsetof(TirCall, launch)},
+    {kReadDeviceFunction, offsetof(TirCall, read_device)},
+    {kWriteDeviceFunction, offsetof(TirCall, write_device)},
 };
 
 SmallVector<CallInst *> getCallsOf(Function *function) {

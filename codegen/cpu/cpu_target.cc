@@ -35,14 +35,8 @@ public:
     FailureOr<Manifest> manifest = Manifest::of(module);
     if (failed(manifest))
       return failure();
-    auto object = cpu::compileObject(module, *manifest, processor, options, timing);
-    if (!object)
-      return failure();
-    TimingScope linking = timing.nest("Link");
-    if (auto error = cpu::linkSharedLibrary(object->getBuffer(), *manifest, options.outputPath))
-      return emitError(UnknownLoc::get(module.getContext()))
-             << "cannot write '" << options.outputPath << "': " << toString(std::move(error));
-    return success();
+    return cpu::writeArtifact(module, *manifest, processor, {getDescription().spec}, options,
+                              timing);
   }
 
 private:
@@ -50,6 +44,19 @@ private:
 };
 
 } // namespace
+
+LogicalResult cpu::writeArtifact(ModuleOp module, const Manifest &manifest,
+                                 const Processor &processor, const Provenance &provenance,
+                                 const EmitOptions &options, TimingScope &timing) {
+  auto object = compileObject(module, manifest, processor, provenance, options, timing);
+  if (!object)
+    return failure();
+  TimingScope linking = timing.nest("Link");
+  if (auto error = linkSharedLibrary(object->getBuffer(), manifest, options.outputPath))
+    return emitError(UnknownLoc::get(module.getContext()))
+           << "cannot write '" << options.outputPath << "': " << toString(std::move(error));
+  return success();
+}
 
 void registerCpuTarget() {
   registerTarget({.name = "cpu",

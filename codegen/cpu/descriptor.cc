@@ -104,24 +104,38 @@ class DescriptorWriter {
 public:
   explicit DescriptorWriter(Module &module) : module(module), builder(module.getContext()) {}
 
-  Constant *descriptor(const Manifest &manifest, const Processor &processor) {
+  Constant *descriptor(const Manifest &manifest, const Processor &processor,
+                       const Provenance &provenance) {
     Constant *weights = module.getNamedGlobal(kWeightsGlobal);
-    auto external = [&](const Manifest::External &item) {
-      return record({text(TIR_REQUIRES_FUNCTION), text(item.name), number(0), null()});
-    };
-    SmallVector<Constant *> functions, prepare;
+    SmallVector<Constant *> requirements, functions, prepare;
+    for (const Manifest::External &item : manifest.externals)
+      requirements.push_back(
+          record({text(TIR_REQUIRES_FUNCTION), text(item.name), number(0), null()}));
+    if (provenance.device)
+      requirements.push_back(device(*provenance.device));
     for (const Manifest::Function &item : manifest.functions)
       (item.name == manifest.prepare ? prepare : functions).push_back(function(item));
-    return record({number(TIR_ABI_MAGIC), number(TIR_ABI_VERSION), text(TIR_VERSION),
-                   text(processor.describe().spec), text(processor.triple),
-                   text(join(processor.features, ",")), number(functions.size()),
-                   array(functions, std::identity()),
-                   number(weights ? manifest.getWeightsBytes() : 0), weights ? weights : null(),
-                   number(manifest.externals.size()), array(manifest.externals, external),
-                   array(prepare, std::identity())});
+    return record(
+        {number(TIR_ABI_MAGIC), number(TIR_ABI_VERSION), text(TIR_VERSION), text(provenance.spec),
+         text(processor.triple), text(join(processor.features, ",")), number(functions.size()),
+         array(functions, std::identity()), number(weights ? manifest.getWeightsBytes() : 0),
+         weights ? weights : null(), number(requirements.size()),
+         array(requirements, std::identity()), array(prepare, std::identity())});
   }
 
 private:
+  Constant *device(const DeviceCode &device) {
+    auto kernel = [&](const DeviceCode::Kernel &item) {
+      return record({text(item.name), number(item.threads), text(item.arguments)});
+    };
+    auto failure = [&](const std::string &item) { return text(item); };
+    Constant *code = record({text(device.code), number(device.architecture), number(device.flags),
+                             number(device.kernels.size()), array(device.kernels, kernel),
+                             number(device.failures.size()), array(device.failures, failure)});
+    return record({text(TIR_REQUIRES_DEVICE), text(device.driver), number(sizeof(TirDeviceCode)),
+                   array(ArrayRef(code), std::identity())});
+  }
+
   Constant *function(const Manifest::Function &function) {
     ArrayRef<Expr> symbols = function.symbols;
     auto symbol = [&](Expr item) { return text(item.getName()); };
@@ -179,8 +193,9 @@ private:
 
 } // namespace
 
-void addDescriptor(Module &module, const Manifest &manifest, const Processor &processor) {
-  Constant *value = DescriptorWriter(module).descriptor(manifest, processor);
+void addDescriptor(Module &module, const Manifest &manifest, const Processor &processor,
+                   const Provenance &provenance) {
+  Constant *value = DescriptorWriter(module).descriptor(manifest, processor, provenance);
   auto *descriptor = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
                                         GlobalValue::ExternalLinkage, value, TIR_DESCRIPTOR_SYMBOL);
   descriptor->setSection(TIR_DESCRIPTOR_SECTION);

@@ -5,13 +5,15 @@
 
 #include "llvm/IR/Module.h"
 
+#include "codegen/cpu/device_code.h"
 #include "codegen/cpu/processor.h"
 #include "lowering/upstream/manifest.h"
 
 namespace tir::cpu {
 
 /// Also adds a TirEntry for each function of the manifest.
-void addDescriptor(llvm::Module &module, const Manifest &manifest, const Processor &processor);
+void addDescriptor(llvm::Module &module, const Manifest &manifest, const Processor &processor,
+                   const Provenance &provenance);
 
 } // namespace tir::cpu
 

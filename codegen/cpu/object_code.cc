@@ -86,8 +86,9 @@ void importWeights(llvm::Module &code) {
 }
 
 std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
-                                    const Processor &processor, const Backend &backend,
-                                    bool reference, llvm::LLVMContext &context) {
+                                    const Processor &processor, const Provenance &provenance,
+                                    const Backend &backend, bool reference,
+                                    llvm::LLVMContext &context) {
   if (failed(checkInput(module)))
     return nullptr;
   registerBuiltinDialectTranslation(*module.getContext());
@@ -105,7 +106,7 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
     return nullptr;
   backend.adopt(*code);
   bindServices(*code, services);
-  addDescriptor(*code, manifest, processor);
+  addDescriptor(*code, manifest, processor, provenance);
   hideFunctions(*code);
   importWeights(*code);
 
@@ -150,6 +151,7 @@ llvm::Error dump(const llvm::Module &code, const Backend &backend, const std::st
 
 std::unique_ptr<llvm::MemoryBuffer> compileObject(ModuleOp module, const Manifest &manifest,
                                                   const Processor &processor,
+                                                  const Provenance &provenance,
                                                   const EmitOptions &options, TimingScope &timing) {
   module.getContext()
       ->loadDialect<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect, math::MathDialect,
@@ -158,7 +160,7 @@ std::unique_ptr<llvm::MemoryBuffer> compileObject(ModuleOp module, const Manifes
   llvm::LLVMContext context;
   TimingScope step = timing.nest("Convert to LLVM IR");
   std::unique_ptr<llvm::Module> code =
-      lower(module, manifest, processor, backend, options.reference, context);
+      lower(module, manifest, processor, provenance, backend, options.reference, context);
   if (!code)
     return nullptr;
 

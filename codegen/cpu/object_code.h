@@ -9,6 +9,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
 
+#include "codegen/cpu/device_code.h"
 #include "codegen/cpu/processor.h"
 #include "codegen/target.h"
 #include "lowering/upstream/manifest.h"
@@ -17,10 +18,9 @@ namespace tir::cpu {
 
 /// The object defines the descriptor alone. It needs the weights, under the name kWeightsGlobal,
 /// and functions of libc and libm. The module is used up. Returns null after an error.
-std::unique_ptr<llvm::MemoryBuffer> compileObject(mlir::ModuleOp module, const Manifest &manifest,
-                                                  const Processor &processor,
-                                                  const EmitOptions &options,
-                                                  mlir::TimingScope &timing);
+std::unique_ptr<llvm::MemoryBuffer>
+compileObject(mlir::ModuleOp module, const Manifest &manifest, const Processor &processor,
+              const Provenance &provenance, const EmitOptions &options, mlir::TimingScope &timing);
 
 } // namespace tir::cpu
 

@@ -17,6 +17,7 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 
 using namespace mlir;
 
@@ -24,11 +25,11 @@ namespace tir::cpu {
 
 static LogicalResult checkConverted(ModuleOp module) {
   WalkResult result = module.getBody()->walk([](Operation *op) -> WalkResult {
-    // A cast is left only beside an op that is the real cause.
-    if (isa<LLVM::LLVMDialect>(op->getDialect()) || isa<UnrealizedConversionCastOp>(op))
+    // That lets a cast pass, which is left only beside an op that is the real cause.
+    if (isa<LLVMTranslationDialectInterface>(op->getDialect()))
       return success();
     return emitError(op->getLoc())
-           << "the CPU target has no code for this '" << op->getName() << "'; use simpler ops";
+           << "the target has no code for this '" << op->getName() << "'; use simpler ops";
   });
   return failure(result.wasInterrupted());
 }

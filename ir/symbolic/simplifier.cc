@@ -12,7 +12,19 @@ class Simplifier {
 public:
   explicit Simplifier(const Analyzer &analyzer) : analyzer(analyzer) {}
 
+  /// Divisions nest, and share their operands.
   Expr simplify(Expr expr) {
+    if (Expr result = known.lookup(expr))
+      return result;
+    Expr result = simplifyAnew(expr);
+    return known[expr] = result;
+  }
+
+private:
+  /// A division by a size is almost never fixed, so a large one is not worth the proofs.
+  static constexpr int64_t kMaxComplexityToProve = 40;
+
+  Expr simplifyAnew(Expr expr) {
     if (expr.isSymbol())
       return simplifySymbol(expr);
     if (mayDivideByLessThanOne(expr))
@@ -35,7 +47,6 @@ public:
     }
   }
 
-private:
   /// A changed dividend might cancel against such a divisor, and so change the value.
   bool mayDivideByLessThanOne(Expr expr) {
     if (expr.getKind() != Kind::FloorDiv && expr.getKind() != Kind::Mod)
@@ -61,7 +72,10 @@ private:
       return analyzer.proveLessEqual(q * d, x) && analyzer.proveLess(x, (q + 1) * d);
     };
     if (!d.getConstant())
-      return isQuotient(d.withValue(0)) ? std::optional(d.withValue(0)) : std::nullopt;
+      return x.getComplexity() + d.getComplexity() <= kMaxComplexityToProve &&
+                     isQuotient(d.withValue(0))
+                 ? std::optional(d.withValue(0))
+                 : std::nullopt;
 
     std::optional<int64_t> lowest = analyzer.getConstantLowerBound(x);
     if (lowest && isQuotient(floorDiv(d.withValue(*lowest), d)))
@@ -120,6 +134,7 @@ private:
   }
 
   const Analyzer &analyzer;
+  llvm::SmallDenseMap<Expr, Expr, 16> known;
 };
 
 Expr Analyzer::dropDominated(Expr expr) const {

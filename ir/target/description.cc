@@ -15,81 +15,139 @@ using namespace mlir;
 namespace tir {
 namespace {
 
-struct IntegerField {
-  StringLiteral key;
-  int64_t TargetDescription::*member;
-  int64_t least, most;
-};
+// The numbers and flags of each record, for both directions. A number comes with its range.
 
-constexpr IntegerField kIntegerFields[] = {
-    {"vector_bytes", &TargetDescription::vectorBytes, 8, 256},
-    {"vector_registers", &TargetDescription::vectorRegisters, 8, 256},
-    {"l1_bytes", &TargetDescription::l1Bytes, 1 << 10, 1 << 30},
-    {"l2_bytes", &TargetDescription::l2Bytes, 1 << 10, 1 << 30},
-};
-
-DictionaryAttr encode(const TargetDescription &target, MLIRContext *context) {
-  Builder builder(context);
-  NamedAttrList fields;
-  fields.set("spec", builder.getStringAttr(target.spec));
-  fields.set("rules", builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(target.rules)));
-  fields.set("fma", builder.getBoolAttr(target.hasFma));
-  for (const IntegerField &field : kIntegerFields)
-    fields.set(field.key, builder.getI64IntegerAttr(target.*field.member));
-  return fields.getDictionary(context);
+void mapFields(auto &&field, TargetDescription &target) {
+  field("fma", target.hasFma);
+  field("vector_bytes", target.vectorBytes, 8, 256);
+  field("vector_registers", target.vectorRegisters, 8, 256);
+  field("l1_bytes", target.l1Bytes, 1 << 10, 1 << 30);
+  field("l2_bytes", target.l2Bytes, 1 << 10, 1 << 30);
 }
 
-FailureOr<TargetDescription> decode(Location loc, Attribute value) {
-  auto malformed = [&](const Twine &cause) -> LogicalResult {
-    return emitError(loc) << "'" << TargetDescription::kAttributeName << "' " << cause
-                          << "; remove it, and let --tir-set-target=target=SPEC write it";
-  };
+void mapFields(auto &&field, GpuDescription &gpu) {
+  field("max_threads", gpu.maxThreads, 1, 1024);
+  field("preferred_threads", gpu.preferredThreads, 1, 1024);
+  field("shared_bytes", gpu.sharedBytes, 1 << 10, 1 << 20);
+  field("warp_size", gpu.warpSize, 1, 64);
+  field("cores", gpu.cores, 1, 1024);
+  field("fast_shared_memory", gpu.hasFastSharedMemory);
+  field("shuffles", gpu.hasShuffles);
+  field("async_copies", gpu.hasAsyncCopies);
+  field("tensor_cores", gpu.hasTensorCores);
+  field("tf32", gpu.allowsTf32);
+}
+
+struct Writer {
+  void operator()(StringRef key, bool flag) { fields.set(key, builder.getBoolAttr(flag)); }
+  void operator()(StringRef key, int64_t number, int64_t, int64_t) {
+    fields.set(key, builder.getI64IntegerAttr(number));
+  }
+
+  Builder builder;
+  NamedAttrList fields;
+};
+
+/// Takes the fields that it reads, and keeps the first complaint.
+struct Reader {
+  void operator()(StringRef key, bool &flag) {
+    auto given = dyn_cast_or_null<BoolAttr>(fields.erase(key));
+    require(bool(given), "needs '" + key + "', true or false");
+    flag = given && given.getValue();
+  }
+  void operator()(StringRef key, int64_t &number, int64_t least, int64_t most) {
+    auto given = dyn_cast_or_null<IntegerAttr>(fields.erase(key));
+    number = given && given.getType().isSignlessInteger(64) ? given.getInt() : -1;
+    require(number >= least && number <= most,
+            "needs '" + key + "', an integer from " + Twine(least) + " to " + Twine(most));
+  }
+  void require(bool holds, const Twine &otherwise) {
+    if (!holds && complaint.empty())
+      complaint = otherwise.str();
+  }
+  /// A misspelt field is the cause of a missing one, so it comes first.
+  std::string finish() const {
+    return fields.empty()
+               ? complaint
+               : "has the unknown field '" + fields.getAttrs().front().getName().str() + "'";
+  }
+
+  NamedAttrList fields;
+  std::string complaint;
+};
+
+DictionaryAttr encode(TargetDescription target, MLIRContext *context) {
+  Builder builder(context);
+  Writer writer{builder};
+  writer.fields.set("spec", builder.getStringAttr(target.spec));
+  writer.fields.set("rules", builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(target.rules)));
+  mapFields(writer, target);
+  if (target.gpu) {
+    Writer gpu{builder};
+    mapFields(gpu, *target.gpu);
+    writer.fields.set("gpu", gpu.fields.getDictionary(context));
+  }
+  return writer.fields.getDictionary(context);
+}
+
+/// These return what is wrong, or nothing.
+std::string decode(Attribute value, GpuDescription &gpu) {
   auto fields = dyn_cast<DictionaryAttr>(value);
   if (!fields)
-    return malformed("must be a dictionary");
+    return "needs 'gpu' to be a dictionary";
+  Reader reader{fields};
+  mapFields(reader, gpu);
+  reader.require(llvm::isPowerOf2_64(gpu.warpSize) && llvm::isPowerOf2_64(gpu.preferredThreads) &&
+                     gpu.preferredThreads <= gpu.maxThreads,
+                 "needs 'warp_size' and 'preferred_threads' to be powers of two, the second at "
+                 "most 'max_threads'");
+  return reader.finish();
+}
 
-  TargetDescription target;
-  DictionaryAttr known = encode(target, value.getContext());
-  for (NamedAttribute field : fields)
-    if (!known.contains(field.getName()))
-      return malformed("has the unknown field '" + field.getName().getValue() + "'");
+std::string decode(Attribute value, TargetDescription &target) {
+  auto fields = dyn_cast<DictionaryAttr>(value);
+  if (!fields)
+    return "must be a dictionary";
+  Reader reader{fields};
+  auto spec = dyn_cast_or_null<StringAttr>(reader.fields.erase("spec"));
+  reader.require(bool(spec), "needs the string 'spec'");
+  target.spec = spec ? spec.str() : "";
 
-  auto spec = fields.getAs<StringAttr>("spec");
-  if (!spec)
-    return malformed("needs the string 'spec'");
-  target.spec = spec.str();
+  auto rules = dyn_cast_or_null<ArrayAttr>(reader.fields.erase("rules"));
+  bool hasRules = rules && llvm::all_of(rules, llvm::IsaPred<StringAttr>);
+  reader.require(hasRules, "needs 'rules', a list of strings");
+  if (hasRules)
+    for (StringRef rule : rules.getAsValueRange<StringAttr>())
+      target.rules.push_back(rule.str());
 
-  auto rules = fields.getAs<ArrayAttr>("rules");
-  if (!rules || !llvm::all_of(rules, llvm::IsaPred<StringAttr>))
-    return malformed("needs 'rules', a list of strings");
-  for (StringRef rule : rules.getAsValueRange<StringAttr>())
-    target.rules.push_back(rule.str());
-
-  auto fma = fields.getAs<BoolAttr>("fma");
-  if (!fma)
-    return malformed("needs 'fma', true or false");
-  target.hasFma = fma.getValue();
-
-  for (const IntegerField &field : kIntegerFields) {
-    auto number = fields.getAs<IntegerAttr>(field.key);
-    if (!number || !number.getType().isSignlessInteger(64) || number.getInt() < field.least ||
-        number.getInt() > field.most)
-      return malformed("needs '" + field.key + "', an integer from " + Twine(field.least) + " to " +
-                       Twine(field.most));
-    target.*field.member = number.getInt();
+  mapFields(reader, target);
+  reader.require(llvm::isPowerOf2_64(target.vectorBytes),
+                 "needs 'vector_bytes' to be a power of two");
+  if (Attribute gpu = reader.fields.erase("gpu")) {
+    std::string complaint = decode(gpu, target.gpu.emplace());
+    reader.require(complaint.empty(), complaint);
   }
-  if (!llvm::isPowerOf2_64(target.vectorBytes))
-    return malformed("needs 'vector_bytes' to be a power of two");
-  return target;
+  return reader.finish();
 }
 
 } // namespace
 
 FailureOr<TargetDescription> TargetDescription::of(Operation *op) {
   auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
-  if (Attribute value = module ? module->getAttr(kAttributeName) : Attribute())
-    return decode(module.getLoc(), value);
-  return emitError(op->getLoc(), "the module has no target; run --tir-set-target=target=cpu first");
+  Attribute value = module ? module->getAttr(kAttributeName) : Attribute();
+  if (!value)
+    return emitError(op->getLoc(),
+                     "the module has no target; run --tir-set-target=target=cpu first");
+  TargetDescription target;
+  if (std::string complaint = decode(value, target); !complaint.empty())
+    return emitError(module.getLoc())
+           << "'" << kAttributeName << "' " << complaint
+           << "; remove it, and let --tir-set-target=target=SPEC write it";
+  return target;
+}
+
+FailureOr<TargetDescription> TargetDescription::ofOrDefault(ModuleOp module) {
+  return module->hasAttr(kAttributeName) ? of(module) : TargetDescription();
 }
 
 void TargetDescription::attachTo(ModuleOp module) const {

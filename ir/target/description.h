@@ -3,12 +3,34 @@
 #ifndef TIR_IR_TARGET_DESCRIPTION_H_
 #define TIR_IR_TARGET_DESCRIPTION_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "mlir/IR/BuiltinOps.h"
 
 namespace tir {
+
+/// A GPU runs a kernel as groups of threads, each of which has some memory to share.
+struct GpuDescription {
+  /// Of one group.
+  int64_t maxThreads = 256;
+  int64_t sharedBytes = 32 << 10;
+  /// How many threads a group has where a rule is free to choose.
+  int64_t preferredThreads = 256;
+  /// The threads that run in step.
+  int64_t warpSize = 32;
+  /// How many groups keep the whole device busy, at one for each core.
+  int64_t cores = 32;
+  /// Whether shared memory is faster than a cache, so that copying tiles to it pays.
+  bool hasFastSharedMemory = true;
+  /// Whether kernels may exchange registers within a warp, copy to shared memory in the
+  /// background, and use matrix instructions on f16 and bf16, and on f32 at the precision of TF32.
+  bool hasShuffles = false;
+  bool hasAsyncCopies = false;
+  bool hasTensorCores = false;
+  bool allowsTf32 = false;
+};
 
 struct TargetDescription {
   static constexpr llvm::StringLiteral kAttributeName = "tir.target";
@@ -24,9 +46,13 @@ struct TargetDescription {
   /// Of one core.
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;
+  /// If there is one, it runs every block and holds every buffer.
+  std::optional<GpuDescription> gpu;
 
   /// That of the module that is or holds `op`. If it has none, the error names the pass to run.
   static mlir::FailureOr<TargetDescription> of(mlir::Operation *op);
+  /// Likewise, but a module without one gets the least that a CPU has.
+  static mlir::FailureOr<TargetDescription> ofOrDefault(mlir::ModuleOp module);
   void attachTo(mlir::ModuleOp module) const;
 };
 

@@ -173,7 +173,8 @@ def Tir_LoopKind : I32EnumAttr<"LoopKind", "how a loop runs", [
 
 def Tir_Memory : I32EnumAttr<"Memory", "where a buffer lives", [
     I32EnumAttrCase<"Workspace", 0, "workspace">, I32EnumAttrCase<"Scratch", 1, "scratch">,
-    I32EnumAttrCase<"Stack", 2, "stack">, I32EnumAttrCase<"Heap", 3, "heap">]> {
+    I32EnumAttrCase<"Stack", 2, "stack">, I32EnumAttrCase<"Heap", 3, "heap">,
+    I32EnumAttrCase<"Shared", 4, "shared">, I32EnumAttrCase<"Registers", 5, "registers">]> {
   let cppNamespace = "::tir";
 }
 

@@ -71,10 +71,15 @@ LogicalResult LoadOp::verify() {
 LogicalResult AllocOp::verify() {
   if (getOrigin() && failed(verifyIndices(*this, getType(), *getOrigin())))
     return failure();
-  if (getOffset().has_value() != (getMemory().value_or(Memory::Stack) != Memory::Stack))
+  Memory memory = getMemory().value_or(Memory::Stack);
+  if (getOffset().has_value() !=
+      llvm::is_contained({Memory::Workspace, Memory::Scratch, Memory::Heap}, memory))
     return emitOpError("has an offset if, and only if, it is in the workspace or in scratch, or "
                        "a slot if it is in the heap");
-  if (getMemory() == Memory::Heap && getOffset()->getConstant().value_or(-1) < 0)
+  if (memory == Memory::Registers && (getType().getRank() == 0 || getType().getLayout()))
+    return emitOpError("is in registers, so it needs a first dimension for the threads, and no "
+                       "layout");
+  if (memory == Memory::Heap && getOffset()->getConstant().value_or(-1) < 0)
     return emitOpError("is in the heap, so it needs a slot: a number from 0");
   return verifyAnnotations(*this);
 }

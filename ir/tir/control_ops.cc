@@ -114,4 +114,6 @@ LogicalResult AssertOp::verify() {
   return verifyAnnotations(*this);
 }
 
+LogicalResult BarrierOp::verify() { return verifyAnnotations(*this); }
+
 } // namespace tir

@@ -272,7 +272,9 @@ def Tir_AllocOp : Tir_Statement<"alloc",
     With `origin [i * 16, 0]`, those are the indices of its first element, so a tile of a larger
     buffer is read and written at the larger buffer's indices. The memory plan adds `in stack`,
     `in workspace at OFFSET` or `in scratch at OFFSET`, in bytes from the start of the function's part.
-    A buffer whose size depends on data is `in heap at SLOT`.
+    A buffer whose size depends on data is `in heap at SLOT`. One that a group of a GPU's threads
+    has to itself is `in shared`, or `in registers` if each thread keeps to the part whose first index
+    is its own number.
   }];
   let arguments = (ins OptionalAttr<Tir_ExprList>:$origin, OptionalAttr<Tir_Memory>:$memory,
                        OptionalAttr<Tir_Expr>:$offset);
@@ -351,6 +353,15 @@ def Tir_AssertOp : Tir_Statement<"assert"> {
   let assemblyFormat = [{
     custom<Condition>($condition) `,` $message (`values` custom<ExprList>($values)^)? attr-dict
   }];
+}
+
+def Tir_BarrierOp : Tir_Statement<"barrier"> {
+  let summary = "Makes the threads of a GPU's group wait for each other";
+  let description = [{
+    It stands between loops over threads, where `tir-insert-barriers` puts it. Statements mean the
+    same without it, and a CPU ignores it.
+  }];
+  let assemblyFormat = "attr-dict";
 }
 
 include "ir/tir/host_ops.td"

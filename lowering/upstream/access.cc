@@ -54,8 +54,21 @@ std::string describeBuffer(TypedValue<BufferType> buffer) {
 Elements::Elements(Scope &scope, Value source, ArrayRef<Expr> indices, const Lanes &lanes)
     : scope(scope), emitter(scope.getEmitter()), source(source), indices(indices),
       buffer(emitter.buffers.lookup(source)),
-      storageType(getStorageType(buffer.type.getElementType())), lanes(lanes),
-      offset(scope.resolve(buffer.type.getOffsetOf(subtractOrigin(source, indices)), lanes.count)) {
+      storageType(getStorageType(buffer.type.getElementType())), lanes(lanes) {
+  SmallVector<Expr> relative = subtractOrigin(source, indices);
+  offset = scope.resolve(buffer.type.getOffsetOf(ArrayRef(relative).drop_front(buffer.isPerThread)),
+                         lanes.count);
+}
+
+bool Elements::isAlignedVector() const {
+  return lanes.width <= 1 || (getLaneStride(scope, offset) == 1 &&
+                              scope.resolve(mod(getInLane(scope, offset, 0), lanes.width)).is(0));
+}
+
+llvm::MaybeAlign Elements::getAlignment() const {
+  if (!emitter.kernel || !isAlignedVector())
+    return {};
+  return llvm::Align(std::min(lanes.width * getElementBytes(storageType), kDeviceAlignment));
 }
 
 VectorType Elements::getVectorType(int64_t width) const {
@@ -81,10 +94,10 @@ bool Elements::mayUseWholeVector() const {
 }
 
 /// Machines with 64-byte vectors have mask registers. Those with 32-byte vectors mask only wide
-/// elements, and are slow to store them.
+/// elements, and are slow to store them. A GPU masks each lane by itself.
 bool Elements::hasFastMasks(bool forStores) const {
   int64_t vectorBytes = emitter.target.vectorBytes;
-  return vectorBytes >= 64 ||
+  return emitter.kernel || vectorBytes >= 64 ||
          (vectorBytes >= 32 && !forStores && getElementBytes(buffer.type.getElementType()) >= 4);
 }
 
@@ -105,7 +118,7 @@ Value Elements::loadStored() {
   int64_t stride = getLaneStride(scope, offset).value_or(0);
   if (stride == 1)
     return loadContiguous();
-  if (lanes.areAllActive() && (stride == -1 || stride == 2 || stride == -2))
+  if (lanes.areAllActive() && !emitter.kernel && (stride == -1 || stride == 2 || stride == -2))
     return loadInterleaved(stride);
   if (!lanes.mask)
     return loadEachLane();
@@ -133,7 +146,8 @@ Value Elements::loadContiguous() {
   VectorType type = getVectorType(lanes.width);
   Value first = emitOffset(0);
   if (lanes.areAllActive() || mayUseWholeVector()) {
-    Value whole = vector::LoadOp::create(emitter, type, buffer.memory, first);
+    Value whole = vector::LoadOp::create(emitter, type, buffer.memory, first, /*nontemporal=*/false,
+                                         getAlignment());
     if (lanes.areAllActive() || !buffer.frame)
       return whole;
     // What is left on the stack may be subnormal, which would slow all arithmetic on it.
@@ -211,7 +225,8 @@ void Elements::store(Value value) {
 void Elements::storeContiguous(Value value) {
   Value first = emitOffset(0);
   if (lanes.areAllActive()) {
-    vector::StoreOp::create(emitter, value, buffer.memory, first);
+    vector::StoreOp::create(emitter, value, buffer.memory, first, /*nontemporal=*/false,
+                            getAlignment());
   } else if (mayUseWholeVector()) {
     Value old = vector::LoadOp::create(emitter, getVectorType(lanes.width), buffer.memory, first);
     Value merged = arith::SelectOp::create(emitter, emitMask(scope, lanes), value, old);

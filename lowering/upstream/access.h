@@ -18,6 +18,11 @@ public:
   mlir::Value loadOnce();
   void store(mlir::Value value);
 
+  /// Whether the elements follow each other from a multiple of their number.
+  bool isAlignedVector() const;
+  mlir::Value getMemory() const { return buffer.memory; }
+  mlir::Value emitOffset(int64_t lane) { return scope.emit(getInLane(scope, offset, lane)); }
+
 private:
   mlir::Value loadStored();
   mlir::Value loadUniform();
@@ -33,7 +38,8 @@ private:
   bool mayUseWholeVector() const;
   bool hasFastMasks(bool forStores) const;
   mlir::VectorType getVectorType(int64_t width) const;
-  mlir::Value emitOffset(int64_t lane) { return scope.emit(getInLane(scope, offset, lane)); }
+  /// What a GPU may count on for a whole vector.
+  llvm::MaybeAlign getAlignment() const;
 
   Scope &scope;
   Emitter &emitter;

@@ -8,10 +8,12 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+#include "ir/gpu/launch.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
 #include "lowering/upstream/checks.h"
 #include "lowering/upstream/host.h"
+#include "lowering/upstream/launch.h"
 #include "lowering/upstream/let.h"
 #include "lowering/upstream/places.h"
 
@@ -29,22 +31,6 @@ struct ParallelLevel {
   Expr bound;
 };
 
-/// The largest type that the buffer has in any iteration, or null if there is no bound.
-BufferType getBoundingType(AllocOp alloc) {
-  BufferType type = alloc.getType();
-  if (type.getNumElements().getConstant())
-    return type;
-  Analyzer analyzer = getAnalyzerAt(alloc);
-  SmallVector<Expr> shape;
-  for (Expr size : type.getShape()) {
-    std::optional<int64_t> bound = analyzer.getConstantUpperBound(size);
-    if (!bound)
-      return {};
-    shape.push_back(size.withValue(std::max<int64_t>(*bound, 0)));
-  }
-  return BufferType::get(shape, type.getElementType(), type.getLayout());
-}
-
 class FunctionEmitter {
 public:
   FunctionEmitter(Program &program, FuncOp source, std::vector<Manifest::KernelCall> *kernelCalls)
@@ -56,12 +42,13 @@ public:
 private:
   Values emitStatements(Scope &scope, Block &body);
   void emitStatement(Scope &scope, Operation *op);
+  void emitForGpu(Scope &scope, Operation *op);
   void emitLoop(Scope &scope, ForOp loop);
   void emitParallelLoops(Scope &scope, ForOp outermost);
   void emitParallelBody(Scope &scope, ArrayRef<ParallelLevel> levels, Value iteration);
   void emitBranch(Scope &scope, IfOp branch);
   void emitAlloc(Scope &scope, AllocOp alloc);
-  Buffer allocateOnStack(AllocOp alloc);
+  Buffer allocateInFrame(AllocOp alloc);
   void emitConstant(Scope &scope, ConstantOp constant);
   void emitCall(Scope &scope, CallOp call);
   void announceKernel(Operation *op, StringRef name);
@@ -107,14 +94,33 @@ Values FunctionEmitter::emitStatements(Scope &scope, Block &body) {
   Location outer = emitter.getLoc();
   for (Operation &op : body) {
     emitter.setLoc(op.getLoc());
-    emitStatement(scope, &op);
+    if (emitter.kernel)
+      isolateFailures(scope, &op, [&](Scope &inner) { emitForGpu(inner, &op); });
+    else if (emitter.target.gpu)
+      emitForGpu(scope, &op);
+    else
+      emitStatement(scope, &op);
   }
   emitter.setLoc(outer);
   return {};
 }
 
+void FunctionEmitter::emitForGpu(Scope &scope, Operation *op) {
+  auto emitBody = [&](Scope &inner, Block &body) { emitStatements(inner, body); };
+  auto block = dyn_cast<BlockOp>(op);
+  Kernel *kernel = emitter.kernel;
+  if (!kernel && getGpuId(op))
+    emitLaunch(scope, cast<ForOp>(op), emitBody);
+  else if (kernel && !kernel->isInThread && isThreadLoop(op))
+    emitThreadLoops(scope, cast<ForOp>(op), emitBody);
+  else if (kernel && !kernel->isInThread && block)
+    emitInFirstThread(scope, [&](Scope &inner) { emitStatement(inner, op); });
+  else if (!kernel || !block || !emitInstruction(scope, block))
+    emitStatement(scope, op);
+}
+
 void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
-  if (!program.reference)
+  if (!program.reference && (!emitter.kernel || emitter.kernel->isInThread))
     if (std::optional<VectorNest> nest = matchVectorNest(op))
       return emitVectorNest(scope, *nest);
   if (isHostStatement(op))
@@ -131,6 +137,7 @@ void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
         emitLet(scope, let, [&](Scope &inner) { return emitStatements(inner, *let.getBody()); });
       })
       .Case([&](AssertOp assertion) { emitAssertion(scope, assertion); })
+      .Case([&](BarrierOp) { emitBarrier(emitter); })
       .Case([&](AllocOp alloc) { emitAlloc(scope, alloc); })
       .Case([&](ConstantOp constant) { emitConstant(scope, constant); })
       .Case([&](CallOp call) { emitCall(scope, call); })
@@ -143,7 +150,7 @@ void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
 }
 
 void FunctionEmitter::emitLoop(Scope &scope, ForOp loop) {
-  if (loop.isParallel() && !program.reference && !isInParallelLoop &&
+  if (loop.isParallel() && !program.reference && !isInParallelLoop && !emitter.target.gpu &&
       scope.resolve(loop.getExtent()).getConstant().value_or(2) > 1)
     return emitParallelLoops(scope, loop);
   bool unroll = loop.getKind() == LoopKind::Unrolled && !program.reference;
@@ -215,10 +222,10 @@ void FunctionEmitter::emitBranch(Scope &scope, IfOp branch) {
 }
 
 void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
-  if (alloc.getMemory() == Memory::Stack) {
+  if (!alloc.getOffset()) {
     auto [known, isNew] = stackBuffers.try_emplace({alloc, emitter.frame});
     if (isNew)
-      known->second = allocateOnStack(alloc);
+      known->second = allocateInFrame(alloc);
     emitter.buffers[alloc] = known->second;
     return;
   }
@@ -235,27 +242,37 @@ void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
   emitter.buffers[alloc] = {emitView(emitter, bytes, offset, type.getElementType()), type};
 }
 
-Buffer FunctionEmitter::allocateOnStack(AllocOp alloc) {
+Buffer FunctionEmitter::allocateInFrame(AllocOp alloc) {
   Type elementType = getStorageType(alloc.getType().getElementType());
   BufferType bounding = getBoundingType(alloc);
+  bool isPerThread = emitter.kernel && bounding && alloc.getMemory() == Memory::Registers;
+  bool isShared = emitter.kernel && alloc.getMemory() == Memory::Shared;
+  if (isPerThread)
+    bounding = BufferType::get(bounding.getShape().drop_front(), bounding.getElementType());
   std::optional<int64_t> bytes = bounding ? bounding.getSizeInBytes().getConstant() : std::nullopt;
-  if (!bytes || *bytes > kMaxStackBufferBytes) {
+  if (!bytes || (*bytes > kMaxStackBufferBytes && !isShared)) {
     emitter.hasFailed = true;
     alloc.emitError() << "a buffer on the stack may have at most " << kMaxStackBufferBytes
                       << " bytes, but a " << alloc.getType().str()
                       << " may have more; remove 'in stack' and run --tir-plan-memory";
     bytes = 0;
   }
-  auto capacity = static_cast<int64_t>(llvm::alignTo(*bytes, Manifest::kAlignment)) /
-                  getElementBytes(elementType);
+  // A CPU reads whole vectors, also at the end.
+  int64_t alignment = emitter.kernel ? kDeviceAlignment : Manifest::kAlignment;
+  int64_t room = emitter.kernel ? std::max(*bytes, getElementBytes(elementType))
+                                : int64_t(llvm::alignTo(*bytes, alignment));
+  int64_t capacity = room / getElementBytes(elementType);
+  // Constant strides give constant offsets, but views and callees count on a dense buffer.
+  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, LetOp, BlockOp>);
+  BufferType type = bounding && (isOnlyIndexed || isPerThread) ? bounding : alloc.getType();
+  if (isShared)
+    return {allocateShared(emitter, capacity, elementType), type};
 
   OpBuilder::InsertionGuard guard(emitter);
   emitter.setInsertionPointToStart(emitter.frame);
   Value memory = memref::AllocaOp::create(emitter, MemRefType::get(capacity, elementType),
-                                          emitter.getI64IntegerAttr(Manifest::kAlignment));
-  // Constant strides give constant offsets, but views and callees count on a dense buffer.
-  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, LetOp, BlockOp>);
-  return {memory, bounding && isOnlyIndexed ? bounding : alloc.getType(), capacity, emitter.frame};
+                                          emitter.getI64IntegerAttr(alignment));
+  return {memory, type, capacity, emitter.frame, isPerThread};
 }
 
 void FunctionEmitter::emitConstant(Scope &scope, ConstantOp constant) {

@@ -285,6 +285,9 @@ FunctionType getServiceType(MLIRContext *context, StringRef name) {
       .Case(kReserveScratchFunction, type({integer}, {integer}))
       .Case(kPrintFunction, type({bytes, words, integer}, {}))
       .Case(kCallExternalFunction, type({integer, words, integer, integer}, {integer}))
+      .Case(kLaunchFunction, type({integer, integer, words}, {integer}))
+      .Cases({kReadDeviceFunction, kWriteDeviceFunction},
+             type({integer, integer, integer}, {integer}))
       .Default(FunctionType());
 }
 

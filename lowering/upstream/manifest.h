@@ -26,6 +26,12 @@
 // loop too. When it fails, nothing after it may run in its thread, nor after the parallel loop or
 // the call that holds it.
 //
+// GPUs. For a target with one, the module also has ops of gpu, nvgpu, nvvm and llvm, and no
+// `scf.parallel`. A `gpu.launch` has one dimension, a constant number of threads, and at least 0
+// groups. All memory but allocas is on the device, and starts at a multiple of kDeviceAlignment. A
+// `cf.assert` in a launch skips only the rest of its own block, which holds no barrier unless the
+// whole group fails alike; the call fails later.
+//
 // Services. The module declares those of the symbols below that it uses. Other globals are the
 // labels of prints, which end with a zero byte.
 
@@ -58,9 +64,16 @@ constexpr llvm::StringLiteral kResizeOutputFunction = "tir_resize_output";
 constexpr llvm::StringLiteral kReserveScratchFunction = "tir_reserve_scratch";
 constexpr llvm::StringLiteral kPrintFunction = "tir_print";
 constexpr llvm::StringLiteral kCallExternalFunction = "tir_call_external";
+constexpr llvm::StringLiteral kLaunchFunction = "tir_launch";
+constexpr llvm::StringLiteral kReadDeviceFunction = "tir_read_device";
+constexpr llvm::StringLiteral kWriteDeviceFunction = "tir_write_device";
 /// `memref.global "private" constant @tir_weights : memref<BYTESxi8>`, without a value: its bytes
 /// are the manifest's constants.
 constexpr llvm::StringLiteral kWeightsGlobal = "tir_weights";
+
+constexpr int64_t kDeviceAlignment = 16;
+/// That of the workgroup attributions of a launch.
+constexpr int64_t kSharedMemorySpace = 3;
 
 /// Null unless the name is that of one of the functions above.
 mlir::FunctionType getServiceType(mlir::MLIRContext *context, llvm::StringRef name);

@@ -11,7 +11,8 @@ def TirSpecializeTails : Pass<"tir-specialize-tails", "::mlir::ModuleOp"> {
     extent. So has the tail, if the size that was tiled is a constant.
 
     Perfectly nested parallel loops stay together. Reducing axes are left alone, since a branch would
-    part a reduction's loops from its block. A statement gets at most 8 versions.
+    part a reduction's loops from its block. A statement gets at most 8 versions. Launches
+    are left alone.
   }];
 }
 
@@ -39,6 +40,10 @@ def TirToUpstream : Pass<"tir-to-upstream", "::mlir::ModuleOp"> {
     | Grows by 1 | A vector load or store, with a mask or in narrower pieces at a tail |
     | Changes by -1, 2 or -2 | Vector loads and a shuffle |
     | Does anything else | One access a lane, or a gather or scatter under a mask |
+
+    For a GPU, each launch becomes a `gpu.launch`, and one that needs more threads or shared memory
+    than the target has is an error. A block with `tir.instruction` becomes shuffles, an asynchronous
+    copy or matrix instructions if the target allows them and the block has their form.
 
     A sum of float products uses fused multiply-adds if the target has them. No result is undefined:
     an integer divided by 0 gives 0, the most negative one divided by -1 wraps, a shift by the width

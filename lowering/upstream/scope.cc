@@ -22,6 +22,23 @@ bool isPolynomial(Expr expr) {
   });
 }
 
+/// Kernels number their points by such divisions, and long searches prove nothing of them.
+bool dividesBySize(Expr expr) {
+  bool divides = expr.getKind() == Expr::Kind::FloorDiv || expr.getKind() == Expr::Kind::Mod;
+  return (divides && !expr.getOperands()[1].getConstant()) ||
+         llvm::any_of(expr.getOperands(), dividesBySize);
+}
+
+/// The `a` and `b` for which `expr` is `a - b`, and neither has a negative term.
+std::pair<Expr, Expr> splitBySign(Expr expr) {
+  Expr added = expr.withValue(std::max<int64_t>(expr.getOffset(), 0));
+  for (const Term &term : expr.getTerms())
+    if (term.coefficient > 0)
+      added = added + term.monomial * term.coefficient;
+  Expr taken = added - expr;
+  return taken.isTooLarge() ? std::pair(expr, expr.withValue(0)) : std::pair(added, taken);
+}
+
 } // namespace
 
 Emitter::Emitter(FuncOp source, const TargetDescription &target, bool reference)
@@ -59,6 +76,8 @@ std::optional<SmallVector<Expr>> Scope::resolveCondition(ArrayRef<Expr> nonNegat
   auto holds = [&](Expr expr) {
     if (std::optional<int64_t> value = expr.getConstant())
       return *value >= 0;
+    if (emitter.kernel && dividesBySize(expr))
+      return known.getConstantLowerBound(expr).value_or(-1) >= 0;
     return !emitter.reference && known.proveNonNegative(expr);
   };
   SmallVector<Expr> open;
@@ -82,12 +101,20 @@ Expr Scope::bindCounter(Expr count, Value value) {
 
 void Scope::assume(ArrayRef<Expr> nonNegative) {
   for (Expr part : nonNegative)
-    analyzer.assumeNonNegative(part);
+    if (!emitter.kernel || !dividesBySize(part))
+      analyzer.assumeNonNegative(part);
+}
+
+Scope Scope::nestWithSymbolsOnly() const {
+  Scope inner = nest();
+  inner.inheritsOnlySymbols = true;
+  return inner;
 }
 
 Value Scope::lookup(const Key &key) const {
+  bool isSymbol = std::get<Expr>(key).isSymbol() && !std::get<1>(key);
   for (const Scope *scope = this; scope; scope = scope->parent)
-    if (Value value = scope->values.lookup(key))
+    if (Value value = scope->values.lookup(key); value || (scope->inheritsOnlySymbols && !isSymbol))
       return value;
   return {};
 }
@@ -139,6 +166,14 @@ Value Scope::compute(Expr expr) {
 
 /// The constant comes last, so that the accesses of a tile differ only in their displacements.
 Value Scope::computeSum(Expr sum) {
+  // A kernel may become source code, which people read.
+  if (emitter.kernel && sum.getOffset() <= 0) {
+    Expr taken = sum.getOffset() < 0 ? -sum.withValue(sum.getOffset()) : splitBySign(sum).second;
+    if (Expr rest = sum + taken; !rest.isTooLarge() && !rest.is(0) && !taken.is(0)) {
+      Value first = emit(rest);
+      return createWithoutOverflow<arith::SubIOp>(first, emit(taken));
+    }
+  }
   if (int64_t offset = sum.getOffset()) {
     Value base = emit(sum - offset);
     return createWithoutOverflow<arith::AddIOp>(base, emit(offset));
@@ -183,8 +218,9 @@ Value Scope::computeDivision(Expr division) {
 Value Scope::emitCondition(ArrayRef<Expr> nonNegative) {
   Value all;
   for (Expr part : nonNegative) {
-    Value value = emit(part);
-    Value holds = arith::CmpIOp::create(emitter, arith::CmpIPredicate::sge, value, emit(0));
+    auto [more, less] = emitter.kernel ? splitBySign(part) : std::pair(part, part.withValue(0));
+    Value value = emit(more);
+    Value holds = arith::CmpIOp::create(emitter, arith::CmpIPredicate::sge, value, emit(less));
     all = all ? arith::AndIOp::create(emitter, all, holds) : holds;
   }
   return all ? all : arith::ConstantOp::create(emitter, emitter.getBoolAttr(true));

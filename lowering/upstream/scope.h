@@ -25,7 +25,11 @@ struct Buffer {
   int64_t capacity = 0;
   /// The function's or parallel loop's body whose stack holds it, if one does.
   mlir::Block *frame = nullptr;
+  /// Whether the memory holds only the running thread's part, so that the first index is ignored.
+  bool isPerThread = false;
 };
+
+struct Kernel;
 
 /// The state of lowering one function.
 class Emitter : public mlir::ImplicitLocOpBuilder {
@@ -48,6 +52,8 @@ public:
   llvm::DenseMap<mlir::Value, Buffer> buffers;
   /// The body of the function or parallel loop that is being emitted.
   mlir::Block *frame = nullptr;
+  /// Null outside a launch.
+  Kernel *kernel = nullptr;
   /// How many times unrolled loops repeat the code that is being emitted.
   int64_t copies = 1;
   /// Whether an error has been reported. Lowering goes on, and its result is thrown away.
@@ -72,6 +78,8 @@ public:
   explicit Scope(Emitter &emitter) : emitter(emitter) {}
   /// A scope whose facts and values end with it.
   Scope nest() const { return {emitter, this, analyzer}; }
+  /// One that computes anew all but the symbols, so that a kernel has few arguments.
+  Scope nestWithSymbolsOnly() const;
 
   Emitter &getEmitter() const { return emitter; }
   const Analyzer &getAnalyzer() const { return analyzer; }
@@ -118,6 +126,7 @@ private:
 
   Emitter &emitter;
   const Scope *parent = nullptr;
+  bool inheritsOnlySymbols = false;
   Analyzer analyzer;
   llvm::DenseMap<Key, mlir::Value> values;
 };

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "ir/gpu/launch.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/scope.h"
 #include "lowering/upstream/passes.h"
@@ -47,7 +48,7 @@ std::optional<Tail> findTail(Expr expr, ArrayRef<Expr> outer, ArrayRef<Expr> inn
 std::optional<Tail> findTail(Block &body, ArrayRef<Expr> outer) {
   std::optional<Tail> tail;
   body.walk([&](BlockOp block) {
-    if (!block.getVectorAxis())
+    if (!block.getVectorAxis() || getLaunch(block))
       return WalkResult::advance();
     SmallVector<Expr> inner;
     for (Operation *op = block->getParentOp(); op != body.getParentOp(); op = op->getParentOp())
@@ -137,7 +138,7 @@ void specialize(Block &body, SmallVector<Expr> loops, int branches) {
       simplifyExprs(branchOnTail(body, *tail));
 
   for (Operation &op : body) {
-    if (auto loop = dyn_cast<ForOp>(op)) {
+    if (auto loop = dyn_cast<ForOp>(op); loop && !getGpuId(loop)) {
       loops.push_back(loop.getSymbol());
       specialize(*loop.getBody(), loops, branches);
       loops.pop_back();
@@ -153,7 +154,8 @@ void specialize(Block &body, SmallVector<Expr> loops, int branches) {
 bool hasVectorBlock(FuncOp function) {
   return function
       .walk([](BlockOp block) {
-        return block.getVectorAxis() ? WalkResult::interrupt() : WalkResult::advance();
+        return block.getVectorAxis() && !getLaunch(block) ? WalkResult::interrupt()
+                                                          : WalkResult::advance();
       })
       .wasInterrupted();
 }

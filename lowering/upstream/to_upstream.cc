@@ -4,13 +4,17 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include "ir/annotations/keys.h"
+#include "ir/gpu/launch.h"
 #include "ir/tir/parameters.h"
 #include "ir/tir/scope.h"
 #include "ir/tir/syntax.h"
@@ -31,7 +35,7 @@ using upstream::Program;
 bool isPlanned(Operation *op) {
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case([](FuncOp function) { return function.getWorkspace() && function.getScratch(); })
-      .Case([](AllocOp alloc) { return alloc.getMemory() == Memory::Stack || alloc.getOffset(); })
+      .Case([](AllocOp alloc) { return alloc.getMemory().has_value(); })
       .Case([](ResizeOp resize) {
         auto alloc = resize.getSource().getDefiningOp<AllocOp>();
         return !alloc || alloc.getMemory() == Memory::Heap;
@@ -39,7 +43,15 @@ bool isPlanned(Operation *op) {
       .Default(true);
 }
 
-LogicalResult checkStage(ModuleOp module) {
+/// Whether a block or buffer is where a GPU can run or reach it.
+bool isMapped(Operation *op) {
+  auto alloc = dyn_cast<AllocOp>(op);
+  if (alloc)
+    return alloc.getMemory() != Memory::Scratch && bool(getLaunch(op)) != bool(alloc.getOffset());
+  return !isa<BlockOp>(op) || getLaunch(op);
+}
+
+LogicalResult checkStage(ModuleOp module, bool isForGpu) {
   for (Operation &op : *module.getBody()) {
     if (op.getName().getDialectNamespace() == "relax")
       return emitError(op.getLoc(), "a graph cannot be lowered yet; run --relax-bufferize first");
@@ -47,11 +59,14 @@ LogicalResult checkStage(ModuleOp module) {
       return emitError(op.getLoc()) << "'" << op.getName() << "' cannot be compiled; a module "
                                     << "without a manifest may hold only relax.func and tir.func";
   }
-  WalkResult result = module.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
-    if (isPlanned(op))
-      return success();
-    return emitError(op->getLoc())
-           << "this '" << op->getName() << "' has no memory plan; run --tir-plan-memory first";
+  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+    if (!isPlanned(op))
+      return emitError(op->getLoc())
+             << "this '" << op->getName() << "' has no memory plan; run --tir-plan-memory first";
+    if (isForGpu && !isMapped(op))
+      return emitError(op->getLoc()) << "this '" << op->getName() << "' is not placed for a GPU; "
+                                     << "run --tir-map-to-gpu and --tir-plan-memory first";
+    return success();
   });
   return failure(result.wasInterrupted());
 }
@@ -190,6 +205,11 @@ LogicalResult ModuleLowering::run() {
 struct ToUpstreamPass : impl::TirToUpstreamBase<ToUpstreamPass> {
   using Base::Base;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<gpu::GPUDialect, nvgpu::NVGPUDialect, NVVM::NVVMDialect>();
+  }
+
   void runOnOperation() override {
     if (failed(lower(getOperation())))
       signalPassFailure();
@@ -198,13 +218,12 @@ struct ToUpstreamPass : impl::TirToUpstreamBase<ToUpstreamPass> {
   LogicalResult lower(ModuleOp module) {
     if (module->hasAttr(Manifest::kAttribute))
       return Manifest::of(module);
-    if (failed(checkStage(module)) || failed(verifyParameters(module)))
-      return failure();
-    // The default describes the least that a machine has.
-    FailureOr<TargetDescription> target = module->hasAttr(TargetDescription::kAttributeName)
-                                              ? TargetDescription::of(module)
-                                              : TargetDescription();
+    FailureOr<TargetDescription> target = TargetDescription::ofOrDefault(module);
     if (failed(target))
+      return failure();
+    if (reference)
+      target->gpu.reset();
+    if (failed(checkStage(module, target->gpu.has_value())) || failed(verifyParameters(module)))
       return failure();
     return ModuleLowering(module, std::move(*target), reference).run();
   }

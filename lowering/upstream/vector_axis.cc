@@ -4,6 +4,8 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "ir/gpu/launch.h"
+
 using namespace mlir;
 
 namespace tir::upstream {
@@ -11,6 +13,8 @@ namespace {
 
 /// The most vectors that are unrolled for an extent which only the running code knows.
 constexpr int64_t kMaxMaskedVectors = 8;
+/// The longest vector of OpenCL C.
+constexpr int64_t kMaxLanesOnGpu = 16;
 
 std::optional<int64_t> countVectors(const Analyzer &analyzer, Expr extent, int64_t lanes) {
   if (std::optional<int64_t> known = extent.getConstant())
@@ -25,7 +29,7 @@ std::optional<int64_t> countVectors(const Analyzer &analyzer, Expr extent, int64
 
 VectorAxis::VectorAxis(BlockOp block, int64_t budget, int64_t vectorsInLoop)
     : axis(block.getAxis(Expr::symbol(block.getVectorAxisAttr()))),
-      lanes(static_cast<int64_t>(*block.getLanes())) {
+      lanes(std::min<int64_t>(*block.getLanes(), getLaunch(block) ? kMaxLanesOnGpu : INT64_MAX)) {
   Analyzer analyzer = getAnalyzerAt(block);
   std::optional<int64_t> count = countVectors(analyzer, analyzer.simplify(axis.getExtent()), lanes);
   loops = !count || *count > budget;

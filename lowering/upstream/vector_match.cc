@@ -52,12 +52,20 @@ bool writesEachElementFromOnePoint(BlockOp block) {
   SmallVector<AxisAttr> axes = block.getSpatialAxes();
   llvm::erase_if(axes,
                  [&](AxisAttr axis) { return analyzer.proveNonNegative(-axis.getExtent() + 1); });
-  return llvm::all_of(llvm::seq(block.getDestinations().size()), [&](size_t position) {
+  auto determineAllAxes = [&](ArrayRef<Expr> indices) {
     return llvm::all_of(axes, [&](AxisAttr axis) {
-      return llvm::any_of(block.getIndices(position), [&](Expr index) {
+      return llvm::any_of(indices, [&](Expr index) {
         return index.uses(axis.getVar()) && determinesItsAxes(analyzer, index, axes);
       });
     });
+  };
+  // Indices that divide one position among them join again in the offset.
+  return llvm::all_of(llvm::seq(block.getDestinations().size()), [&](size_t position) {
+    ArrayRef<Expr> indices = block.getIndices(position);
+    return determineAllAxes(indices) ||
+           determineAllAxes(
+               getAnalyzerIn(block.getRegion())
+                   .simplify(getElementOffset(block.getDestination(position), indices)));
   });
 }
 

@@ -110,7 +110,8 @@ struct RelaxBlockLayouts : impl::RelaxBlockLayoutsBase<RelaxBlockLayouts> {
     FailureOr<TargetDescription> target = TargetDescription::of(getOperation());
     if (failed(target))
       return signalPassFailure();
-    LayoutPlanner(getOperation(), *target).run();
+    if (!target->gpu)
+      LayoutPlanner(getOperation(), *target).run();
   }
 };
 

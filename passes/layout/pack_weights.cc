@@ -115,6 +115,8 @@ struct RelaxPackWeights : impl::RelaxPackWeightsBase<RelaxPackWeights> {
     FailureOr<TargetDescription> target = TargetDescription::of(getOperation());
     if (failed(target))
       return signalPassFailure();
+    if (target->gpu)
+      return;
     KernelCalls calls(getOperation());
     for (relax::CallTirOp call : calls.getCalls()) {
       SmallVector<Packing> packings;

@@ -1,4 +1,4 @@
-// The passes that choose how a graph's tensors lie in memory.
+// The passes that choose how a graph's tensors lie in memory for a CPU. For a GPU they do nothing.
 
 include "mlir/Pass/PassBase.td"
 

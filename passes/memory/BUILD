@@ -32,7 +32,9 @@ mlir_library(
     hdrs = ["passes.h"],
     deps = [
         ":passes_inc",
+        "//ir/gpu",
         "//ir/symbolic",
+        "//ir/target",
         "//ir/tir",
         "//support:statistics",
     ],

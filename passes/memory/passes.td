@@ -14,6 +14,10 @@ def TirPlanMemory : Pass<"tir-plan-memory", "::mlir::ModuleOp"> {
     | Any other in a parallel loop | The scratch memory of each thread |
     | Any other | The workspace |
 
+    For a GPU, the workspace and the heap are on the device, and the host's stack is not used. A
+    buffer in a loop over threads goes to the thread's stack. Any other in a launch goes to registers
+    if each thread uses only the part whose first index is its own number, and else to shared memory.
+
     Buffers share memory unless they are live together, and take the most recently freed memory
     that fits, which is likely to be in the cache. A buffer is live from the first use of it or of
     a view of it to the last, and through any loop that uses it. A callee's workspace is live during
@@ -28,6 +32,7 @@ def TirPlanMemory : Pass<"tir-plan-memory", "::mlir::ModuleOp"> {
   let options = [
     ListOption<"measureAt", "measure-at", "std::string",
                "The sizes for the statistics, such as batch=8,length=128. Others are 1">,
+    Option<"reference", "reference", "bool", "false", "Plan for the host, whatever the target is">,
   ];
 }
 

@@ -3,6 +3,7 @@
 
 #include "mlir/IR/SymbolTable.h"
 
+#include "ir/gpu/launch.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/scope.h"
 #include "passes/memory/arena.h"
@@ -30,8 +31,9 @@ using StackUse = DenseMap<Operation *, int64_t>;
 /// Plans one function, whose callees are planned.
 class Planner {
 public:
-  Planner(FuncOp function, SymbolTable &symbols, StackUse &stackUse, int64_t &numSlots)
-      : function(function), symbols(symbols), stackUse(stackUse), numSlots(numSlots),
+  Planner(FuncOp function, SymbolTable &symbols, StackUse &stackUse, int64_t &numSlots,
+          const GpuDescription *gpu)
+      : function(function), symbols(symbols), stackUse(stackUse), numSlots(numSlots), gpu(gpu),
         liveness(function), sizes(llvm::from_range, function.getSymbols()) {}
 
   LogicalResult run() {
@@ -43,7 +45,14 @@ public:
     int64_t stack = 0;
     for (CallOp call : calls)
       stack = std::max(stack, stackUse.lookup(getCallee(call)));
-    stackUse[function] = fillStack(allocs, stack);
+    for (AllocOp alloc : allocs) {
+      alloc.removeMemoryAttr();
+      alloc.removeOffsetAttr();
+    }
+    if (gpu)
+      placeInLaunches(allocs);
+    else
+      stackUse[function] = fillStack(allocs, stack);
 
     // Calls come last, so that their brief memory lies above the results that outlive them.
     for (AllocOp alloc : allocs)
@@ -73,6 +82,16 @@ public:
 private:
   FuncOp getCallee(CallOp call) { return symbols.lookup<FuncOp>(call.getCallee()); }
 
+  /// The host's stack is out of a GPU's reach.
+  void placeInLaunches(ArrayRef<AllocOp> allocs) {
+    for (AllocOp alloc : allocs) {
+      if (getThreadLoop(alloc))
+        alloc.setMemory(Memory::Stack);
+      else if (getLaunch(alloc))
+        alloc.setMemory(isUsedPerThread(alloc, *gpu) ? Memory::Registers : Memory::Shared);
+    }
+  }
+
   /// Serves buffers in loops first, and small ones before large ones, since those are the
   /// accumulators that end up in registers. Returns the bytes of stack in use.
   static int64_t fillStack(MutableArrayRef<AllocOp> allocs, int64_t used) {
@@ -84,8 +103,6 @@ private:
     };
     SmallVector<Candidate> candidates;
     for (auto [position, alloc] : llvm::enumerate(allocs)) {
-      alloc.removeMemoryAttr();
-      alloc.removeOffsetAttr();
       bool outsideLoops = !alloc->getParentOfType<ForOp>();
       std::optional<int64_t> bytes = alloc.getType().getSizeInBytes().getConstant();
       if (bytes && *bytes >= 0 && !isResized(alloc) &&
@@ -199,6 +216,8 @@ private:
   StackUse &stackUse;
   /// No two functions share a slot of the heap.
   int64_t &numSlots;
+  /// Null if the host runs the blocks.
+  const GpuDescription *gpu;
   Liveness liveness;
   DenseSet<Expr> sizes;
   SmallVector<Request> workspace;
@@ -262,12 +281,14 @@ struct PlanMemory : impl::TirPlanMemoryBase<PlanMemory> {
     }
     SymbolTable symbols(module);
     FailureOr<SmallVector<FuncOp>> order = orderCalleesFirst(module, symbols);
-    if (failed(order))
+    FailureOr<TargetDescription> target = TargetDescription::ofOrDefault(module);
+    if (failed(order) || failed(target))
       return signalPassFailure();
     StackUse stackUse;
     int64_t numSlots = 0;
     for (FuncOp function : *order) {
-      Planner planner(function, symbols, stackUse, numSlots);
+      Planner planner(function, symbols, stackUse, numSlots,
+                      target->gpu && !reference ? &*target->gpu : nullptr);
       if (failed(planner.run()))
         return signalPassFailure();
       if (function.isPublic())

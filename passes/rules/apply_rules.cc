@@ -7,6 +7,7 @@
 #include "ir/annotations/verify.h"
 #include "passes/rules/cpu_rules.h"
 #include "passes/rules/passes.h"
+#include "passes/rules/placement.h"
 #include "passes/tir/checks.h"
 #include "support/remarks.h"
 #include "support/statistics.h"
@@ -53,12 +54,26 @@ static LogicalResult scheduleBlock(Schedule &schedule, BlockOp block,
   return success();
 }
 
+/// The blocks outside all loops, or for a GPU, outside all those that will be launches.
+static void collectBlocks(Region &region, const TargetDescription &target,
+                          SmallVectorImpl<BlockOp> &blocks) {
+  for (Operation &op : region.getOps()) {
+    if (auto block = dyn_cast<BlockOp>(op))
+      blocks.push_back(block);
+    else if (target.gpu && op.getNumRegions() > 0 && staysOnHost(&op))
+      for (Region &inner : op.getRegions())
+        collectBlocks(inner, target, blocks);
+  }
+}
+
 LogicalResult applyRules(Schedule &schedule, const TargetDescription &target) {
   // A rule may move, erase and add blocks, so each is looked for anew. Reducing blocks go first,
   // and take their fills and consumers along.
   DenseSet<BlockOp> seen;
   auto findNext = [&](bool reducing) -> BlockOp {
-    for (BlockOp block : schedule.getFunction().getOps<BlockOp>())
+    SmallVector<BlockOp> blocks;
+    collectBlocks(schedule.getFunction().getRegion(), target, blocks);
+    for (BlockOp block : blocks)
       if (!block.getVectorAxis() && (!reducing || block.getCombiner()) && seen.insert(block).second)
         return block;
     return {};

@@ -4,6 +4,7 @@
 #define TIR_PASSES_RULES_CPU_RULES_H_
 
 #include "ir/annotations/keys.h"
+#include "passes/rules/extents.h"
 #include "passes/rules/rule.h"
 
 namespace tir {
@@ -32,14 +33,6 @@ llvm::DenseMap<Expr, int64_t> honourTileSizes(BlockOp block);
 
 /// How many elements of the block's destination a vector holds.
 int64_t getLanes(BlockOp block, const TargetDescription &target);
-/// The most values that an axis has, or a guess if that is known only at run time.
-int64_t estimateExtent(BlockOp block, Expr axis);
-double countPoints(BlockOp block, llvm::ArrayRef<AxisAttr> axes);
-/// A load's indices without the reducing axes that have one value, as a depthwise convolution's
-/// has.
-llvm::SmallVector<Expr> getMovingIndices(LoadOp load);
-/// The index of an access in the innermost dimension of memory that has several elements, or null.
-Expr getInnermostIndex(BufferType type, llvm::ArrayRef<Expr> indices);
 
 /// Loops that visit an access's memory in order, one element at a time, over those of `axes` that
 /// it uses. They end with the axes that it does not use.

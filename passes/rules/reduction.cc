@@ -13,14 +13,9 @@ static constexpr int64_t kAccumulators = 4;
 
 /// The load that sweeps the most memory.
 static LoadOp findMainLoad(BlockOp block) {
-  auto countRead = [&](LoadOp load) {
-    return countPoints(block, llvm::filter_to_vector(block.getAxes(), [&](AxisAttr axis) {
-                         return llvm::any_of(load.getIndices(),
-                                             [&](Expr index) { return index.uses(axis.getVar()); });
-                       }));
-  };
   auto loads = block.getLoads();
-  return *llvm::max_element(loads, [&](LoadOp a, LoadOp b) { return countRead(a) < countRead(b); });
+  return *llvm::max_element(
+      loads, [](LoadOp a, LoadOp b) { return countPointsRead(a) < countPointsRead(b); });
 }
 
 /// The axis that moves fastest through the load's memory, if it fills enough of a vector; or else

@@ -43,36 +43,6 @@ int64_t getLanes(BlockOp block, const TargetDescription &target) {
   return std::clamp<int64_t>(llvm::bit_floor<uint64_t>(target.vectorBytes / widest), 1, 64);
 }
 
-int64_t estimateExtent(BlockOp block, Expr axis) {
-  static constexpr int64_t kUnknownExtent = 256;
-  std::optional<int64_t> bound =
-      getAnalyzerAt(block).getConstantUpperBound(block.getAxis(axis).getExtent());
-  return std::max<int64_t>(bound.value_or(kUnknownExtent), 1);
-}
-
-double countPoints(BlockOp block, ArrayRef<AxisAttr> axes) {
-  double points = 1;
-  for (AxisAttr axis : axes)
-    points *= estimateExtent(block, axis.getVar());
-  return points;
-}
-
-SmallVector<Expr> getMovingIndices(LoadOp load) {
-  Substitution fixed;
-  for (AxisAttr axis : load->getParentOfType<BlockOp>().getReducingAxes())
-    if (axis.getExtent().is(1))
-      fixed[axis.getVar()] = axis.getBegin();
-  return substitute(load.getIndices(), fixed);
-}
-
-Expr getInnermostIndex(BufferType type, ArrayRef<Expr> indices) {
-  SmallVector<LayoutDim> dims = type.getLayoutDims();
-  for (LayoutDim dim : llvm::reverse(dims))
-    if (!dim.getSize(type.getShape()[dim.dim]).is(1))
-      return indices[dim.dim];
-  return {};
-}
-
 SmallVector<TileLoop> getLoopsInMemoryOrder(BufferType type, ArrayRef<Expr> indices,
                                             ArrayRef<AxisAttr> axes) {
   SmallVector<TileLoop> loops;

@@ -18,13 +18,11 @@ mlir_library(
         "tensorize.cc",
         "tile.cc",
     ],
-    hdrs = [
-        "bind.h",
-        "schedule.h",
-    ],
+    hdrs = ["schedule.h"],
     visibility = ["//visibility:public"],
     deps = [
         "//ir/annotations",
+        "//ir/gpu",
         "//ir/tir",
         "//passes/analysis",
     ],

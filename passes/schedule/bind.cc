@@ -1,7 +1,6 @@
 // The primitive that gives a loop's iterations to the blocks or threads of a GPU.
 
-#include "passes/schedule/bind.h"
-
+#include "ir/gpu/launch.h"
 #include "ir/tir/scope.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/schedule.h"

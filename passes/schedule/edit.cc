@@ -29,13 +29,6 @@ SmallVector<Operation *> getStatementsTouching(ForOp loop, Value buffer) {
                                 [&](Operation *op) { return Effects(op).touches(buffer); });
 }
 
-bool needsCallingThread(Operation *op) {
-  auto assertion = dyn_cast<AssertOp>(op);
-  return (assertion && assertion.getValuesAttr()) ||
-         isa<CallOp, CallExternOp, PrintOp, ReadScalarOp, ReadSizesOp, ResizeOp, WhileOp,
-             WriteSizesOp>(op);
-}
-
 SmallVector<Expr> getVisibleSymbols(Operation *op) {
   SmallVector<Expr> symbols;
   for (; !isa<FuncOp>(op); op = op->getParentOp()) {

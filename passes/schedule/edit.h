@@ -3,6 +3,7 @@
 #ifndef TIR_PASSES_SCHEDULE_EDIT_H_
 #define TIR_PASSES_SCHEDULE_EDIT_H_
 
+#include "ir/gpu/launch.h"
 #include "passes/analysis/footprint.h"
 
 namespace tir {
@@ -15,9 +16,6 @@ llvm::SmallVector<mlir::Operation *> getStatementsBetween(mlir::Operation *first
                                                           mlir::Operation *last);
 /// The statements of the loop's own body that touch the buffer.
 llvm::SmallVector<mlir::Operation *> getStatementsTouching(ForOp loop, mlir::Value buffer);
-
-/// Whether this is a statement that cannot stand in a parallel loop.
-bool needsCallingThread(mlir::Operation *op);
 
 /// Every name that is bound where `op` stands.
 llvm::SmallVector<Expr> getVisibleSymbols(mlir::Operation *op);

@@ -2,7 +2,6 @@
 
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
-#include "passes/schedule/bind.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/schedule.h"
 

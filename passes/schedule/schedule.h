@@ -103,13 +103,15 @@ public:
   mlir::LogicalResult annotate(mlir::Operation *op, llvm::StringRef key, mlir::Attribute value);
   void removeAnnotation(BlockOp block, mlir::StringAttr key);
 
+  /// For a rule that has written other statements in place of this one. Nothing is proved.
+  void erase(mlir::Operation *op);
+
 private:
   mlir::LogicalResult refuse(mlir::Operation *obstacle, const llvm::Twine &reason);
   /// Records a step. An operand that no step has yielded is first found by its name.
   void record(llvm::StringRef name, llvm::ArrayRef<mlir::Operation *> operands,
               llvm::ArrayRef<mlir::NamedAttribute> attributes = {},
               llvm::ArrayRef<mlir::Operation *> results = {});
-  void erase(mlir::Operation *op);
 
   /// Names that no symbol, or no block, of the function has.
   Expr makeVariable(const llvm::Twine &hint);

@@ -32,6 +32,7 @@ mlir_library(
     deps = [
         ":passes_inc",
         "//ir/annotations",
+        "//ir/gpu",
         "//ir/tir",
         "//passes/analysis",
         "//passes/schedule",

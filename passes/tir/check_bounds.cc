@@ -1,5 +1,6 @@
 // Proves that indices and sizes lie in their bounds, or leaves a check for run time.
 
+#include "ir/gpu/launch.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/footprint.h"
 #include "passes/tir/checks.h"
@@ -56,6 +57,8 @@ public:
 
 private:
   LogicalResult check(Operation *op, Analyzer &analyzer) {
+    if (isProved(op) && !markAll)
+      return success();
     if (auto load = dyn_cast<LoadOp>(op)) {
       FailureOr<bool> proved = isInBounds({load, load.getBuffer(), load.getIndices()}, analyzer);
       load.setChecked(markAll || !proved.value_or(true));

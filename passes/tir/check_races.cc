@@ -1,6 +1,7 @@
 // Finds what would make a function's result depend on an order that it leaves open, or on memory
 // that nothing has written.
 
+#include "ir/gpu/launch.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
 #include "passes/tir/checks.h"
@@ -78,19 +79,24 @@ static LogicalResult checkWritten(FuncOp function) {
   return success();
 }
 
+static void checkIterations(ForOp loop) {
+  if (Value buffer = loop.isParallel() ? findRace(loop) : Value()) {
+    loop.emitWarning("loop ") << loop.getSymbol().str() << " runs in series: its iterations might "
+                              << "share elements of " << describeBuffer(buffer);
+    loop.setKind(LoopKind::Serial);
+  }
+}
+
 LogicalResult checkRaces(FuncOp function) {
-  if (function.walk([](BlockOp block) -> WalkResult { return checkPoints(block); })
-          .wasInterrupted())
-    return failure();
-  function.walk([](ForOp loop) {
-    if (Value buffer = loop.isParallel() ? findRace(loop) : Value()) {
-      loop.emitWarning("loop ") << loop.getSymbol().str()
-                                << " runs in series: its iterations might "
-                                << "share elements of " << describeBuffer(buffer);
-      loop.setKind(LoopKind::Serial);
-    }
+  WalkResult result = function.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+    if (isProved(op))
+      return WalkResult::skip();
+    if (auto loop = dyn_cast<ForOp>(op))
+      checkIterations(loop);
+    auto block = dyn_cast<BlockOp>(op);
+    return block ? checkPoints(block) : success();
   });
-  return checkWritten(function);
+  return result.wasInterrupted() ? failure() : checkWritten(function);
 }
 
 } // namespace tir

@@ -26,6 +26,7 @@ def main() -> int:
         help=f"names of cases, such as 'test_conv*', or of groups: {', '.join(GROUPS)}",
     )
     parser.add_argument("--reference", action="store_true", help="compile by the plain path")
+    parser.add_argument("--target", metavar="SPEC", help="compile for this target, such as opencl")
     parser.add_argument(
         "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases to run at a time"
     )
@@ -37,6 +38,7 @@ def main() -> int:
         parser.error("--jobs must be at least 1")
 
     flags = ["--reference"] if options.reference else []
+    flags += [f"--target={options.target}"] if options.target else []
     outcomes = {}
     with ThreadPoolExecutor(options.jobs) as pool:
         for case, outcome in zip(cases, pool.map(lambda c: run_case(c, flags), cases), strict=True):

@@ -1,5 +1,6 @@
 """Drives tir's tools as a user does, and compares their results with ONNX Runtime's."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,13 @@ import onnx
 import onnxruntime
 
 THREADS = [1, 2]
+
+GPU_TARGETS = {
+    "opencl": "opencl",
+    "mali": "opencl -device=mali",
+    "cuda": "cuda",
+    "cuda_all": "cuda -arch=sm_90a -shuffles=true -async-copies=true -tensor-cores=true -graphs=true",
+}
 
 
 def tool(*command):
@@ -47,6 +55,9 @@ class Compiled:
     def __init__(self, source, folder, *flags):
         self.folder = folder
         self.flags = []  # For tir-run.
+        self.threads = (
+            [1] if any(re.match("--target=(cuda|opencl)", str(f)) for f in flags) else THREADS
+        )
         self.path = folder / f"{Path(source).stem}.so"
         tool("tir-compile", source, *flags, "-o", self.path)
 
@@ -64,7 +75,7 @@ class Compiled:
     def check(self, feed, expected):
         """Asserts that the named inputs give the expected results on each number of threads."""
         shapes = {name: value.shape for name, value in feed.items()}
-        for threads in THREADS:
+        for threads in self.threads:
             for i, actual in enumerate(self.run(feed, len(expected), threads)):
                 assert_close(actual, expected[i], f"result {i} of {shapes} on {threads} threads")
 

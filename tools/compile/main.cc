@@ -22,6 +22,7 @@ constexpr StringLiteral kOverview =
     "Compiles an ONNX model, or IR of any stage, into a shared library that tir-run runs.";
 constexpr StringLiteral kExamples = R"(  tir-compile model.onnx -o model.so
   tir-compile model.onnx --target='cpu -mcpu=haswell' --dim=batch=1 -o model.so
+  tir-compile model.onnx --target='cuda -arch=sm_90' -o model.so
   tir-compile kernel.mlir --bind=w=weights.npy --dump-dir=stages -o kernel.so
 )";
 
@@ -54,7 +55,10 @@ int main(int argc, char **argv) {
                               cl::desc("The shared library to write"));
   cl::opt<std::string> target(
       "target", cl::cat(own), cl::value_desc("spec"),
-      cl::desc("Such as 'cpu -mcpu=haswell'. Default: the IR's own target, or this machine"));
+      cl::desc("Such as 'cpu -mcpu=haswell', 'cuda -arch=sm_90' or 'opencl'. Default: the IR's own "
+               "target, or this machine"));
+  cl::opt<std::string> host("host", cl::cat(own), cl::value_desc("spec"),
+                            cl::desc("The CPU that drives a GPU target. Default: any x86-64"));
   cl::list<std::string> dims("dim", cl::cat(own), cl::value_desc("NAME=N"),
                              cl::desc("Fix a symbolic dimension; others stay dynamic"));
   cl::list<std::string> bindings("bind", cl::cat(own), cl::value_desc("NAME=FILE.npy"),
@@ -94,7 +98,7 @@ int main(int argc, char **argv) {
   else
     result =
         run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings), reference,
-             dumpDir, level, schedule, llvm::to_vector(knobs), precision, parameters},
+             dumpDir, level, schedule, llvm::to_vector(knobs), precision, parameters, host},
             runner);
   return failed(result) ? 1 : 0;
 }

@@ -20,6 +20,8 @@ cc_binary(
         "options.h",
         "outputs.cc",
         "outputs.h",
+        "residence.cc",
+        "residence.h",
         "signals.cc",
         "signals.h",
     ],

@@ -40,7 +40,8 @@ runtime::External wrap(CFunction function) {
 } // namespace
 
 runtime::Result<runtime::Module> linkLibraries(const runtime::Module &module,
-                                               std::span<const std::string> paths) {
+                                               std::span<const std::string> paths,
+                                               const runtime::DeviceOptions &device) {
   std::vector<void *> libraries; // They stay loaded until the process ends.
   for (const std::string &path : paths) {
     // Without a slash, the loader would search the system's folders instead of this one.
@@ -65,7 +66,7 @@ runtime::Result<runtime::Module> linkLibraries(const runtime::Module &module,
     return error(
         "the artifact calls external functions that no library has: ", runtime::join(missing),
         "; pass a --library that defines ", runtime::join(missing, symbolName));
-  return module.link(externals);
+  return module.link(externals, device);
 }
 
 } // namespace tir::run

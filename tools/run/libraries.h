@@ -13,7 +13,8 @@ namespace tir::run {
 
 /// Makes an inspected module ready to be called. The first library that has a function gives it.
 runtime::Result<runtime::Module> linkLibraries(const runtime::Module &module,
-                                               std::span<const std::string> paths);
+                                               std::span<const std::string> paths,
+                                               const runtime::DeviceOptions &device);
 
 } // namespace tir::run
 

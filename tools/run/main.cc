@@ -21,6 +21,7 @@
 #include "tools/run/measure.h"
 #include "tools/run/options.h"
 #include "tools/run/outputs.h"
+#include "tools/run/residence.h"
 #include "tools/run/signals.h"
 
 namespace tir::run {
@@ -74,6 +75,9 @@ Status callFunction(const TirFunction &function, const Options &options,
   Result<std::vector<Tensor>> outputs = context.allocateOutputs(function, inputViews);
   TIR_RETURN_IF_ERROR(outputs.status());
   std::vector<DLTensor> outputViews = runtime::views(*outputs);
+  Residence residence;
+  if (options.onDevice)
+    TIR_RETURN_IF_ERROR(residence.moveIn(function, inputViews, outputViews));
 
   if (options.measures()) {
     TIR_RETURN_IF_ERROR(print(measure(context, function, inputViews, outputViews, options)));
@@ -81,6 +85,7 @@ Status callFunction(const TirFunction &function, const Options &options,
     context.setPrinter([](std::string_view line) { std::cout << line << std::flush; });
     TIR_RETURN_IF_ERROR(context.call(function, inputViews, outputViews));
   }
+  TIR_RETURN_IF_ERROR(residence.fetchOutputs());
   TIR_RETURN_IF_ERROR(context.collectOutputs(function, *outputs));
   if (options.outputs.empty() && !options.measures())
     return print(summariseOutputs(function, *outputs));
@@ -96,7 +101,9 @@ Status execute(const Options &options) {
   TIR_RETURN_IF_ERROR(module.status());
   if (options.describe)
     return print(describe(*module, options));
-  module = linkLibraries(*module, options.libraries);
+  module = linkLibraries(
+      *module, options.libraries,
+      {options.device.value_or(""), options.driver.value_or(""), options.kernelCache.value_or("")});
   TIR_RETURN_IF_ERROR(module.status());
   runtime::Context context(options.threads.value_or(0));
   module = loadParameters(*module, options, context);

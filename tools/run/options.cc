@@ -48,6 +48,12 @@ constexpr Flag kFlags[] = {
      "A shared library with external functions that the artifact calls. Repeatable"},
     {"threads", "N", Count{&Options::threads, 1, runtime::Context::kMaxThreads},
      "Default: the cores that this process may use"},
+    {"device", "N|NAME", &Options::device, "The GPU, by number or by a part of its name"},
+    {"driver", "FILE.so", &Options::driver, "The OpenCL or CUDA library. Default: the system's"},
+    {"kernel-cache", "FOLDER", &Options::kernelCache,
+     "Where built OpenCL programs are kept, or 'none'. Default: ~/.cache/tir/opencl"},
+    {"on-device", "", &Options::onDevice,
+     "Keep inputs and outputs on the GPU, so that no copy is timed"},
     {"benchmark", "", &Options::benchmark, "Time whole calls. Missing inputs are generated"},
     {"profile", "", &Options::profile, "Time each kernel. Missing inputs are generated"},
     {"dim", "NAME=N", &Options::dims, "A symbolic size of the generated inputs. Default: 1"},
@@ -168,7 +174,7 @@ std::string helpText() {
   std::string text = "Calls a function of an artifact that tir-compile made.\n\n"
                      "Usage: tir-run ARTIFACT.so [OPTIONS]\n\n";
   for (const Flag &flag : kFlags)
-    absl::StrAppendFormat(&text, "  %-22s%s\n", usage(flag), flag.help);
+    absl::StrAppendFormat(&text, "  %-23s%s\n", usage(flag), flag.help);
   return text + "\nExamples:\n"
                 "  tir-run model.so --input=x.npy --output=y.npy\n"
                 "  tir-run dense.so --input=a=a.npy --input=b=b.npy --input=bias=10\n"

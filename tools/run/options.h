@@ -22,6 +22,9 @@ struct Options {
   std::string artifact;
   std::optional<std::string> function;
   std::optional<std::string> parameters;
+  std::optional<std::string> device;
+  std::optional<std::string> driver;
+  std::optional<std::string> kernelCache;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> libraries;
@@ -31,6 +34,7 @@ struct Options {
   std::optional<int64_t> warmup;
   bool benchmark = false;
   bool profile = false;
+  bool onDevice = false;
   bool describe = false;
   bool json = false;
   bool help = false;

@@ -1,0 +1,24 @@
+load("//bazel:mlir.bzl", "mlir_library")
+
+mlir_library(
+    name = "cuda",
+    srcs = [
+        "cuda_target.cc",
+        "math_library.cc",
+        "math_library.h",
+        "ptx.cc",
+        "ptx.h",
+        "to_nvvm.cc",
+        "to_nvvm.h",
+    ],
+    hdrs = ["cuda_target.h"],
+    visibility = ["//driver:__subpackages__"],
+    deps = [
+        "//codegen:target",
+        "//codegen/cpu",
+        "//codegen/gpu",
+        "//lowering/upstream",
+        "//lowering/upstream:manifest",
+        "//runtime:abi",
+    ],
+)

@@ -1,0 +1,136 @@
+// Compiles kernels to PTX.
+
+#include "codegen/cuda/ptx.h"
+
+#include <mutex>
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+
+#include "codegen/cpu/to_llvm.h"
+#include "codegen/cuda/math_library.h"
+#include "codegen/cuda/to_nvvm.h"
+#include "codegen/gpu/kernels.h"
+#include "lowering/upstream/manifest.h"
+
+using namespace llvm;
+
+namespace tir::cuda {
+namespace {
+
+std::unique_ptr<TargetMachine> createMachine(StringRef arch) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  Triple triple("nvptx64-nvidia-cuda");
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  // PTX 7.1 converts bf16. A later architecture raises the version to its own least.
+  StringRef features = arch == "sm_80" ? "+ptx71" : "";
+  std::string unused;
+  return std::unique_ptr<TargetMachine>(TargetRegistry::lookupTarget(triple, unused)
+                                            ->createTargetMachine(triple, arch, features, options,
+                                                                  std::nullopt, std::nullopt,
+                                                                  CodeGenOptLevel::Aggressive));
+}
+
+void defineFail(Function &function) {
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  builder.CreateAtomicCmpXchg(function.getArg(0), builder.getInt32(0), function.getArg(1), Align(4),
+                              AtomicOrdering::Monotonic, AtomicOrdering::Monotonic,
+                              function.getContext().getOrInsertSyncScopeID("device"));
+  builder.CreateRetVoid();
+}
+
+/// Only what is never written is `noalias`: LLVM would move other accesses across barriers.
+void markKernel(Function &function, int64_t threads) {
+  function.setLinkage(Function::ExternalLinkage);
+  function.setCallingConv(CallingConv::PTX_Kernel);
+  function.addFnAttr("nvvm.reqntid", itostr(threads));
+  function.setConvergent();
+  for (Argument &argument : function.args()) {
+    if (!argument.getType()->isPointerTy())
+      continue;
+    argument.addAttr(Attribute::getWithAlignment(function.getContext(), Align(kDeviceAlignment)));
+    if (argument.onlyReadsMemory())
+      argument.addAttr(Attribute::NoAlias);
+  }
+}
+
+void markFunctions(Module &module, const cpu::DeviceCode &device) {
+  for (Function &function : module.getFunctionDefs()) {
+    function.setLinkage(Function::InternalLinkage);
+    function.setComdat(nullptr);
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
+  for (GlobalVariable &global : module.globals())
+    if (!global.getName().starts_with("llvm."))
+      global.setLinkage(GlobalValue::InternalLinkage);
+  for (const cpu::DeviceCode::Kernel &kernel : device.kernels)
+    markKernel(*module.getFunction(kernel.name), kernel.threads);
+}
+
+void optimize(Module &module, TargetMachine &machine) {
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.SLPVectorization = false;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(module, modules);
+}
+
+} // namespace
+
+mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const cpu::DeviceCode &device,
+                                          const PtxOptions &options) {
+  mlir::registerBuiltinDialectTranslation(*kernels.getContext());
+  mlir::registerLLVMDialectTranslation(*kernels.getContext());
+  mlir::registerNVVMDialectTranslation(*kernels.getContext());
+  if (failed(convertToNvvm(kernels)))
+    return failure();
+  LLVMContext context;
+  std::unique_ptr<Module> module = cpu::translateToLLVM(kernels, context);
+  if (!module)
+    return failure();
+
+  std::unique_ptr<TargetMachine> machine = createMachine(options.arch);
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  if (Function *fail = module->getFunction(gpu::kFailFunction))
+    defineFail(*fail);
+  if (Error error = linkMathLibrary(*module, options.libclc))
+    return mlir::emitError(mlir::UnknownLoc::get(kernels.getContext()), toString(std::move(error)));
+  markFunctions(*module, device);
+  optimize(*module, *machine);
+
+  SmallString<0> text;
+  {
+    raw_svector_ostream stream(text);
+    legacy::PassManager passes;
+    machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+    passes.run(*module);
+  }
+  return text.str().str();
+}
+
+} // namespace tir::cuda

@@ -1,0 +1,21 @@
+load("//bazel:mlir.bzl", "mlir_library")
+
+mlir_library(
+    name = "gpu",
+    srcs = [
+        "gpu_target.cc",
+        "kernels.cc",
+    ],
+    hdrs = [
+        "gpu_target.h",
+        "kernels.h",
+    ],
+    visibility = ["//codegen:__subpackages__"],
+    deps = [
+        "//codegen:target",
+        "//codegen/cpu",
+        "//lowering/upstream",
+        "//lowering/upstream:manifest",
+        "//runtime:abi",
+    ],
+)

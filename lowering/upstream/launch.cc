@@ -1,0 +1,226 @@
+// Emits a launch as a `gpu.launch`, whose body every thread runs.
+
+#include "lowering/upstream/launch.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include "ir/gpu/launch.h"
+#include "lowering/upstream/access.h"
+#include "lowering/upstream/manifest.h"
+#include "lowering/upstream/point.h"
+
+using namespace mlir;
+
+namespace tir::upstream {
+namespace {
+
+/// Gives the loops their values in the iteration of this number. That over x is the fastest, and of
+/// two with one id, the inner.
+void defineLoops(Scope &scope, ArrayRef<ForOp> loops, Value number) {
+  Emitter &emitter = scope.getEmitter();
+  SmallVector<ForOp> sorted;
+  for (ForOp loop : loops)
+    sorted.insert(llvm::find_if(sorted, [&](ForOp x) { return getGpuId(x) >= getGpuId(loop); }),
+                  loop);
+  for (ForOp loop : sorted) {
+    Expr extent = scope.resolve(loop.getExtent());
+    Value value = number;
+    if (loop != sorted.back()) {
+      value = arith::RemUIOp::create(emitter, number, scope.emit(extent));
+      number = arith::DivUIOp::create(emitter, number, scope.emit(extent));
+    }
+    emitter.define(loop.getSymbol(), extent.is(1) ? extent - 1 : scope.bindCounter(extent, value));
+  }
+}
+
+bool hasAsyncCopies(ForOp launch, const GpuDescription &gpu) {
+  auto find = [](BlockOp block) -> WalkResult {
+    return failure(asksFor(block, Instruction::AsyncCopy));
+  };
+  return gpu.hasAsyncCopies && launch.walk(find).wasInterrupted();
+}
+
+void checkLimits(Emitter &emitter, ForOp launch, const Kernel &kernel) {
+  const GpuDescription &gpu = *emitter.target.gpu;
+  auto check = [&](int64_t used, int64_t limit, StringRef what, StringRef remedy) {
+    if (used <= limit)
+      return;
+    emitter.hasFailed = true;
+    launch.emitError("each group of this launch needs ")
+        << used << " " << what << ", but the target allows " << limit << "; " << remedy;
+  };
+  check(kernel.threads, gpu.maxThreads, "threads", "bind shorter loops to threads");
+  check(kernel.sharedBytes, gpu.sharedBytes, "bytes of shared memory", "use smaller tiles");
+}
+
+/// Each step exchanges with the thread whose number differs in one bit.
+bool emitShuffle(Scope &scope, BlockOp block) {
+  Emitter &emitter = scope.getEmitter();
+  std::optional<Shuffle> shuffle = Shuffle::match(block, *emitter.target.gpu);
+  if (!shuffle)
+    return false;
+  Scope inner = scope.nest();
+  emitter.define(block.getAxes().front().getVar(), mod(emitter.kernel->thread, shuffle->lanes));
+  auto join = [&](Value a, Value b) {
+    return combine(emitter, emitter.getLoc(), *block.getCombiner(), a, b,
+                   block.getDestination().getType().getElementType());
+  };
+  Value total = evaluateBlock(inner, block, {}).front();
+  for (int64_t distance = shuffle->lanes / 2; distance > 0; distance /= 2)
+    total = join(total, gpu::ShuffleOp::create(emitter, total, distance,
+                                               emitter.target.gpu->warpSize, gpu::ShuffleMode::XOR)
+                            .getShuffleResult());
+  storeDestinations(inner, block, {}, join(loadDestinations(inner, block, {}).front(), total));
+  return true;
+}
+
+/// The copy ends at the next barrier, so its own loop over threads must not read the tile.
+bool isReadBeforeBarrier(BlockOp copy) {
+  return llvm::any_of(copy.getDestination().getUsers(), [&](Operation *user) {
+    auto writer = dyn_cast<BlockOp>(user);
+    return isa<ViewOp>(user) ||
+           (getThreadLoop(copy)->isAncestor(user) && (!writer || writer.getCombiner()));
+  });
+}
+
+bool emitAsyncCopy(Scope &scope, BlockOp block) {
+  Emitter &emitter = scope.getEmitter();
+  auto load = block.getYielded().front().getDefiningOp<LoadOp>();
+  auto tile = block.getDestination().getDefiningOp<AllocOp>();
+  SmallVector<AxisAttr> axes = block.getAxes();
+  if (!emitter.kernel->hasAsyncCopies || !load || load.getChecked() || block.getChecked() ||
+      block.getCombiner() || block.getYielded().size() != 1 || axes.size() > 1 || !tile ||
+      tile.getMemory() != Memory::Shared || !getThreadLoop(block) || isReadBeforeBarrier(block) ||
+      load.getType().isInteger(1))
+    return false;
+  Operation *source = getUnderlyingBuffer(load.getBuffer()).getDefiningOp();
+  int64_t width = axes.empty() ? 1 : axes.front().getExtent().getConstant().value_or(0);
+  int64_t bytes = width * getElementBytes(load.getType());
+  if ((source && getLaunch(source)) || (bytes != 4 && bytes != 8 && bytes != 16))
+    return false;
+
+  if (!axes.empty())
+    emitter.define(axes.front().getVar(), scope.resolve(axes.front().getBegin()) + emitter.lane);
+  Lanes lanes{width, width};
+  Elements from(scope, load.getBuffer(), load.getIndices(), lanes);
+  Elements to(scope, tile, block.getIndices(), lanes);
+  if (!from.isAlignedVector() || !to.isAlignedVector())
+    return false;
+  Value target = to.emitOffset(0), first = from.emitOffset(0);
+  nvgpu::DeviceAsyncCopyOp::create(emitter, emitter.getType<nvgpu::DeviceAsyncTokenType>(),
+                                   to.getMemory(), target, from.getMemory(), first,
+                                   emitter.getIndexAttr(width), /*srcElements=*/Value(),
+                                   /*bypassL1=*/bytes == 16 ? emitter.getUnitAttr() : UnitAttr());
+  return true;
+}
+
+bool mayFail(Operation *op) {
+  auto load = dyn_cast<LoadOp>(op);
+  auto block = dyn_cast<BlockOp>(op);
+  return isa<LetOp, AssertOp>(op) || (load && load.getChecked()) || (block && block.getChecked());
+}
+
+} // namespace
+
+void emitLaunch(Scope &scope, ForOp launch, EmitStatements emitStatements) {
+  Emitter &emitter = scope.getEmitter();
+  SmallVector<ForOp> groups = getGroupLoops(launch);
+  int64_t threads = countThreads(launch);
+  Value one = scope.emit(1), groupCount = one, threadCount = scope.emit(threads);
+  for (ForOp loop : groups) {
+    Expr extent = scope.resolve(max(loop.getExtent(), 0));
+    if (extent.is(0))
+      return;
+    groupCount = emitter.createOrFold<arith::MulIOp>(groupCount, scope.emit(extent));
+  }
+  auto op = gpu::LaunchOp::create(emitter, groupCount, one, one, threadCount, one, one);
+
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPointToEnd(&op.getBody().front());
+  Scope inner = scope.nestWithSymbolsOnly();
+  defineLoops(inner, groups, op.getBlockIds().x);
+  Kernel kernel{op, inner.bindCounter(emitter.lane.withValue(threads), op.getThreadIds().x),
+                threads, hasAsyncCopies(launch, *emitter.target.gpu)};
+  llvm::SaveAndRestore frame(emitter.frame, &op.getBody().front());
+  llvm::SaveAndRestore current(emitter.kernel, &kernel);
+  if (groups.empty())
+    emitThreadLoops(inner, launch, emitStatements);
+  else
+    emitStatements(inner, *groups.back().getBody());
+  gpu::TerminatorOp::create(emitter);
+  checkLimits(emitter, launch, kernel);
+}
+
+void emitThreadLoops(Scope &scope, ForOp outermost, EmitStatements emitStatements) {
+  Kernel &kernel = *scope.getEmitter().kernel;
+  SmallVector<ForOp> loops = getThreadLoops(outermost);
+  llvm::SaveAndRestore inThread(kernel.isInThread, true);
+  Expr count = kernel.thread.withValue(1);
+  for (ForOp loop : loops)
+    count = count * max(loop.getExtent(), 0);
+  scope.branch(count - kernel.thread - 1, [&](Scope &active) {
+    Scope inner = active.nest();
+    if (loops.size() == 1)
+      scope.getEmitter().define(outermost.getSymbol(), kernel.thread);
+    else
+      defineLoops(inner, loops, inner.emit(kernel.thread));
+    emitStatements(inner, *loops.back().getBody());
+    return Values();
+  });
+}
+
+void emitInFirstThread(Scope &scope, function_ref<void(Scope &)> body) {
+  Kernel &kernel = *scope.getEmitter().kernel;
+  llvm::SaveAndRestore inThread(kernel.isInThread, true);
+  scope.branch(-kernel.thread, [&](Scope &inner) {
+    body(inner);
+    return Values();
+  });
+}
+
+void emitBarrier(Emitter &emitter) {
+  if (!emitter.kernel || emitter.kernel->isInThread)
+    return;
+  if (emitter.kernel->hasAsyncCopies) {
+    Value all = nvgpu::DeviceAsyncCreateGroupOp::create(
+        emitter, emitter.getType<nvgpu::DeviceAsyncTokenType>(), ValueRange());
+    nvgpu::DeviceAsyncWaitOp::create(emitter, all, /*numGroups=*/IntegerAttr());
+  }
+  gpu::BarrierOp::create(emitter);
+}
+
+Value allocateShared(Emitter &emitter, int64_t elements, Type storageType) {
+  emitter.kernel->sharedBytes +=
+      int64_t(llvm::alignTo(elements * getElementBytes(storageType), kDeviceAlignment));
+  auto type = MemRefType::get(elements, storageType, MemRefLayoutAttrInterface(),
+                              emitter.getI64IntegerAttr(kSharedMemorySpace));
+  return cast<gpu::LaunchOp>(emitter.kernel->launch)
+      .addWorkgroupAttribution(type, emitter.getLoc());
+}
+
+void isolateFailures(Scope &scope, Operation *statement, function_ref<void(Scope &)> body) {
+  Emitter &emitter = scope.getEmitter();
+  if (statement->getNumRegions() == 0 ||
+      !statement->walk([](Operation *op) -> WalkResult { return failure(mayFail(op)); })
+           .wasInterrupted())
+    return body(scope);
+  auto region = scf::ExecuteRegionOp::create(emitter, TypeRange());
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.createBlock(&region.getRegion());
+  Scope inner = scope.nest();
+  body(inner);
+  scf::YieldOp::create(emitter);
+}
+
+bool emitInstruction(Scope &scope, BlockOp block) {
+  if (asksFor(block, Instruction::AsyncCopy))
+    return emitAsyncCopy(scope, block);
+  return asksFor(block, Instruction::Matrix) ? emitMatrixProduct(scope, block)
+                                             : emitShuffle(scope, block);
+}
+
+} // namespace tir::upstream

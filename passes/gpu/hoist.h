@@ -1,0 +1,17 @@
+// Moves out of launches the buffers that fit neither in a thread nor in a group's shared memory.
+
+#ifndef TIR_PASSES_GPU_HOIST_H_
+#define TIR_PASSES_GPU_HOIST_H_
+
+#include "ir/target/description.h"
+#include "ir/tir/ops.h"
+
+namespace tir::gpu {
+
+/// Each becomes a buffer before its launch, with a part for each group or thread. One of a bounded
+/// size that a schedule has given to a group stays. Constants move out as they are.
+mlir::LogicalResult hoistLargeBuffers(FuncOp function, const GpuDescription &gpu);
+
+} // namespace tir::gpu
+
+#endif // TIR_PASSES_GPU_HOIST_H_

@@ -1,0 +1,28 @@
+// The passes that finish a module for a GPU. For any other target they do nothing.
+
+include "mlir/Pass/PassBase.td"
+
+def TirMapToGpu : Pass<"tir-map-to-gpu", "::mlir::ModuleOp"> {
+  let summary = "Makes a launch of every statement that no rule or schedule has given to the GPU";
+  let description = [{
+    | Statement | Runs |
+    |---|---|
+    | A block | One point, or one vector of points, in each thread |
+    | A branch, or a loop around a call, a launch or a large block | On the host, with launches inside |
+    | Other loops, around blocks of fewer than 32 points | One iteration of the outermost parallel loops in each thread |
+    | Other loops | One such iteration in each group, whose threads share each wide block |
+
+    A buffer in a launch moves out of it, with a part for each group or thread, if its size has no
+    constant bound or it takes more than 4 KB of a thread.
+  }];
+}
+
+def TirInsertBarriers : Pass<"tir-insert-barriers", "::mlir::ModuleOp"> {
+  let summary = "Separates the loops over a group's threads that use one buffer";
+  let description = [{
+    Replaces any earlier barriers. One stands before a statement that writes what an earlier one has
+    used, or uses what it has written, also in the iteration before. Elements whose first index is
+    the thread's own number need none, nor do two stages of a buffer, whose first indices are such as
+    `k mod 2` and `(k + 1) mod 2`. All threads of a group reach every barrier.
+  }];
+}

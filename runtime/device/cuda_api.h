@@ -1,0 +1,67 @@
+// The part of CUDA's driver API that the runtime uses, so that it builds without the toolkit.
+
+#ifndef TIR_RUNTIME_DEVICE_CUDA_API_H_
+#define TIR_RUNTIME_DEVICE_CUDA_API_H_
+
+#include <cstddef>
+
+namespace tir::runtime::cuda {
+
+/// A CUresult, which is 0 after success.
+using Code = int;
+/// A context, module, function, stream or graph.
+using Handle = void *;
+using Address = unsigned long long;
+
+constexpr Code kOutOfMemory = 2;
+constexpr Code kNoDevice = 100;
+constexpr Code kUnsupportedPtxVersion = 222;
+
+constexpr int kCapabilityMajor = 75;
+constexpr int kCapabilityMinor = 76;
+constexpr int kJitErrorLog = 5;
+constexpr int kJitErrorLogBytes = 6;
+constexpr unsigned kStreamNonBlocking = 1;
+constexpr int kCaptureThreadLocal = 1;
+
+/// `F(name, parameters...)`, with the names that the library exports from CUDA 11.4 on.
+#define TIR_CUDA_FUNCTIONS(F)                                                                      \
+  F(cuInit, unsigned)                                                                              \
+  F(cuGetErrorString, Code, const char **)                                                         \
+  F(cuDeviceGetCount, int *)                                                                       \
+  F(cuDeviceGet, int *, int)                                                                       \
+  F(cuDeviceGetName, char *, int, int)                                                             \
+  F(cuDeviceGetAttribute, int *, int, int)                                                         \
+  F(cuDevicePrimaryCtxRetain, Handle *, int)                                                       \
+  F(cuDevicePrimaryCtxRelease_v2, int)                                                             \
+  F(cuCtxPushCurrent_v2, Handle)                                                                   \
+  F(cuCtxPopCurrent_v2, Handle *)                                                                  \
+  F(cuModuleLoadDataEx, Handle *, const void *, unsigned, int *, void **)                          \
+  F(cuModuleUnload, Handle)                                                                        \
+  F(cuModuleGetFunction, Handle *, Handle, const char *)                                           \
+  F(cuMemAlloc_v2, Address *, size_t)                                                              \
+  F(cuMemFree_v2, Address)                                                                         \
+  F(cuMemcpyHtoDAsync_v2, Address, const void *, size_t, Handle)                                   \
+  F(cuMemcpyDtoHAsync_v2, void *, Address, size_t, Handle)                                         \
+  F(cuMemcpyDtoDAsync_v2, Address, Address, size_t, Handle)                                        \
+  F(cuStreamCreate, Handle *, unsigned)                                                            \
+  F(cuStreamDestroy_v2, Handle)                                                                    \
+  F(cuStreamSynchronize, Handle)                                                                   \
+  F(cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+    Handle, void **, void **)                                                                      \
+  F(cuStreamBeginCapture_v2, Handle, int)                                                          \
+  F(cuStreamEndCapture, Handle, Handle *)                                                          \
+  F(cuGraphInstantiateWithFlags, Handle *, Handle, unsigned long long)                             \
+  F(cuGraphLaunch, Handle, Handle)                                                                 \
+  F(cuGraphExecDestroy, Handle)                                                                    \
+  F(cuGraphDestroy, Handle)
+
+struct Api {
+#define TIR_DECLARE(name, ...) Code (*name)(__VA_ARGS__);
+  TIR_CUDA_FUNCTIONS(TIR_DECLARE)
+#undef TIR_DECLARE
+};
+
+} // namespace tir::runtime::cuda
+
+#endif // TIR_RUNTIME_DEVICE_CUDA_API_H_

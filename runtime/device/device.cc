@@ -1,0 +1,40 @@
+// What the drivers have in common.
+
+#include "runtime/device/device.h"
+
+#include <algorithm>
+#include <cctype>
+#include <vector>
+
+namespace tir::runtime {
+
+Result<size_t> chooseDevice(std::span<const std::string> names, const DeviceOptions &options,
+                            size_t usual) {
+  const std::string &asked = options.device;
+  if (asked.empty())
+    return usual;
+  auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  bool isNumber = asked.find_first_not_of("0123456789") == std::string::npos;
+  std::vector<std::string> listed;
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (isNumber ? asked == std::to_string(index)
+                 : !std::ranges::search(names[index], asked, {}, lower, lower).empty())
+      return index;
+    listed.push_back(concat(index, " (", names[index], ")"));
+  }
+  return error("there is no device '", asked, "'; choose from: ", join(listed));
+}
+
+Result<DeviceMemory> DeviceMemory::allocate(const std::shared_ptr<Device> &device, int64_t bytes) {
+  Result<DeviceAddress> address = device->allocate(std::max<int64_t>(bytes, 1));
+  TIR_RETURN_IF_ERROR(address.status());
+  DeviceMemory memory;
+  memory.size = bytes;
+  memory.start = {new DeviceAddress(*address), [device](const DeviceAddress *own) {
+                    device->release(*own);
+                    delete own;
+                  }};
+  return memory;
+}
+
+} // namespace tir::runtime

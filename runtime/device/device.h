@@ -1,0 +1,92 @@
+// What the runtime needs of a device and its driver.
+
+#ifndef TIR_RUNTIME_DEVICE_DEVICE_H_
+#define TIR_RUNTIME_DEVICE_DEVICE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "dlpack/dlpack.h"
+
+#include "runtime/abi.h"
+#include "runtime/status.h"
+
+namespace tir::runtime {
+
+/// Code may add offsets to one, but only the device can follow it. It is never 0.
+using DeviceAddress = uint64_t;
+
+struct DeviceOptions {
+  /// A device's number, or a part of its name. By default the first GPU, or else the first device.
+  std::string device;
+  /// The driver's shared library, if it is not the system's.
+  std::string driver;
+  /// The folder that keeps built OpenCL programs, or "none". By default the user's cache.
+  std::string cache;
+};
+
+/// Runs work in the order in which it is given. One thread uses it at a time.
+class Queue {
+public:
+  virtual ~Queue() = default;
+
+  /// Has a word for each letter of the kernel's arguments.
+  virtual Status launch(int64_t kernel, int64_t groups, std::span<const uint64_t> words) = 0;
+  /// The host's memory is done with when these return.
+  virtual Status write(DeviceAddress to, const void *from, int64_t bytes) = 0;
+  virtual Status read(void *to, DeviceAddress from, int64_t bytes) = 0;
+  virtual Status copy(DeviceAddress to, DeviceAddress from, int64_t bytes) = 0;
+
+  /// Hands all work to the device, and with `finish`, waits for it too.
+  virtual Status submit() = 0;
+  virtual Status finish() = 0;
+  /// Gives later work to a stream of the caller's, or back to the queue's own.
+  virtual Status useStream(std::optional<void *> stream) = 0;
+};
+
+/// A device with one artifact's kernels. Any thread may use it.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// How DLPack knows its memory.
+  virtual DLDevice id() const = 0;
+  /// At least 1 byte, at a multiple of TIR_ALIGNMENT.
+  virtual Result<DeviceAddress> allocate(int64_t bytes) = 0;
+  virtual void release(DeviceAddress address) = 0;
+  /// The device must outlive it.
+  virtual Result<std::unique_ptr<Queue>> createQueue() = 0;
+};
+
+/// The code must outlive the device.
+Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const DeviceOptions &options);
+Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code, const DeviceOptions &options);
+
+/// The position among `names` of the device that the options ask for, or else `usual`.
+Result<size_t> chooseDevice(std::span<const std::string> names, const DeviceOptions &options,
+                            size_t usual);
+
+/// Memory of a device, which it keeps alive.
+class DeviceMemory {
+public:
+  DeviceMemory() = default;
+  static Result<DeviceMemory> allocate(const std::shared_ptr<Device> &device, int64_t bytes);
+
+  DeviceAddress address() const { return start ? *start : 0; }
+  int64_t bytes() const { return size; }
+  /// As DLPack and generated code hold an address.
+  void *pointer(int64_t offset = 0) const {
+    return reinterpret_cast<void *>(address() + offset); // NOLINT(performance-no-int-to-ptr)
+  }
+
+private:
+  std::shared_ptr<const DeviceAddress> start;
+  int64_t size = 0;
+};
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_DEVICE_DEVICE_H_

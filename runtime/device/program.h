@@ -1,0 +1,42 @@
+// An artifact on its device.
+
+#ifndef TIR_RUNTIME_DEVICE_PROGRAM_H_
+#define TIR_RUNTIME_DEVICE_PROGRAM_H_
+
+#include <memory>
+
+#include "runtime/abi.h"
+#include "runtime/device/device.h"
+
+namespace tir::runtime {
+
+/// The built kernels and the weights. It never changes, and any thread may use it.
+class DeviceProgram {
+public:
+  /// `need` is the descriptor's requirement of a device.
+  static Result<std::shared_ptr<const DeviceProgram>>
+  load(std::shared_ptr<const TirDescriptor> descriptor, const TirRequirement &need,
+       const DeviceOptions &options);
+
+  /// Keeps the artifact's code loaded, but not its weights on the device.
+  const std::shared_ptr<Device> &device() const { return opened; }
+  const TirDeviceCode &code() const { return *kernels; }
+
+  /// An address that generated code gives, with one in the artifact's weights moved to their copy.
+  DeviceAddress translate(uint64_t address) const;
+
+  Result<DeviceMemory> upload(const void *data, int64_t bytes) const;
+  Status download(void *to, const DeviceMemory &memory) const;
+
+private:
+  std::shared_ptr<Device> opened;
+  const TirDeviceCode *kernels = nullptr;
+  uint64_t weightsOnHost = 0;
+  DeviceMemory weights;
+};
+
+bool isKnownDriver(const TirRequirement &need);
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_DEVICE_PROGRAM_H_

@@ -1,0 +1,74 @@
+// What a context keeps on a device for the calls of one module.
+
+#ifndef TIR_RUNTIME_DEVICE_SESSION_H_
+#define TIR_RUNTIME_DEVICE_SESSION_H_
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/device/program.h"
+#include "runtime/external.h"
+#include "runtime/heap.h"
+
+namespace tir::runtime {
+
+class DeviceSession {
+public:
+  static Result<std::unique_ptr<DeviceSession>>
+  start(const std::shared_ptr<const DeviceProgram> &program);
+  ~DeviceSession();
+
+  /// Null once the module is gone.
+  const DeviceProgram *getProgram() const { return owner.expired() ? nullptr : program; }
+
+  /// Copies inputs to the device unless they are there, and sets the `arguments` that are tensors.
+  Status beginCall(const TirFunction &function, std::span<const DLTensor> inputs,
+                   std::span<const DLTensor> outputs, std::span<void *> arguments,
+                   int64_t workspaceBytes, std::optional<void *> stream);
+  void *getWorkspace() const { return workspace.pointer(); }
+  /// Brings the results to the outputs, and those whose shapes were found to the heap.
+  Status endCall(const TirFunction &function, std::span<const DLTensor> outputs, const Heap &heap);
+  /// Waits for the kernels, and returns the first of their checks that failed, or any other error.
+  Status finish();
+
+  /// These implement the members of TirCall.
+  Status launch(int64_t kernel, int64_t groups, const uint64_t *words);
+  Status read(void *to, uint64_t from, int64_t bytes);
+  Status write(uint64_t to, const void *from, int64_t bytes);
+  Result<std::byte *> reserve(int64_t slot, int64_t bytes);
+  Result<std::byte *> resizeOutput(int64_t output, int64_t bytes);
+
+  /// Runs a function of the host on copies of tensors that are on the device.
+  Status callOnHost(const External &function, std::span<const DLTensor> inputs,
+                    std::span<const DLTensor> outputs);
+
+private:
+  explicit DeviceSession(const std::shared_ptr<const DeviceProgram> &program)
+      : owner(program), program(program.get()), device(program->device()) {}
+
+  Status grow(DeviceMemory &memory, int64_t bytes, bool keepsContents);
+  Result<std::byte *> growSlot(std::vector<DeviceMemory> &slots, int64_t slot, int64_t bytes);
+  Status checkFailures();
+
+  std::weak_ptr<const DeviceProgram> owner;
+  const DeviceProgram *program;
+  std::shared_ptr<Device> device;
+  std::unique_ptr<Queue> queue;
+  bool usesCallersStream = false;
+
+  DeviceMemory workspace, staging, failure;
+  /// Whether a kernel that has checks has been queued since `failure` was read.
+  bool mayHaveFailed = false;
+  /// The text of the first check that failed in this call.
+  const char *failedCheck = nullptr;
+  std::vector<DeviceMemory> slots, foundOutputs;
+  /// Where each output lies in `staging`, or 0.
+  std::vector<DeviceAddress> stagedOutputs;
+  std::vector<uint64_t> launchWords;
+};
+
+} // namespace tir::runtime
+
+#endif // TIR_RUNTIME_DEVICE_SESSION_H_

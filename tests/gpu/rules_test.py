@@ -1,0 +1,39 @@
+"""Every GPU rule gives NumPy's results at ragged and dynamic sizes, and keeps out of its own way."""
+
+import dataclasses
+import os
+
+import pytest
+
+from benchmarks.gpu.checks import CHECKS, suits
+from benchmarks.gpu.program import CUDA_EXTRAS, tool
+
+# Oclgrind reports races, accesses out of bounds and divergent barriers, and any report fails a test.
+OCLGRIND = ["oclgrind", "--data-races", "--check-api", "tir-run", "--kernel-cache=none"]
+# The target, and what runs its artifacts. CUDA's run on the simulator.
+WAYS = {
+    "oclgrind": ("opencl", OCLGRIND),
+    "oclgrind_mali": ("opencl -device=mali", OCLGRIND),
+    "cuda": ("cuda", ["tir-run"]),
+    "cuda_extras": (f"cuda -arch=sm_90a {CUDA_EXTRAS}", ["tir-run", "--on-device"]),
+    "cuda_tf32": (f"cuda -tf32=true {CUDA_EXTRAS}", ["tir-run"]),
+}
+CHOSEN = os.environ.get("TIR_TEST_WAYS", ",".join(WAYS)).split(",")
+
+
+@pytest.fixture(params=CHECKS, ids=lambda check: check.name)
+def check(request, tmp_path):
+    (tmp_path / "check.mlir").write_text(request.param.program.text())
+    return request.param
+
+
+@pytest.mark.parametrize("way", CHOSEN)
+def test_results(check, way, tmp_path):
+    spec, runner = WAYS[way]
+    if not suits(check, spec) or ("tf32" in way and check.rule not in ("contraction", "attention")):
+        pytest.skip("it is not for this target")
+    # The inputs are exact in TF32, but the weights of attention are not.
+    if "tf32" in way and check.rule == "attention" and check.program.dtype == "f32":
+        check = dataclasses.replace(check, precision="f16")
+    tool("tir-compile", tmp_path / "check.mlir", f"--target={spec}", "-o", tmp_path / "check.so")
+    check.verify([*runner, tmp_path / "check.so"], tmp_path)

@@ -1,0 +1,271 @@
+// NVIDIA's driver API on the simulator. Work in a stream runs only when something waits for it, and
+// a call fails if it breaks a rule of the API's manual.
+//
+// The environment describes the machine: SIMULATED_DEVICES lists each device's compute capability,
+// as in "90,70", and SIMULATED_BYTES limits their memory. With SIMULATED_LOG, that file gets the
+// name of each call that succeeds. With SIMULATED_FAILURE=N, the call of that number fails.
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <mutex>
+#include <source_location>
+#include <utility>
+
+#include "runtime/device/cuda_api.h"
+#include "tests/gpu/simulator/machine.h"
+
+using namespace simulator;
+using namespace tir::runtime::cuda;
+
+namespace {
+
+constexpr Code kInvalidContext = 201, kInvalidPtx = 218, kLaunchFailed = 719, kUnknown = 999;
+
+using Work = std::vector<std::function<void()>>;
+
+struct Stream {
+  Work work, recorded;
+  bool isRecording = false;
+};
+
+struct Kernel {
+  const Module &module;
+  const Function &function;
+};
+
+struct LoadedModule {
+  Module module;
+  std::map<std::string, Kernel> kernels;
+};
+
+std::string getSetting(const char *name, const char *usual) {
+  const char *value = std::getenv(name);
+  return value ? value : usual;
+}
+
+std::vector<std::string> getDevices() { return split(getSetting("SIMULATED_DEVICES", "90"), ','); }
+
+std::mutex mutex;
+GlobalMemory memory;
+Stream defaultStream;
+int64_t numCalls = 0;
+thread_local int contextDepth = 0;
+
+void require(bool holds, const char *rule) {
+  if (!holds)
+    throw Fault(rule);
+}
+
+template <typename Body>
+Code anywhere(Body body, std::source_location caller = std::source_location::current()) {
+  std::scoped_lock lock(mutex);
+  if (std::to_string(++numCalls) == getSetting("SIMULATED_FAILURE", ""))
+    return kUnknown;
+  try {
+    if constexpr (std::is_void_v<decltype(body())>)
+      body();
+    else if (Code code = body())
+      return code;
+  } catch (const Fault &fault) {
+    std::cerr << "simulator: " << caller.function_name() << ": " << fault.what() << "\n";
+    return kLaunchFailed;
+  }
+  if (const char *log = std::getenv("SIMULATED_LOG"))
+    std::ofstream(log, std::ios::app) << caller.function_name() << "\n";
+  return 0;
+}
+
+template <typename Body>
+Code inContext(Body body, std::source_location caller = std::source_location::current()) {
+  return contextDepth > 0 ? anywhere(body, caller) : kInvalidContext;
+}
+
+Stream &getStream(Handle stream) { return stream ? *static_cast<Stream *>(stream) : defaultStream; }
+
+Code enqueue(Handle handle, std::function<void()> step,
+             std::source_location caller = std::source_location::current()) {
+  Stream &stream = getStream(handle);
+  return inContext([&] { (stream.isRecording ? stream.recorded : stream.work).push_back(step); },
+                   caller);
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+Code cuInit(unsigned) {
+  return anywhere([] { return getDevices().empty() ? kNoDevice : 0; });
+}
+
+Code cuGetErrorString(Code, const char **text) {
+  *text = "a simulated error";
+  return 0;
+}
+
+Code cuDeviceGetCount(int *count) {
+  return anywhere([&] { *count = int(getDevices().size()); });
+}
+
+Code cuDeviceGet(int *device, int ordinal) {
+  return anywhere([&] { *device = ordinal; });
+}
+
+Code cuDeviceGetName(char *name, int size, int device) {
+  return anywhere([&] { (void)std::snprintf(name, size, "Simulated GPU %c", 'A' + device); });
+}
+
+Code cuDeviceGetAttribute(int *value, int attribute, int device) {
+  int capability = std::stoi(getDevices().at(device));
+  return anywhere(
+      [&] { *value = attribute == kCapabilityMajor ? capability / 10 : capability % 10; });
+}
+
+Code cuDevicePrimaryCtxRetain(Handle *context, int) {
+  return anywhere([&] { *context = &memory; });
+}
+
+Code cuDevicePrimaryCtxRelease_v2(int) {
+  return anywhere([] {});
+}
+
+Code cuCtxPushCurrent_v2(Handle context) {
+  contextDepth += context == &memory;
+  return context == &memory ? 0 : kInvalidContext;
+}
+
+Code cuCtxPopCurrent_v2(Handle *) { return contextDepth-- > 0 ? 0 : kInvalidContext; }
+
+Code cuModuleLoadDataEx(Handle *module, const void *image, unsigned count, int *options,
+                        void **values) {
+  return inContext([&] {
+    try {
+      *module = new LoadedModule{Module(static_cast<const char *>(image))};
+      return 0;
+    } catch (const Fault &fault) {
+      require(count == 2 && options[0] == kJitErrorLog && options[1] == kJitErrorLogBytes,
+              "the error log is not asked for");
+      (void)std::snprintf(static_cast<char *>(values[0]), reinterpret_cast<size_t>(values[1]), "%s",
+                          fault.what());
+      return kInvalidPtx;
+    }
+  });
+}
+
+Code cuModuleUnload(Handle module) {
+  return inContext([&] { delete static_cast<LoadedModule *>(module); });
+}
+
+Code cuModuleGetFunction(Handle *function, Handle handle, const char *name) {
+  auto &[module, kernels] = *static_cast<LoadedModule *>(handle);
+  return inContext([&] {
+    require(module.functions.contains(name), "there is no such kernel");
+    *function = &kernels.emplace(name, Kernel{module, module.functions.at(name)}).first->second;
+  });
+}
+
+Code cuMemAlloc_v2(Address *address, size_t bytes) {
+  return inContext([&] {
+    require(bytes > 0, "no bytes are asked for");
+    if (memory.getUsedBytes() + bytes > std::stoull(getSetting("SIMULATED_BYTES", "4000000000")))
+      return kOutOfMemory;
+    *address = memory.allocate(bytes);
+    return 0;
+  });
+}
+
+Code cuMemFree_v2(Address address) {
+  return inContext([&] { memory.release(address); });
+}
+
+Code cuMemcpyHtoDAsync_v2(Address to, const void *from, size_t bytes, Handle stream) {
+  // From memory that is not pinned, the driver takes its copy at once.
+  std::string taken(static_cast<const char *>(from), bytes);
+  return enqueue(stream, [=] { std::ranges::copy(taken, memory.find(to, bytes)); });
+}
+
+Code cuMemcpyDtoHAsync_v2(void *to, Address from, size_t bytes, Handle stream) {
+  return enqueue(stream, [=] { std::memcpy(to, memory.find(from, bytes), bytes); });
+}
+
+Code cuMemcpyDtoDAsync_v2(Address to, Address from, size_t bytes, Handle stream) {
+  return enqueue(stream,
+                 [=] { std::memcpy(memory.find(to, bytes), memory.find(from, bytes), bytes); });
+}
+
+Code cuStreamCreate(Handle *stream, unsigned) {
+  return inContext([&] { *stream = new Stream; });
+}
+
+Code cuStreamDestroy_v2(Handle stream) {
+  return inContext([&] { delete static_cast<Stream *>(stream); });
+}
+
+Code cuStreamSynchronize(Handle handle) {
+  return inContext([&] {
+    require(!getStream(handle).isRecording, "a stream that records cannot be waited for");
+    for (const auto &step : std::exchange(getStream(handle).work, {}))
+      step();
+  });
+}
+
+Code cuLaunchKernel(Handle handle, unsigned groups, unsigned groupsY, unsigned groupsZ,
+                    unsigned threads, unsigned threadsY, unsigned threadsZ, unsigned sharedBytes,
+                    Handle stream, void **parameters, void **) {
+  const Kernel &kernel = *static_cast<Kernel *>(handle);
+  std::vector<uint64_t> arguments(kernel.function.parameters.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    std::memcpy(&arguments[i], parameters[i], kernel.function.parameters[i].bytes);
+  return enqueue(stream, [=] {
+    require(groups > 0 && groups <= INT32_MAX && threads == kernel.function.threads &&
+                threads <= 1024 && groupsY * groupsZ * threadsY * threadsZ == 1 &&
+                sharedBytes + kernel.function.sharedBytes <= 48 << 10,
+            "the launch's sizes are not allowed");
+    launch(kernel.module, kernel.function, memory, groups, arguments);
+  });
+}
+
+Code cuStreamBeginCapture_v2(Handle stream, int) {
+  return inContext([&] {
+    require(stream && !getStream(stream).isRecording, "this stream cannot start to record");
+    getStream(stream).isRecording = true;
+  });
+}
+
+Code cuStreamEndCapture(Handle handle, Handle *graph) {
+  bool wasRecording = std::exchange(getStream(handle).isRecording, false);
+  Work recorded = std::exchange(getStream(handle).recorded, {});
+  return inContext([&] {
+    require(wasRecording, "the stream does not record");
+    *graph = new Work(recorded);
+  });
+}
+
+Code cuGraphInstantiateWithFlags(Handle *executable, Handle graph, unsigned long long) {
+  return inContext([&] { *executable = new Work(*static_cast<Work *>(graph)); });
+}
+
+Code cuGraphLaunch(Handle executable, Handle stream) {
+  return enqueue(stream, [work = *static_cast<Work *>(executable)] {
+    for (const auto &step : work)
+      step();
+  });
+}
+
+Code cuGraphExecDestroy(Handle executable) {
+  return inContext([&] { delete static_cast<Work *>(executable); });
+}
+
+Code cuGraphDestroy(Handle graph) {
+  return inContext([&] { delete static_cast<Work *>(graph); });
+}
+
+} // extern "C"
+// NOLINTEND(readability-identifier-naming)
+
+#define TIR_CHECK_SIGNATURE(name, ...)                                                             \
+  static_assert(std::is_same_v<decltype(&name), decltype(Api::name)>);
+TIR_CUDA_FUNCTIONS(TIR_CHECK_SIGNATURE)
