@@ -1,3 +1,5 @@
+exports_files(["device/cuda_api.h"])
+
 cc_library(
     name = "abi",
     hdrs = ["abi.h"],

@@ -8,6 +8,8 @@ mlir_library(
         "expr_text.cc",
         "normal_form.cc",
         "prover.cc",
+        "sample.cc",
+        "sample.h",
         "simplifier.cc",
     ],
     hdrs = [

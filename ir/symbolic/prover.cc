@@ -1,6 +1,7 @@
 // Proves that an expression is at least 0, by a bounded search for a lower bound that plainly is.
 
 #include "ir/symbolic/analyzer.h"
+#include "ir/symbolic/sample.h"
 
 namespace tir {
 using namespace mlir;
@@ -8,7 +9,7 @@ using Kind = Expr::Kind;
 
 class Prover {
 public:
-  explicit Prover(const Analyzer &analyzer) : analyzer(analyzer) {}
+  Prover(const Analyzer &analyzer, Expr goal) : analyzer(analyzer), goal(goal) {}
 
   bool prove(Expr expr, bool mayUseFact = true) {
     if (std::optional<int64_t> value = expr.getConstant())
@@ -26,11 +27,27 @@ public:
   }
 
 private:
-  static constexpr int64_t kMaxSteps = 400;
+  static constexpr int64_t kMaxSteps = 400, kStepsBeforeDoubt = 4;
+  static constexpr unsigned kSamples = 24;
+
+  /// Most goals that take long are false, and trying some values shows that sooner than the search.
+  bool findCounterexample() const {
+    return llvm::any_of(llvm::seq(kSamples), [&](unsigned seed) {
+      Sample sample(seed);
+      auto reaches = [&](int64_t least) {
+        return [&, least](Expr fact) { return sample.evaluate(fact) >= least; };
+      };
+      return llvm::all_of(analyzer.variables, [&](auto x) { return sample.choose(x.symbol, x.range); }) &&
+             sample.evaluate(goal).value_or(0) < 0 && llvm::all_of(analyzer.facts, reaches(0)) &&
+             llvm::all_of(analyzer.positiveAtoms, reaches(1));
+    });
+  }
 
   /// A step takes time quadratic in the size of its expression, so a large one counts as many.
   bool affordStep(Expr expr) {
     int64_t size = expr.getComplexity() / 48;
+    if (steps >= kStepsBeforeDoubt && !std::exchange(hasDoubted, true) && findCounterexample())
+      steps = kMaxSteps;
     return std::exchange(steps, steps + 1 + size * size) < kMaxSteps;
   }
 
@@ -131,11 +148,13 @@ private:
   }
 
   const Analyzer &analyzer;
+  Expr goal;
+  bool hasDoubted = false;
   /// What has failed, or is being tried further up.
   DenseSet<std::pair<Expr, int>> tried;
   int64_t steps = 0;
 };
 
-bool Analyzer::proveNonNegative(Expr expr) const { return Prover(*this).prove(expr); }
+bool Analyzer::proveNonNegative(Expr expr) const { return Prover(*this, expr).prove(expr); }
 
 } // namespace tir

@@ -99,6 +99,11 @@ struct TirExtractSchedule : impl::TirExtractScheduleBase<TirExtractSchedule> {
     FailureOr<TargetDescription> target = TargetDescription::of(module);
     if (failed(target))
       return signalPassFailure();
+    if (target->gpu) {
+      emitError(module.getLoc(), "the rules of a GPU write launches whole, so they have no steps to "
+                                 "print; --tir-pipeline shows what they write");
+      return signalPassFailure();
+    }
     std::vector<Schedule> schedules;
     for (FuncOp function : module.getOps<FuncOp>()) {
       if (failed(applyDefaults(schedules.emplace_back(function), *target)))

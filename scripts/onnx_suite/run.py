@@ -82,7 +82,8 @@ def run_in(folder: Path, case: Case, flags: Sequence[str]) -> Outcome:
     expected = case.read_outputs()
     outputs = [folder / f"output{i}.npy" for i in range(len(expected))]
     arguments = [f"--input={path}" for name, path in files.items() if name not in bound]
-    outcome = run_tool("tir-run", artifact, *arguments, *(f"--output={path}" for path in outputs))
+    arguments += [f"--output={path}" for path in outputs]
+    outcome = run_tool("tir-run", artifact, "--kernel-cache=none", *arguments)
     if outcome.verdict != Verdict.PASS:
         return outcome
     for i, (path, array) in enumerate(zip(outputs, expected, strict=True)):

@@ -1,6 +1,6 @@
 load("//bazel:python.bzl", "pytest_test")
 
-exports_files(["harness.py"])
+exports_files(glob(["*.py"]))
 
 filegroup(
     name = "support",
@@ -41,6 +41,7 @@ cc_binary(
     srcs = ["externals.c"],
     copts = ["-fno-sanitize=all"],
     linkshared = True,
+    visibility = ["//tests:__subpackages__"],
 )
 
 pytest_test(
@@ -89,6 +90,7 @@ pytest_test(
 # `./dev test --models` exports the models. Bazel cannot see them change, hence "external".
 pytest_test(
     name = "trained_test",
+    size = "enormous",
     src = "trained_test.py",
     data = [":support"],
     env_inherit = ["HOME"],

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.graph import Graph
-from tests.e2e.harness import GPU_TARGETS, check_graph
+from tests.e2e.harness import GPU, check_graph
 
 SEEDS = int(os.environ.get("TIR_TEST_SEEDS", "3"))
 
@@ -16,12 +16,12 @@ TARGETS = {
     "baseline": (["--target=cpu -mcpu=x86-64"], {"sse2"}),
     "haswell": (["--target=cpu -mcpu=haswell"], {"avx2", "bmi2", "f16c", "fma", "movbe"}),
     "reference": (["--reference"], set()),
-    **{name: ([f"--target={spec}"], set()) for name, spec in GPU_TARGETS.items()},
 }
-CHOSEN = os.environ.get("TIR_TEST_TARGETS", "host,baseline,haswell,reference").split(",")
+if GPU:
+    TARGETS = {GPU.split()[0]: ([f"--target={GPU}"], set())}
 
 
-@pytest.fixture(params=CHOSEN)
+@pytest.fixture(params=TARGETS)
 def flags(request):
     flags, features = TARGETS[request.param]
     if missing := features - set(Path("/proc/cpuinfo").read_text().split()):

@@ -1,5 +1,6 @@
 """Drives tir's tools as a user does, and compares their results with ONNX Runtime's."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -10,12 +11,8 @@ import onnxruntime
 
 THREADS = [1, 2]
 
-GPU_TARGETS = {
-    "opencl": "opencl",
-    "mali": "opencl -device=mali",
-    "cuda": "cuda",
-    "cuda_all": "cuda -arch=sm_90a -shuffles=true -async-copies=true -tensor-cores=true -graphs=true",
-}
+# If set, the spec of the GPU target for all that names no other.
+GPU = os.environ.get("TIR_TEST_GPU")
 
 
 def tool(*command):
@@ -55,9 +52,10 @@ class Compiled:
     def __init__(self, source, folder, *flags):
         self.folder = folder
         self.flags = []  # For tir-run.
-        self.threads = (
-            [1] if any(re.match("--target=(cuda|opencl)", str(f)) for f in flags) else THREADS
-        )
+        if GPU and not any(re.match("--target|--reference", str(flag)) for flag in flags):
+            flags = (f"--target={GPU}", *flags)
+        on_gpu = any(re.match("--target=(cuda|opencl)", str(flag)) for flag in flags)
+        self.threads = [1] if on_gpu else THREADS
         self.path = folder / f"{Path(source).stem}.so"
         tool("tir-compile", source, *flags, "-o", self.path)
 

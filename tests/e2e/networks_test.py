@@ -6,7 +6,7 @@ from tests.e2e.harness import check_graph
 
 def test_resnet18_compiled_once_runs_at_any_batch(tmp_path):
     g = networks.resnet18()
-    check_graph(g, tmp_path, ["--target=cpu"], [g.feed(batch=batch) for batch in (1, 3, 8)])
+    check_graph(g, tmp_path, [], [g.feed(batch=batch) for batch in (1, 3, 8)])
 
 
 def test_small_resnet(flags, tmp_path):

@@ -46,14 +46,27 @@ def test_whisper_encoder(rng, tmp_path):
     check_file(exported("whisper_encoder"), tmp_path, [], [{"features": features}])
 
 
-def test_minilm_at_any_batch_and_length(rng, tmp_path):
-    def sentences(batch, length):
-        return {
-            "input_ids": rng.integers(0, 30522, (batch, length)),
-            "attention_mask": 1 * (np.arange(length) < rng.integers(1, length + 1, (batch, 1))),
-            "token_type_ids": rng.integers(0, 2, (batch, length)),
-        }
+def sentences(rng, batch, length):
+    return {
+        "input_ids": rng.integers(0, 30522, (batch, length)),
+        "attention_mask": 1 * (np.arange(length) < rng.integers(1, length + 1, (batch, 1))),
+        "token_type_ids": rng.integers(0, 2, (batch, length)),
+    }
 
+
+@pytest.mark.parametrize("target", ["opencl", "opencl -device=mali"])
+def test_resnet18_on_opencl(target, rng, tmp_path):
+    feeds = [{"image": rng.standard_normal((n, 3, 224, 224), np.float32)} for n in (1, 3)]
+    check_file(exported("resnet18"), tmp_path, [f"--target={target}"], feeds)
+
+
+@pytest.mark.parametrize("target", ["opencl", "opencl -device=mali"])
+def test_minilm_on_opencl(target, rng, tmp_path):
+    feeds = [sentences(rng, *size) for size in [(1, 1), (1, 128), (3, 17)]]
+    check_file(exported("minilm"), tmp_path, [f"--target={target}"], feeds)
+
+
+def test_minilm_at_any_batch_and_length(rng, tmp_path):
     sizes = [
         (1, 1),
         (1, 128),
@@ -66,7 +79,7 @@ def test_minilm_at_any_batch_and_length(rng, tmp_path):
         (7, 257),
         (8, 512),
     ]
-    check_file(exported("minilm"), tmp_path, [], [sentences(*size) for size in sizes])
+    check_file(exported("minilm"), tmp_path, [], [sentences(rng, *size) for size in sizes])
 
 
 def generate(step, count):

@@ -39,6 +39,7 @@ filegroup(
 
 cc_library(
     name = "expect",
+    visibility = ["//tests:__subpackages__"],
     hdrs = ["expect.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [

@@ -48,3 +48,18 @@ pytest_test(
         "//tools/run:tir-run",
     ],
 )
+
+pytest_test(
+    name = "node_on_opencl_test",
+    size = "large",
+    src = "node_test.py",
+    data = [
+        "//:docs/onnx-support.md",
+        "//scripts:onnx_suite",
+    ],
+    env = {"TIR_TEST_GPU": "opencl"},
+    tools = [
+        "//tools/compile:tir-compile",
+        "//tools/run:tir-run",
+    ],
+)

@@ -1,5 +1,6 @@
 """A case of the onnx package for each operator. `./dev onnx-tests` runs them all."""
 
+import os
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from scripts.onnx_suite.cases import find_cases, group_by_operator
 from scripts.onnx_suite.run import Verdict, find_difference, run_case
 
+FLAGS = [f"--target={os.environ.get('TIR_TEST_GPU', 'cpu')}"]
 CASES = group_by_operator(find_cases(["node", "simple"]))
 # For each operator in the support table, how many of its cases pass, and how many it has.
 PROMISED = {
@@ -24,7 +26,7 @@ def test_operator(operator):
     """Runs its cases until one passes. The table says whether any may be refused on the way."""
     passed, total = PROMISED[operator]
     for case in CASES[operator]:
-        outcome = run_case(case)
+        outcome = run_case(case, FLAGS)
         if outcome.verdict == Verdict.PASS:
             assert passed > 0, "the support table is stale; run ./dev onnx-tests"
             return
@@ -55,5 +57,5 @@ def test_the_runner_sees_differences(actual, expected):
     ids=lambda case: case.name,
 )
 def test_empty_tensors_and_dimensions_of_one(case):
-    outcome = run_case(case)
+    outcome = run_case(case, FLAGS)
     assert outcome.verdict == Verdict.PASS, outcome.message

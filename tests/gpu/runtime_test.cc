@@ -1,0 +1,192 @@
+// The runtime with a device: PoCL for OpenCL, and the simulator for CUDA.
+
+#include <cstdlib>
+#include <dlfcn.h>
+#include <fstream>
+#include <thread>
+
+#include "gtest/gtest.h"
+
+#include "runtime/device/cuda_api.h"
+#include "runtime/links.h"
+#include "runtime/module.h"
+#include "tests/runtime/expect.h"
+
+namespace tir::runtime {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+constexpr DLDataType kF32{kDLFloat, 32, 1}, kI64{kDLInt, 64, 1};
+
+std::string compile(const std::string &target) {
+  std::string path = testing::TempDir() + target.substr(0, 4) + ".so";
+  std::string command =
+      concat("tools/compile/tir-compile tests/gpu/runtime.mlir '--target=", target, "' -o ", path);
+  if (!std::ifstream(path))
+    EXPECT_EQ(std::system(command.c_str()), 0); // NOLINT(bugprone-command-processor)
+  setenv("XDG_CACHE_HOME", testing::TempDir().c_str(), 1);
+  return path;
+}
+
+class Setting {
+public:
+  Setting(const char *name, const std::string &value) : name(name) { setenv(name, value.c_str(), 1); }
+  ~Setting() { unsetenv(name); }
+
+private:
+  const char *name;
+};
+
+Result<std::vector<float>> raise(Context &context, const Module &module, std::vector<float> x) {
+  Shape shape{std::ssize(x)};
+  std::vector<float> y(x.size());
+  TIR_RETURN_IF_ERROR(context.call(**module.function("fourth_power"),
+                                   std::array{denseView(x.data(), kF32, shape)},
+                                   std::array{denseView(y.data(), kF32, shape)}));
+  return y;
+}
+
+class DeviceTest : public testing::TestWithParam<const char *> {
+protected:
+  void SetUp() override { ASSERT_THAT(module, IsOk()); }
+
+  Result<Module> module = Module::load(compile(GetParam()));
+  Context context;
+};
+
+TEST_P(DeviceTest, ACheckThatFailsLeavesTheContextUsable) {
+  std::array<float, 3> x{1, 2, 4};
+  std::array<float, 2> y{};
+  Shape three{3}, two{2};
+  auto pick = [&](std::array<int64_t, 2> ids) {
+    return context.call(**module->function("pick"),
+                        std::array{denseView(x.data(), kF32, three), denseView(ids.data(), kI64, two)},
+                        std::array{denseView(y.data(), kF32, two)});
+  };
+  EXPECT_THAT(pick({0, (int64_t{1} << 32) + 1}),
+              FailsWith("runtime.mlir:4: 'relax.take' is given an index outside dimension 0"));
+  EXPECT_THAT(pick({-1, 1}), IsOk());
+  EXPECT_THAT(y, ElementsAre(7, 3));
+}
+
+TEST_P(DeviceTest, ThreadsShareAModule) {
+  std::vector<std::jthread> threads;
+  for (float base : {1, 2, 3, 4})
+    threads.emplace_back([&, base] {
+      Context own;
+      for (size_t size : {5, 0, 700, 33, 700, 700}) {
+        Result<std::vector<float>> y = raise(own, *module, std::vector<float>(size, base));
+        ASSERT_THAT(y, IsOk());
+        EXPECT_THAT(*y, Each(base * base * base * base));
+      }
+    });
+}
+
+TEST_P(DeviceTest, AContextOutlivesItsModules) {
+  EXPECT_THAT(*raise(context, *module, {2}), ElementsAre(16));
+  module = error("gone");
+  module = Module::load(compile(GetParam()));
+  EXPECT_THAT(*raise(context, *module, {3}), ElementsAre(81));
+}
+
+TEST_P(DeviceTest, TakesTensorsOnTheDeviceAtAnyElement) {
+  const TirFunction &function = **module->function("fourth_power");
+  const DeviceProgram &program = *deviceOf(function);
+  for (int64_t skipped : {0, 1}) {
+    std::vector<float> x(9, 2), y(9, 5);
+    Result<DeviceMemory> input = program.upload(x.data(), 36), output = program.upload(y.data(), 36);
+    Shape shape{8};
+    auto view = [&](const DeviceMemory &memory) {
+      DLTensor tensor = denseView(memory.pointer(), kF32, shape);
+      tensor.device = program.device()->id();
+      tensor.byte_offset = skipped * 4;
+      return std::array{tensor};
+    };
+    ASSERT_THAT(context.call(function, view(*input), view(*output)), IsOk());
+    ASSERT_THAT(program.download(y.data(), *output), IsOk());
+    EXPECT_THAT(std::span(y).subspan(skipped, 8), Each(16));
+    EXPECT_EQ(y[skipped ? 0 : 8], 5);
+
+    std::array elsewhere = view(*input);
+    elsewhere[0].device.device_id = 7;
+    EXPECT_THAT(context.call(function, elsewhere, view(*output)),
+                FailsWith("on device 7 of DLPack type"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Drivers, DeviceTest, testing::Values("opencl", "cuda -graphs=true"));
+
+class CudaTest : public testing::Test {
+protected:
+  template <typename Function>
+  static Function find(const char *name) {
+    return reinterpret_cast<Function>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+  }
+
+  std::string path = compile("cuda -graphs=true");
+  Context context;
+};
+
+#define CUDA(name) find<decltype(cuda::Api::name)>(#name)
+
+TEST_F(CudaTest, ACallOnTheCallersStreamDoesNotWait) {
+  Module module = *Module::load(path);
+  const TirFunction &function = **module.function("fourth_power");
+  const DeviceProgram &program = *deviceOf(function);
+  float x = 3, y = 0;
+  DeviceMemory input = *program.upload(&x, 4), output = *program.upload(&y, 4);
+  Shape shape{1};
+  std::array tensors{denseView(input.pointer(), kF32, shape), denseView(output.pointer(), kF32, shape)};
+  tensors[0].device = tensors[1].device = {kDLCUDA, 0};
+
+  cuda::Handle primary = nullptr, stream = nullptr;
+  ASSERT_EQ(CUDA(cuDevicePrimaryCtxRetain)(&primary, 0) + CUDA(cuCtxPushCurrent_v2)(primary), 0);
+  ASSERT_EQ(CUDA(cuStreamCreate)(&stream, 0), 0);
+  context.setStream(stream);
+  ASSERT_THAT(context.call(function, std::span(tensors).first(1), std::span(tensors).last(1)), IsOk());
+  ASSERT_THAT(program.download(&y, output), IsOk());
+  EXPECT_EQ(y, 0);
+  ASSERT_EQ(CUDA(cuStreamSynchronize)(stream) + CUDA(cuCtxPopCurrent_v2)(&primary), 0);
+  ASSERT_THAT(program.download(&y, output), IsOk());
+  EXPECT_EQ(y, 81);
+}
+
+TEST_F(CudaTest, LaunchesThatRepeatBecomeOneGraph) {
+  Module module = *Module::load(path);
+  std::string log = testing::TempDir() + "calls";
+  Setting logging("SIMULATED_LOG", log);
+  for (float x : {1, 2, 3, 4, 5})
+    EXPECT_THAT(*raise(context, module, {x}), ElementsAre(x * x * x * x));
+  std::string calls = concat(std::ifstream(log).rdbuf());
+  auto count = [&](const char *name) {
+    int found = 0;
+    for (size_t at = 0; (at = calls.find(name, at + 1)) != std::string::npos;)
+      ++found;
+    return found;
+  };
+  EXPECT_EQ(count("cuLaunchKernel"), 4); // Once directly, and once to record.
+  EXPECT_EQ(count("cuGraphLaunch"), 4);
+  EXPECT_EQ(count("cuMemAlloc"), 3);
+}
+
+TEST_F(CudaTest, MemoryRunsOutAndTheNextCallIsRight) {
+  Module module = *Module::load(path);
+  Setting limit("SIMULATED_BYTES", "100000");
+  EXPECT_THAT(raise(context, module, std::vector<float>(20000)),
+              FailsWith("out of memory on Simulated GPU A: 160000 more bytes are needed"));
+  EXPECT_THAT(*raise(context, module, {2}), ElementsAre(16));
+}
+
+TEST_F(CudaTest, LoadingFailsAndTheProcessGoesOn) {
+  EXPECT_THAT(Module::load(path, {}, {.driver = "absent.so"}), FailsWith("install a driver"));
+  for (auto [devices, message] : {std::pair("", "finds no device"), {"75", "is sm_75; compile with"}}) {
+    Setting machine("SIMULATED_DEVICES", devices);
+    EXPECT_THAT(Module::load(path), FailsWith(message));
+  }
+  EXPECT_THAT(*raise(context, *Module::load(path), {2}), ElementsAre(16));
+}
+
+} // namespace
+} // namespace tir::runtime

@@ -1,0 +1,80 @@
+"""What only NVIDIA's toolkit can judge. Without it these are skipped."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from benchmarks.gpu.checks import CHECKS
+from benchmarks.gpu.program import CUDA_EXTRAS, tool
+from benchmarks.gpu.rows import make_rows
+
+PTXAS = shutil.which("ptxas", path=f"{os.environ['PATH']}:/usr/local/cuda/bin")
+pytestmark = pytest.mark.skipif(not PTXAS, reason="ptxas is not installed")
+
+PROGRAMS = {check.name: check.program for check in CHECKS}
+PROGRAMS |= {f"timed_{row.name}": row.program for row in make_rows()}
+
+
+def read_ptx(program, spec, folder):
+    (folder / "model.mlir").write_text(program.text())
+    tool("tir-compile", folder / "model.mlir", f"--target={spec}", "-o", folder / "model.so")
+    return re.search(rb"\.version \d[^\0]*", (folder / "model.so").read_bytes())[0].decode()
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize(
+    ("arch", "options"),
+    [("sm_80", ""), ("sm_80", f"-tf32=true {CUDA_EXTRAS}"), ("sm_90a", CUDA_EXTRAS)],
+    ids=["sm_80", "sm_80_tf32", "sm_90a_extras"],
+)
+def test_assembles_without_spills(name, arch, options, tmp_path):
+    ptx = read_ptx(PROGRAMS[name], f"cuda -arch={arch} {options}", tmp_path)
+    (tmp_path / "model.ptx").write_text(ptx)
+    command = [PTXAS, "-v", f"-arch={arch}", tmp_path / "model.ptx", "-o", tmp_path / "model.cubin"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}
+    # An array that is not in registers is as slow as a spill. The sort indexes its own by data.
+    assert "argsort" in name or ".local" not in ptx
+
+    is_product = re.search("product|attention|resnet|conv_f16", name)
+    is_narrow = PROGRAMS[name].dtype in ("f16", "bf16", *["f32"] * ("tf32" in options))
+    if options and is_product and is_narrow:
+        assert "mma.sync" in ptx
+    if not options:
+        assert not re.search(r"mma\.|shfl\.|cp\.async|ldmatrix", ptx)
+
+
+SAME_AS_THE_HEADER = """
+#include <cuda.h>
+#include <type_traits>
+#include "runtime/device/cuda_api.h"
+using namespace tir::runtime::cuda;
+
+template <typename... A, typename... B>
+constexpr bool agree(CUresult (*)(A...), Code (*)(B...)) {
+  return ((sizeof(A) == sizeof(B) && std::is_pointer_v<A> == std::is_pointer_v<B>) && ...);
+}
+#define CHECK(name, ...) static_assert(agree(name, decltype(Api::name)()));
+TIR_CUDA_FUNCTIONS(CHECK)
+
+static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY && kNoDevice == CUDA_ERROR_NO_DEVICE);
+static_assert(kUnsupportedPtxVersion == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+static_assert(kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+static_assert(kCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+static_assert(kJitErrorLog == CU_JIT_ERROR_LOG_BUFFER);
+static_assert(kJitErrorLogBytes == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+static_assert(kStreamNonBlocking == CU_STREAM_NON_BLOCKING);
+static_assert(kCaptureThreadLocal == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+"""
+
+
+def test_the_driver_api_is_declared_as_in_the_toolkit(tmp_path):
+    include = Path(PTXAS).resolve().parents[1] / "include"
+    if not (include / "cuda.h").exists():
+        pytest.skip("cuda.h is not installed")
+    (tmp_path / "same.cc").write_text(SAME_AS_THE_HEADER)
+    tool("clang-22", "-std=c++20", "-fsyntax-only", "-I.", f"-I{include}", tmp_path / "same.cc")
