@@ -295,8 +295,10 @@ private:
                  "; compile with --target='opencl -max-threads=", most, "'");
   }
 
-  /// Some drivers run more threads than they promise, so that limit is left to the launch.
+  /// Some drivers run more threads than they promise for a kernel, so that is left to the launch.
   Status checkLimits(const TirKernel &kernel, cl_kernel built) const {
+    if (size_t(kernel.threads) > device.query<size_t>(device.device, CL_DEVICE_MAX_WORK_GROUP_SIZE))
+      return tooManyThreads(kernel, built);
     auto used = query<cl_ulong>(built, CL_KERNEL_LOCAL_MEM_SIZE);
     auto most = device.query<cl_ulong>(device.device, CL_DEVICE_LOCAL_MEM_SIZE);
     if (used <= most)

@@ -39,7 +39,6 @@ filegroup(
 
 cc_library(
     name = "expect",
-    visibility = ["//tests:__subpackages__"],
     hdrs = ["expect.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [

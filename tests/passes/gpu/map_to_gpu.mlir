@@ -1,0 +1,40 @@
+// RUN: tir-opt %s --split-input-file --tir-set-target=target=opencl --tir-map-to-gpu | FileCheck %s
+// RUN: tir-opt %s --split-input-file --tir-set-target=target=cpu --tir-map-to-gpu | FileCheck %s --check-prefix=CPU
+// CPU-NOT: tir.bind
+
+// Each thread runs the serial loop of one row.
+// CHECK-LABEL: tir.func @scan
+// CHECK: "block.x"
+// CHECK: "thread.x"
+// CHECK: tir.for j < 7
+// CHECK-NEXT: tir.block "next"
+// EXAMPLE tir-map-to-gpu: --tir-set-target=target=opencl --tir-map-to-gpu
+tir.func @scan(out %y: buffer<[n, 8], f32>) {
+  tir.for parallel i < n {
+    tir.for j < 7 {
+      tir.block "next" into %y[i, j + 1] : buffer<[n, 8], f32> {
+        %0 = tir.load %y[i, j] : buffer<[n, 8], f32>
+        %1 = arith.addf %0, %0 : f32
+        tir.yield %1 : f32
+      }
+    }
+  }
+}
+
+// -----
+
+// A loop around a large block stays on the host.
+// CHECK-LABEL: tir.func @steps
+// CHECK-NEXT: tir.for step < 3 {
+// CHECK: "block.x"
+// CHECK: "thread.x"
+// CHECK: tir.block "y"
+tir.func @steps(out %y: buffer<[1000000], f32>) {
+  tir.for step < 3 {
+    tir.block "y" spatial(i < 1000000) into %y[i] : buffer<[1000000], f32> {
+      %0 = tir.load %y[i] : buffer<[1000000], f32>
+      %1 = arith.addf %0, %0 : f32
+      tir.yield %1 : f32
+    }
+  }
+}
