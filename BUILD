@@ -14,9 +14,14 @@ install_tree(
     name = "distribution",
     files = {
         "LICENSE": "share/doc/tir",
+        "//python:package": "lib/python3/dist-packages/tir",
         "//share:bazel": "share/tir/bazel",
+        "//share:dlpack.h": "include/tir/runtime/dlpack",
         "//share:plugin.cfg": "share/tir",
         "//share:templates": "share/tir/templates",
+        "//share:tir.pc": "lib/pkgconfig",
+        "//share:tirConfig.cmake": "lib/cmake/tir",
+        "//share:tirConfigVersion.cmake": "lib/cmake/tir",
         "//tools/compile:tir-compile": "bin",
         "//tools/lsp:tir-lsp-server": "bin",
         "//tools/opt:tir-opt": "bin",
@@ -29,6 +34,7 @@ install_tree(
         "//share:headers",
     ],
     renamed = {
+        "//runtime:archive": "lib/libtir_runtime.a",
         "//share:bazel/root.BUILD": "share/tir/bazel/BUILD",
         "//share:bazel/root.WORKSPACE": "share/tir/bazel/WORKSPACE",
         "//share:lit.cfg": "share/tir/lit.cfg.py",

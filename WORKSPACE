@@ -16,9 +16,6 @@ local_repository(
     path = "third_party/rules_python",
 )
 
-load("//third_party/python:environment.bzl", "python_environment")
+load("//bazel:workspace.bzl", "tir_repositories")
 
-python_environment(
-    name = "python_env",
-    requirements = "//third_party/python:requirements.txt",
-)
+tir_repositories()

@@ -23,7 +23,7 @@ def _check(ctx, target, source, arguments):
     return verdict
 
 def _clang_tidy_impl(target, ctx):
-    if CcInfo not in target:
+    if CcInfo not in target or "no-lint" in ctx.rule.attr.tags:
         return []
     written = {file.path: file for file in getattr(ctx.rule.files, "srcs", []) if file.is_source}
     verdicts = []

@@ -26,6 +26,8 @@ def _precompiled_header_impl(ctx):
         ),
     )
     output = ctx.actions.declare_file(ctx.label.name + ".pch")
+    root = ctx.label.workspace_root
+    generated = ctx.bin_dir.path + (root and "/" + root)
 
     # As one text on standard input, the headers leave no path of the sandbox in the result.
     ctx.actions.run_shell(
@@ -33,7 +35,7 @@ def _precompiled_header_impl(ctx):
             cat $headers | "$@" -E -frewrite-includes -xc++ - |
             "$@" -fpch-instantiate-templates -Xclang -fno-pch-timestamp -o $output -xc++-header -""",
         arguments = [" ".join([src.path for src in ctx.files.srcs]), output.path] +
-                    [toolchain.compiler_executable, "-iquote.", "-iquote" + ctx.bin_dir.path] + flags,
+                    [toolchain.compiler_executable, "-iquote" + (root or "."), "-iquote" + generated] + flags,
         inputs = depset(
             ctx.files.srcs + ctx.files.hdrs,
             transitive = [dep[CcInfo].compilation_context.headers for dep in ctx.attr.deps],
@@ -86,15 +88,17 @@ def tablegen(name, src, outs, includes = [], **kwargs):
       includes: The project's .td files that `src` includes.
       **kwargs: Passed to the library.
     """
+    root = Label("//:BUILD").workspace_root or "."
     for out, flags in outs.items():
         native.genrule(
             name = out.replace(".", "_").replace("/", "_"),
             srcs = [src] + includes,
             outs = [out],
-            cmd = "{0}/bin/mlir-tblgen -I . -I {0}/include {1} $(location {2}) -o $@".format(
+            cmd = "{0}/bin/mlir-tblgen -I {3} -I {0}/include {1} $(location {2}) -o $@".format(
                 _LLVM,
                 flags,
                 src,
+                root,
             ),
         )
     native.cc_library(name = name, textual_hdrs = outs.keys(), **kwargs)

@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.growth import PLANS, print_growth
 from benchmarks.measure import RowError, Trial, tool
+from benchmarks.overhead import MODEL, print_overhead
 from benchmarks.rows import ROWS, Row, Trained
 from benchmarks.tables import megabytes, print_cells, print_header
 
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--turns", type=positive, default=5, metavar="N", help="of each side (default: 5)")
     add("--target", default="cpu", metavar="SPEC", help="for tir-compile (default: cpu)")
     add("--growth", action="store_true", help="measure memory plans and long graphs instead")
+    add("--overhead", action="store_true", help="measure calls, loading and size instead")
     add("--list-models", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
@@ -82,10 +84,14 @@ def main() -> None:
         return
     if arguments.list_models:
         timed = {row.variant for row in rows.values() if isinstance(row, Trained)}
-        print(*(PLANS if arguments.growth else timed))
+        print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
         return
     if arguments.growth:
         print_growth()
+        return
+    if arguments.overhead:
+        with tempfile.TemporaryDirectory() as folder:
+            print_overhead(arguments.turns, Path(folder))
         return
 
     print_setting(arguments.target)

@@ -48,11 +48,16 @@ mlir_library(
 
 mlir_library(
     name = "pipelines",
-    srcs = ["pipelines.cc"],
+    srcs = [
+        "offload.cc",
+        "pipelines.cc",
+    ],
     hdrs = ["pipelines.h"],
     deps = [
         ":passes",
         ":plugins",
+        "//codegen/gpu",
+        "//passes/offload",
         "//passes/rewrite",
     ],
 )
@@ -120,6 +125,7 @@ mlir_library(
         ":passes",
         ":pipelines",
         ":plugins",
+        "//codegen:device",
         "//codegen/cpu",
         "//codegen/cuda",
         "//codegen/opencl",
@@ -130,6 +136,7 @@ mlir_library(
         "//passes/gpu",
         "//passes/layout",
         "//passes/memory",
+        "//passes/offload",
         "//passes/relax",
         "//passes/rewrite",
         "//passes/rules",

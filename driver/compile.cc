@@ -2,6 +2,7 @@
 
 #include "driver/compile.h"
 
+#include <climits>
 #include <memory>
 #include <system_error>
 
@@ -63,9 +64,13 @@ LogicalResult checkTarget(const CompileOptions &options, Location loc) {
 /// Finds the slips that would otherwise show only when all the work is done.
 LogicalResult checkOptions(const CompileOptions &options, Location loc) {
   StringRef output = options.outputPath, parameters = options.parametersPath;
-  if (!output.ends_with(".so"))
-    return emitError(loc) << "cannot write '" << output
-                          << "': the output is a shared library, so its name must end in .so";
+  if (!output.ends_with(".so") && !output.ends_with(".a"))
+    return emitError(loc) << "cannot write '" << output << "': its name must end in .so, for a "
+                          << "shared library, or in .a, for a static archive";
+  if (output.ends_with(".a") && failed(checkWritable((output.drop_back() + "h").str(), loc)))
+    return failure();
+  if (llvm::sys::path::filename(output).size() > NAME_MAX)
+    return emitError(loc) << "cannot write '" << output << "': its name is too long";
   if (!parameters.empty() && !parameters.ends_with(".safetensors"))
     return emitError(loc) << "cannot write '" << parameters
                           << "': the name of a parameter file must end in .safetensors";

@@ -44,3 +44,13 @@ def RelaxExtractParameters : Pass<"relax-extract-parameters", "::mlir::ModuleOp"
   }];
   let options = [Option<"file", "file", "std::string", "", "The file to write. Default: none">];
 }
+
+def TirOffload : Pass<"tir-offload", "::mlir::ModuleOp"> {
+  let summary = "Divides graphs between the target's device and its host";
+  let description = [{
+    It acts if the target claims patterns, or if an operator has `tir.placement = "host"`. Each run
+    of the device's operators becomes a call of an external function. Those functions are compiled
+    at once, as a module inside this one, whose own target is from then on the host.
+  }];
+  let options = [Option<"level", "opt-level", "int", "2", "For the device's functions">];
+}

@@ -50,11 +50,16 @@ constexpr Stage kGraphStages[] = {
 };
 
 // Mixed precision goes before these, so that it rounds the final weights and its casts are folded.
-constexpr Stage kKernelStages[] = {
+constexpr Stage kWeightStages[] = {
     {"relax-fold-constants", 1},
     {"relax-fold-shapes", 1}, // Folded constants may decide sizes and branches.
     {"relax-lift-parameters", 1},
     PipelinePoint::BeforeFusion,
+};
+
+// What a device takes has left before these.
+constexpr Stage kKernelStages[] = {
+    "relax-offload-blas",
     "relax-legalize",
     {"relax-fuse-ops", 1},
     {"tir-inline-blocks", 1},
@@ -165,6 +170,8 @@ void addPipeline(OpPassManager &manager, Pipeline pipeline, int level, StringRef
     addStages(manager, kGraphStages, level);
     if (!precision.empty())
       manager.addPass(createRelaxMixedPrecision({precision.str()}));
+    addStages(manager, kWeightStages, level);
+    manager.addPass(createTirOffload({level}));
     return addStages(manager, kKernelStages, level);
   case Pipeline::Schedule:
     addPipeline(manager, Pipeline::Graph, level, precision);

@@ -35,6 +35,7 @@
 #include "passes/graph/passes.h"
 #include "passes/layout/passes.h"
 #include "passes/memory/passes.h"
+#include "passes/offload/passes.h"
 #include "passes/relax/passes.h"
 #include "passes/rewrite/passes.h"
 #include "passes/rules/passes.h"
@@ -69,6 +70,7 @@ void registerPasses() {
   registerKernelPasses();
   registerLayoutPasses();
   registerMemoryPasses();
+  registerOffloadPasses();
   registerRelaxPasses();
   registerRewritePasses();
   registerRulesPasses();

@@ -1,91 +1,83 @@
-exports_files(["device/cuda_api.h"])
+load(":runtime.bzl", "runtime_library")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "abi.h",
+    "blas/cublas_api.h",
+    "device/cuda_api.h",
+])
 
 cc_library(
     name = "abi",
-    hdrs = ["abi.h"],
-    visibility = ["//visibility:public"],
+    hdrs = [
+        "abi.h",
+        "driver.h",
+    ],
 )
 
 cc_library(
     name = "cuda_api",
-    hdrs = ["device/cuda_api.h"],
+    hdrs = [
+        "blas/cublas_api.h",
+        "device/cuda_api.h",
+    ],
     visibility = ["//tests:__subpackages__"],
 )
 
-cc_library(
-    name = "runtime",
+filegroup(
+    name = "sources",
+    srcs = glob(
+        ["**/*.cc"],
+        exclude = ["npy*"],
+    ),
+)
+
+filegroup(
+    name = "headers",
+    srcs = glob(
+        ["**/*.h"],
+        exclude = ["npy*"],
+    ),
+)
+
+filegroup(
+    name = "npy_files",
+    srcs = glob(["npy*"]),
+)
+
+# Each of these is a promise of compatibility. The other headers are internal.
+filegroup(
+    name = "public_headers",
     srcs = [
-        "arguments.cc",
-        "arguments.h",
-        "artifact_file.cc",
-        "artifact_file.h",
-        "context.cc",
-        "cores.cc",
-        "cpu_features.cc",
-        "descriptor.cc",
-        "descriptor.h",
-        "device/cuda.cc",
-        "device/device.cc",
-        "device/library.h",
-        "device/opencl.cc",
-        "device/opencl_api.cc",
-        "device/opencl_api.h",
-        "device/program.cc",
-        "device/program_cache.cc",
-        "device/program_cache.h",
-        "device/session.cc",
-        "device/session.h",
-        "heap.cc",
-        "heap.h",
-        "memory.cc",
-        "module.cc",
-        "parameters.cc",
-        "print.cc",
-        "services.cc",
-        "services.h",
-        "signature.cc",
-        "symbols.cc",
-        "tensor.cc",
-        "thread_pool.cc",
+        "abi.h",
+        "c_api.h",
+        "cpp_api.h",
+        "driver.h",
     ],
-    hdrs = [
-        "context.h",
-        "cores.h",
-        "cpu_features.h",
-        "device/device.h",
-        "device/program.h",
-        "external.h",
-        "links.h",
-        "memory.h",
-        "module.h",
-        "parameter_format.h",
-        "print.h",
-        "signature.h",
-        "status.h",
-        "symbols.h",
-        "tensor.h",
-        "text.h",
-        "thread_pool.h",
-        "watched_word.h",
-    ],
-    # Artifacts name no library, and find expf and its kin in the program that loads them.
-    linkopts = [
-        "-pthread",
-        "-Wl,--push-state,--no-as-needed,-lm,--pop-state",
-    ],
-    visibility = ["//visibility:public"],
+)
+
+runtime_library(name = "runtime")
+
+filegroup(
+    name = "archive",
+    srcs = [":runtime"],
+    output_group = "archive",
+)
+
+# For applications, which include "tir/runtime/c_api.h" as from an installation.
+cc_library(
+    name = "api",
     deps = [
-        ":abi",
-        ":cuda_api",
+        ":c_headers",
+        ":runtime",
     ],
 )
 
 cc_library(
-    name = "safetensors",
-    srcs = ["safetensors.cc"],
-    hdrs = ["safetensors.h"],
-    visibility = ["//visibility:public"],
-    deps = [":runtime"],
+    name = "c_headers",
+    hdrs = [":public_headers"],
+    include_prefix = "tir/runtime",
 )
 
 cc_library(
@@ -96,6 +88,5 @@ cc_library(
         "npy_header.h",
     ],
     hdrs = ["npy.h"],
-    visibility = ["//visibility:public"],
     deps = [":runtime"],
 )

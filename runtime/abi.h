@@ -26,7 +26,8 @@
 #define TIR_SHOWN_VALUE '\x1a'
 #define TIR_MAX_SHOWN_VALUES 32
 
-/// The kind of requirement that names an external function.
+/// The kind of requirement that names an external function. If it has data, the artifact brings the
+/// function itself: that is a second TirDescriptor, for a device, with a function of this name.
 #define TIR_REQUIRES_FUNCTION "function"
 /// The kind that names a driver, such as "cuda". Its data is a TirDeviceCode. It follows all
 /// others.
@@ -99,7 +100,8 @@ struct TirCall {
   void *(*resize_output)(TirCall *call, int64_t output, const int64_t *shape);
   /// Gives each thread at least so much scratch memory, and may change `scratch`.
   int64_t (*reserve_scratch)(TirCall *call, int64_t bytes);
-  /// `tensors` holds, for one after another: its address, type code, bits, rank and sizes.
+  /// `tensors` holds, for one after another: its address, type code, bits, rank and sizes. A
+  /// scalar has its value in place of an address, and the rank -1.
   void (*print)(TirCall *call, const char *label, const int64_t *tensors, int64_t count);
   /// Calls the function that is the descriptor's requirement of this number.
   int64_t (*call_external)(TirCall *call, int64_t requirement, const int64_t *tensors,
@@ -200,5 +202,15 @@ typedef struct TirDescriptor {
   /// Null, or the function to call whenever parameters are set. It has no inputs.
   const TirFunction *prepare;
 } TirDescriptor;
+
+/// What a static archive exports in place of its descriptor.
+typedef struct TirModel {
+  const TirDescriptor *descriptor;
+  /// Null, or if there are requirements, the address of the runtime's TIR_LINKER_SYMBOL. That
+  /// reference alone brings the drivers into a program.
+  const void *linker;
+} TirModel;
+
+#define TIR_LINKER_SYMBOL "tir_linker"
 
 #endif // TIR_RUNTIME_ABI_H_

@@ -3,6 +3,7 @@
 
 #include "runtime/arguments.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -190,6 +191,22 @@ Status checkOutputs(const TirFunction &function, std::span<const DLTensor> input
       if (!hasFoundShape(side.params[other]) && overlap(outputs[index], outputs[other]))
         return shared("output", function.outputs[other]);
   }
+  return {};
+}
+
+Status addParameter(NamedTensors &parameters, const std::string &name, const DLTensor &tensor) {
+  if (tensor.ndim < 0 || (tensor.ndim > 0 && !tensor.shape))
+    return error("the parameter '", name, "' has no shape; fill in the DLTensor's ndim and shape");
+  Result<Tensor> copy = Tensor::allocate(tensor.dtype, {tensor.shape, tensor.shape + tensor.ndim});
+  if (!copy.ok())
+    return error("cannot copy the parameter '", name, "': ", copy.status().message());
+  if (tensor.device.device_type != kDLCPU ||
+      (copy->bytes() > 0 && (!tensor.data || !isRowMajor(tensor))))
+    return error("the parameter '", name, "' must be contiguous, and in the host's memory");
+  std::copy_n(dataOf(tensor), copy->bytes(), copy->data());
+  copy->normaliseBools();
+  if (!parameters.emplace(name, std::move(*copy)).second)
+    return error("the parameter '", name, "' is given twice");
   return {};
 }
 

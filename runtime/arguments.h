@@ -10,6 +10,7 @@
 #include "runtime/abi.h"
 #include "runtime/status.h"
 #include "runtime/symbols.h"
+#include "runtime/tensor.h"
 
 namespace tir::runtime {
 
@@ -19,6 +20,9 @@ Status checkInputs(const TirFunction &function, std::span<const DLTensor> inputs
 /// `inputs` and `symbols` have passed checkInputs.
 Status checkOutputs(const TirFunction &function, std::span<const DLTensor> inputs,
                     std::span<const DLTensor> outputs, Symbols &symbols);
+
+/// Adds a copy of a tensor of the host, which must be dense.
+Status addParameter(NamedTensors &parameters, const std::string &name, const DLTensor &tensor);
 
 } // namespace tir::runtime
 

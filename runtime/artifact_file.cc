@@ -5,19 +5,19 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <elf.h>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string_view>
 #include <sys/stat.h>
-#include <system_error>
 #include <vector>
 
 #include "runtime/abi.h"
 #include "runtime/descriptor.h"
+#include "runtime/file.h"
 #include "runtime/text.h"
 
 namespace tir::runtime {
@@ -42,23 +42,23 @@ std::string machineName(int machine) {
   }
 }
 
-struct File {
+struct Reader {
   bool holds(uint64_t offset, uint64_t bytes) const {
     return offset <= size && bytes <= size - offset;
   }
 
   /// Nothing if the file ends too soon.
   template <typename T>
-  std::optional<std::vector<T>> read(uint64_t offset, uint64_t count) {
+  std::optional<std::vector<T>> read(uint64_t offset, uint64_t count) const {
     if (!holds(offset, count * sizeof(T)))
       return std::nullopt;
     std::vector<T> items(count);
-    if (!stream.seekg(offset).read(reinterpret_cast<char *>(items.data()), count * sizeof(T)))
+    if (!file.read(offset, items.data(), count * sizeof(T)))
       return std::nullopt;
     return items;
   }
 
-  bool holdsText(uint64_t offset, std::string_view text) {
+  bool holdsText(uint64_t offset, std::string_view text) const {
     auto found = read<char>(offset, text.size());
     return found && std::ranges::equal(*found, text);
   }
@@ -68,17 +68,19 @@ struct File {
                  "; copy or compile it again");
   }
 
-  std::ifstream stream;
-  uint64_t size;
+  const File &file;
+  uint64_t size = file.size();
 };
 
 Status foreign(std::string_view what) {
   return error("not a tir artifact: ", what, "; make one with `tir-compile MODEL -o NAME.so`");
 }
 
-Result<Elf64_Ehdr> readHeader(File &file) {
+Result<Elf64_Ehdr> readHeader(const Reader &file) {
   if (file.size == 0)
     return foreign("the file is empty");
+  if (file.holdsText(0, "!<arch>"))
+    return error("this is a static archive; link it into a program, or compile with -o NAME.so");
   if (!file.holdsText(0, std::string_view(ELFMAG).substr(0, file.size)))
     return foreign("the file is not a shared library");
   auto headers = file.read<Elf64_Ehdr>(0, 1);
@@ -92,7 +94,7 @@ Result<Elf64_Ehdr> readHeader(File &file) {
   return header;
 }
 
-Result<Elf64_Shdr> findDescriptor(File &file, const Elf64_Ehdr &header) {
+Result<Elf64_Shdr> findDescriptor(const Reader &file, const Elf64_Ehdr &header) {
   auto segments = file.read<Elf64_Phdr>(header.e_phoff, header.e_phnum);
   auto sections = file.read<Elf64_Shdr>(header.e_shoff, header.e_shnum);
   auto isPresent = [&](const Elf64_Phdr &part) { return file.holds(part.p_offset, part.p_filesz); };
@@ -106,7 +108,7 @@ Result<Elf64_Shdr> findDescriptor(File &file, const Elf64_Ehdr &header) {
   return foreign("this shared library has no section " TIR_DESCRIPTOR_SECTION);
 }
 
-Status checkContents(File &file) {
+Status checkContents(const Reader &file) {
   Result<Elf64_Ehdr> header = readHeader(file);
   TIR_RETURN_IF_ERROR(header.status());
   Result<Elf64_Shdr> section = findDescriptor(file, *header);
@@ -123,31 +125,24 @@ Status checkContents(File &file) {
 
 /// dlopen answers a name that it has seen with the library of that time, although the file may
 /// have been replaced since. So the name spells out the inode, in steps that lead nowhere.
-std::string nameForInode(const std::filesystem::path &path, uint64_t inode) {
-  std::string name = path.parent_path();
+std::string nameForInode(const std::string &absolute, uint64_t inode) {
+  size_t slash = absolute.rfind('/');
+  std::string name = absolute.substr(0, slash);
   for (; inode != 0; inode /= 2)
     name += inode % 2 ? "/." : "/";
-  return name + "/" + path.filename().string();
+  return name + absolute.substr(slash);
 }
 
 } // namespace
 
 Result<std::string> checkArtifactFile(const std::string &path) {
-  auto unreadable = [](int code) { return error("cannot open the file: ", std::strerror(code)); };
+  Result<File> file = File::open(path);
+  TIR_RETURN_IF_ERROR(file.status());
+  TIR_RETURN_IF_ERROR(checkContents({*file}));
   struct stat info;
-  if (stat(path.c_str(), &info) != 0)
-    return unreadable(errno);
-  if (!S_ISREG(info.st_mode))
-    return foreign(S_ISDIR(info.st_mode) ? "this is a folder" : "this is not a regular file");
-  File file{std::ifstream(path, std::ios::binary), uint64_t(info.st_size)};
-  if (!file.stream)
-    return unreadable(errno);
-  TIR_RETURN_IF_ERROR(checkContents(file));
-
-  std::error_code code;
-  std::filesystem::path absolute = std::filesystem::absolute(path, code);
-  if (code)
-    return unreadable(code.value());
+  char absolute[PATH_MAX];
+  if (stat(path.c_str(), &info) != 0 || !realpath(path.c_str(), absolute))
+    return error("cannot open the file: ", std::strerror(errno));
   return nameForInode(absolute, info.st_ino);
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
-#include <fstream>
+#include <cstdlib>
 #include <sched.h>
+
+#include "runtime/file.h"
 
 namespace tir::runtime {
 namespace {
@@ -18,14 +20,19 @@ int affinityCores() {
   return sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
 }
 
+std::string contentsOf(const std::string &path) {
+  Result<File> file = File::open(path);
+  return file.ok() ? file->readToEnd() : "";
+}
+
 /// No limit is written "max" in version 2 and -1 in version 1.
 int quotaOf(const std::string &group) {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (!(std::ifstream(group + "/cpu.max") >> quota >> period)) {
-    std::ifstream(group + "/cpu.cfs_quota_us") >> quota;
-    std::ifstream(group + "/cpu.cfs_period_us") >> period;
-  }
+  std::string text = contentsOf(group + "/cpu.max");
+  if (text.empty())
+    text = contentsOf(group + "/cpu.cfs_quota_us") + " " + contentsOf(group + "/cpu.cfs_period_us");
+  char *rest = nullptr;
+  int64_t quota = std::strtoll(text.c_str(), &rest, 10);
+  int64_t period = std::strtoll(rest, nullptr, 10);
   if (quota <= 0 || period <= 0)
     return kUnlimited;
   return int(std::min<int64_t>((quota - 1) / period + 1, kUnlimited));
@@ -35,10 +42,11 @@ int quotaOf(const std::string &group) {
 
 std::optional<int> cgroupQuota(const std::string &membershipFile, const std::string &mount) {
   int cores = kUnlimited;
-  std::ifstream membership(membershipFile);
-  std::string id, controllers, path;
-  while (std::getline(membership, id, ':') && std::getline(membership, controllers, ':') &&
-         std::getline(membership, path)) {
+  std::string membership = contentsOf(membershipFile);
+  for (std::string_view lines = membership; !lines.empty();) {
+    std::string_view line = takeUntil(lines, '\n');
+    takeUntil(line, ':');
+    std::string controllers(takeUntil(line, ':')), path(line);
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos)
       continue;
     // A container sees its own group as the root, whatever the path says; the walk ends there.

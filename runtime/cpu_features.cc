@@ -4,8 +4,9 @@
 #include "runtime/cpu_features.h"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
+
+#include "runtime/text.h"
 
 #if defined(__x86_64__)
 #define _Bool bool // The header is written for C.
@@ -63,9 +64,8 @@ bool isActive(unsigned feature) { return getauxval(AT_HWCAP) & feature; }
 
 std::vector<std::string> splitFeatures(std::string_view features) {
   std::vector<std::string> names;
-  std::istringstream list{std::string(features)};
-  for (std::string name; std::getline(list, name, ',');)
-    names.push_back(name);
+  while (!features.empty())
+    names.emplace_back(takeUntil(features, ','));
   return names;
 }
 

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "runtime/cpu_features.h"
-#include "runtime/device/program.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
 #include "runtime/tensor.h"
@@ -102,6 +101,18 @@ Status checkFunction(const TirFunction &function) {
   return {};
 }
 
+/// Code knows an external function by its position, and only the last requirement may be a device.
+Status checkRequirements(const TirDescriptor &descriptor, bool isOffloaded) {
+  std::span<const TirRequirement> needs = requirementsOf(descriptor);
+  const TirDescriptor *offloaded = offloadedOf(descriptor);
+  for (const TirRequirement &need : needs)
+    if ((isDevice(need) && &need != &needs.back()) ||
+        (isExternalFunction(need) && need.data &&
+         (isOffloaded || need.data != offloaded || need.size < int64_t(sizeof *offloaded))))
+      return damaged("its requirement '", need.name, "' is out of place");
+  return offloaded ? checkDescriptor(*offloaded, /*isOffloaded=*/true) : Status();
+}
+
 } // namespace
 
 Status checkVersion(int64_t magic, int64_t abiVersion) {
@@ -114,17 +125,18 @@ Status checkVersion(int64_t magic, int64_t abiVersion) {
   return {};
 }
 
-Status checkDescriptor(const TirDescriptor &descriptor) {
+Status checkDescriptor(const TirDescriptor &descriptor, bool isOffloaded) {
   TIR_RETURN_IF_ERROR(checkVersion(descriptor.magic, descriptor.abi_version));
   auto validFunction = [](const TirFunction &function) { return function.name && function.entry; };
   auto validRequirement = [](const TirRequirement &need) {
-    return need.kind && need.name && (!isKnownDriver(need) || hasDeviceCode(need));
+    return need.kind && need.name && (!isDevice(need) || hasDeviceCode(need));
   };
   if (!descriptor.compiler_version || !descriptor.target || !descriptor.triple ||
       !descriptor.features ||
       !isArrayOf(descriptor.functions, descriptor.num_functions, validFunction) ||
       !isArrayOf(descriptor.requirements, descriptor.num_requirements, validRequirement))
     return damaged("its descriptor is incomplete");
+  TIR_RETURN_IF_ERROR(checkRequirements(descriptor, isOffloaded));
   for (const TirFunction &function : std::span(descriptor.functions, descriptor.num_functions))
     TIR_RETURN_IF_ERROR(checkFunction(function));
   const TirFunction *prepare = descriptor.prepare;
@@ -144,7 +156,7 @@ Status checkMachine(const TirDescriptor &descriptor) {
                  "' and needs CPU features that this machine lacks: ", join(missing),
                  "; compile it on this machine, or name this CPU in --target");
   for (const TirRequirement &need : requirementsOf(descriptor))
-    if (!isExternalFunction(need) && !isKnownDriver(need))
+    if (!isExternalFunction(need) && !isDevice(need))
       missing.push_back(concat(need.kind, " '", need.name, "'"));
   if (missing.empty())
     return {};

@@ -14,7 +14,7 @@ namespace tir::runtime {
 Status checkVersion(int64_t magic, int64_t abiVersion);
 
 /// The version, and that signatures and sizes are well formed.
-Status checkDescriptor(const TirDescriptor &descriptor);
+Status checkDescriptor(const TirDescriptor &descriptor, bool isOffloaded = false);
 
 /// That this machine has the CPU features and that each requirement is of a known kind.
 Status checkMachine(const TirDescriptor &descriptor);

@@ -21,6 +21,17 @@ using External =
 
 using Externals = std::map<std::string, External>;
 
+/// The result of a function in C: null, or the text of an error.
+inline Status statusOf(const char *problem) {
+  return problem ? error(*problem ? problem : "it gave no reason") : Status();
+}
+
+class Queue;
+
+/// Likewise for tensors on the module's device. It need not wait for the work that it queues.
+using DeviceExternal = std::function<Status(Queue &queue, std::span<const DLTensor> inputs,
+                                            std::span<const DLTensor> outputs)>;
+
 } // namespace tir::runtime
 
 #endif // TIR_RUNTIME_EXTERNAL_H_

@@ -4,6 +4,7 @@
 #define TIR_RUNTIME_LINKS_H_
 
 #include <memory>
+#include <variant>
 #include <vector>
 
 #include "runtime/abi.h"
@@ -12,9 +13,14 @@
 
 namespace tir::runtime {
 
+/// The last is a function of the descriptor that the requirement holds.
+using Import = std::variant<External, DeviceExternal, const TirFunction *>;
+
 struct Links {
   /// One for each requirement that is a function.
-  std::vector<External> externals;
+  std::vector<Import> imports;
+  /// What the host hands to a device, or null.
+  std::shared_ptr<const TirDescriptor> offloaded;
   /// Null if the host runs everything.
   std::shared_ptr<const DeviceProgram> device;
 };

@@ -12,8 +12,8 @@
 
 #include "runtime/abi.h"
 #include "runtime/context.h"
-#include "runtime/device/device.h"
 #include "runtime/external.h"
+#include "runtime/link_options.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 
@@ -24,22 +24,23 @@ namespace tir::runtime {
 class Module {
 public:
   /// Loads the file that is at `path` now. Errors do not repeat the path. The module keeps a copy
-  /// of those `externals` that it calls, and all of them must be there. If the artifact is for a
-  /// device, its kernels are built and its weights are copied there.
+  /// of those `externals` that it calls, and finds the others by the options. If the artifact is
+  /// for a device, its kernels are built and its weights are copied there.
   static Result<Module> load(const std::string &path, const Externals &externals = {},
-                             const DeviceOptions &device = {});
+                             const LinkOptions &options = {});
 
   /// Like load, but accepts an artifact that needs more than this machine has. The result may be
   /// described, but not called.
   static Result<Module> inspect(const std::string &path);
+  static Result<Module> inspect(const TirDescriptor *descriptor);
 
   /// Wraps code that is already in memory and that outlives the module.
   static Result<Module> fromDescriptor(const TirDescriptor *descriptor,
                                        const Externals &externals = {},
-                                       const DeviceOptions &device = {});
+                                       const LinkOptions &options = {});
 
   /// Turns the result of `inspect` into that of `load`.
-  Result<Module> link(const Externals &externals, const DeviceOptions &device = {}) const;
+  Result<Module> link(const Externals &externals, const LinkOptions &options = {}) const;
 
   /// What `withParameters` needs, by name. None if the artifact holds its weights itself.
   std::vector<TirParam> parameters() const;
@@ -55,6 +56,8 @@ public:
   }
 
   Result<const TirFunction *> function(std::string_view name) const;
+  /// If there are several, the error says `how` to choose, as in "by name".
+  Result<const TirFunction *> onlyFunction(std::string_view how) const;
 
 private:
   explicit Module(std::shared_ptr<const TirDescriptor> loaded) : loaded(std::move(loaded)) {}
@@ -63,6 +66,9 @@ private:
   /// `loaded` before it was given parameters, or null.
   std::shared_ptr<const TirDescriptor> bare;
 };
+
+/// What the `linker` of a TirModel points to.
+using Linker = Result<Module> (Module::*)(const Externals &, const LinkOptions &) const;
 
 } // namespace tir::runtime
 

@@ -6,21 +6,17 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <optional>
-#include <system_error>
 #include <utility>
 #include <vector>
 
-#include "nlohmann/json.hpp"
+#include "runtime/file.h"
 #include "runtime/parameter_format.h"
+#include "runtime/safetensors_header.h"
 
 namespace tir::runtime {
 namespace {
-
-using Json = nlohmann::json;
 
 /// The limit of the format's own reader.
 constexpr uint64_t kMaxHeaderBytes = 100'000'000;
@@ -45,29 +41,13 @@ std::optional<DLDataType> parseType(const std::string &name) {
   return std::nullopt;
 }
 
-std::optional<Shape> parseSizes(const Json &fields, const char *key) {
-  auto list = fields.find(key);
-  if (list == fields.end() || !list->is_array())
-    return std::nullopt;
-  Shape sizes;
-  for (const Json &size : *list) {
-    if (!size.is_number_unsigned() || size.get<int64_t>() < 0)
-      return std::nullopt;
-    sizes.push_back(size.get<int64_t>());
-  }
-  return sizes;
-}
-
-Result<Entry> parseEntry(const std::string &name, const Json &fields) {
-  auto typeField = fields.find("dtype");
-  std::optional<Shape> shape = parseSizes(fields, "shape");
-  std::optional<Shape> range = parseSizes(fields, "data_offsets");
-  if (typeField == fields.end() || !typeField->is_string() || !shape || !range ||
-      range->size() != 2)
+Result<Entry> parseEntry(const std::string &name, const SafetensorsHeader::Entry &fields) {
+  const auto &[typeName, shape, range] = fields;
+  if (!typeName || !shape || !range || range->size() != 2)
     return error("the header's entry for '", name, "' needs a dtype, a shape and two data_offsets");
-  std::optional<DLDataType> type = parseType(typeField->get<std::string>());
+  std::optional<DLDataType> type = parseType(*typeName);
   if (!type)
-    return error("'", name, "' has the element type ", typeField->get<std::string>(),
+    return error("'", name, "' has the element type ", *typeName,
                  ", which no parameter has; convert it");
   Entry entry{name, *type, *shape, range->front(), range->back()};
   if (byteSize(*type, *shape) != entry.end - entry.begin)
@@ -76,27 +56,17 @@ Result<Entry> parseEntry(const std::string &name, const Json &fields) {
   return entry;
 }
 
-/// A file that another program wrote has no version.
-Status checkVersion(const Json &metadata) {
-  auto version = metadata.find(kParametersVersionKey);
-  if (version == metadata.end() || *version == kParametersVersion)
-    return {};
-  return error("the file is of a later version than ", kParametersVersion,
-               ", which this runtime reads; use the runtime of the tir that wrote it");
-}
-
 /// In the order of their data, which must fill `dataBytes`.
 Result<std::vector<Entry>> parseHeader(const std::string &text, int64_t dataBytes) {
-  Json header = Json::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/false);
-  if (!header.is_object())
+  std::optional<SafetensorsHeader> header = SafetensorsHeader::parse(text);
+  if (!header)
     return error("not a safetensors file: its header is not a JSON object");
+  if (header->version && *header->version != kParametersVersion)
+    return error("the file is of a later version than ", kParametersVersion,
+                 ", which this runtime reads; use the runtime of the tir that wrote it");
   std::vector<Entry> entries;
-  for (const auto &item : header.items()) {
-    if (item.key() == kMetadataKey) {
-      TIR_RETURN_IF_ERROR(checkVersion(item.value()));
-      continue;
-    }
-    Result<Entry> entry = parseEntry(item.key(), item.value());
+  for (const auto &[name, fields] : header->entries) {
+    Result<Entry> entry = parseEntry(name, fields);
     TIR_RETURN_IF_ERROR(entry.status());
     entries.push_back(std::move(*entry));
   }
@@ -153,15 +123,11 @@ Result<NamedTensors> readSafetensors(std::span<const std::byte> bytes) {
 }
 
 Result<NamedTensors> readSafetensorsFile(const std::string &path) {
-  std::error_code failure;
-  uint64_t size = std::filesystem::file_size(path, failure);
-  std::ifstream stream;
-  if (!failure)
-    stream.open(path, std::ios::binary);
-  if (!stream.is_open())
-    return error("cannot open the file: ", failure ? failure.message() : std::strerror(errno));
-  return readAll(size, [&](void *to, int64_t count) {
-    return stream.read(static_cast<char *>(to), count).good();
+  Result<File> file = File::open(path);
+  TIR_RETURN_IF_ERROR(file.status());
+  uint64_t offset = 0;
+  return readAll(file->size(), [&](void *to, int64_t count) {
+    return file->read(std::exchange(offset, offset + count), to, count);
   });
 }
 

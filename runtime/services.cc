@@ -2,7 +2,7 @@
 
 #include "runtime/services.h"
 
-#include <iostream>
+#include <cstdio>
 #include <span>
 
 #include "runtime/external.h"
@@ -22,12 +22,14 @@ void parallelFor(TirCall *call, TirTask task, void *closure, int64_t count) {
 
 void markKernel(TirCall *call, int64_t index) {
   if (DeviceSession *device = active(call).resources.device)
-    (void)device->finish();
+    (void)guarded([&] { return device->finish(); });
   active(call).timer->mark(index);
 }
 
-int64_t succeeds(TirCall *call, Status status) {
-  active(call).cause = std::move(status);
+/// No exception may pass through generated code.
+template <typename Work>
+int64_t succeeds(TirCall *call, Work work) {
+  active(call).cause = guarded(work);
   return active(call).cause.ok();
 }
 
@@ -37,7 +39,7 @@ Status notLoaded() { return error("the artifact was inspected, but not loaded");
 template <auto member, typename... Arguments>
 int64_t callDevice(TirCall *call, Arguments... arguments) {
   DeviceSession *device = active(call).resources.device;
-  return succeeds(call, device ? (device->*member)(arguments...) : notLoaded());
+  return succeeds(call, [&] { return device ? (device->*member)(arguments...) : notLoaded(); });
 }
 
 Status callWithTensors(TirCall *call, const External &function, std::span<const DLTensor> inputs,
@@ -46,43 +48,55 @@ Status callWithTensors(TirCall *call, const External &function, std::span<const 
   return device ? device->callOnHost(function, inputs, outputs) : function(inputs, outputs);
 }
 
-void *memoryOrNull(TirCall *call, const Result<std::byte *> &memory) {
-  active(call).cause = memory.status();
-  return memory.ok() ? *memory : nullptr;
+template <typename Reserve>
+void *memoryOrNull(TirCall *call, Reserve reserve) {
+  std::byte *address = nullptr;
+  succeeds(call, [&] {
+    Result<std::byte *> memory = reserve(active(call).resources);
+    address = memory.ok() ? *memory : nullptr;
+    return memory.status();
+  });
+  return address;
 }
 
 void *reserveSlot(TirCall *call, int64_t slot, int64_t bytes) {
-  Resources &resources = active(call).resources;
-  return memoryOrNull(call, resources.device ? resources.device->reserve(slot, bytes)
-                                             : resources.heap.reserve(slot, bytes));
+  return memoryOrNull(call, [&](Resources &resources) {
+    return resources.device ? resources.device->reserve(slot, bytes)
+                            : resources.heap.reserve(slot, bytes);
+  });
 }
 
 void *resizeOutput(TirCall *call, int64_t output, const int64_t *shape) {
-  Resources &resources = active(call).resources;
-  Result<std::byte *> memory = resources.heap.resizeOutput(output, shape);
-  if (memory.ok() && resources.device) {
+  return memoryOrNull(call, [&](Resources &resources) {
+    Result<std::byte *> memory = resources.heap.resizeOutput(output, shape);
+    if (!memory.ok() || !resources.device)
+      return memory;
     DLTensor result = resources.heap.output(output);
-    memory = resources.device->resizeOutput(output, *byteSize(result.dtype, shapeOf(result)));
-  }
-  return memoryOrNull(call, memory);
+    return resources.device->resizeOutput(output, *byteSize(result.dtype, shapeOf(result)));
+  });
 }
 
 int64_t growScratch(TirCall *call, int64_t bytes) {
-  Resources &resources = active(call).resources;
-  if (bytes > resources.scratchStride && !resources.reserveScratch(bytes))
-    active(call).cause = error("out of memory: it needs ", bytes, " bytes a thread");
-  call->scratch = resources.scratch.data();
-  return active(call).cause.ok();
+  return succeeds(call, [&] {
+    Resources &resources = active(call).resources;
+    bool fits = bytes <= resources.scratchStride || resources.reserveScratch(bytes);
+    call->scratch = resources.scratch.data();
+    return fits ? Status() : error("out of memory: it needs ", bytes, " bytes a thread");
+  });
 }
 
 std::span<const DLTensor> unpackTensors(TirCall *call, const int64_t *words, int64_t count) {
   std::vector<DLTensor> &tensors = active(call).resources.tensors;
   tensors.clear();
+  DeviceSession *device = active(call).resources.device;
   for (; count > 0; --count) {
-    std::span<const int64_t> shape(words + 4, words[3]);
+    bool isScalar = words[3] < 0;
+    std::span<const int64_t> shape(words + 4, isScalar ? 0 : words[3]);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    tensors.push_back(denseView(reinterpret_cast<void *>(words[0]),
+    tensors.push_back(denseView(isScalar ? words : reinterpret_cast<const void *>(words[0]),
                                 {uint8_t(words[1]), uint8_t(words[2]), 1}, shape));
+    if (device && !isScalar)
+      tensors.back().device = device->getProgram()->device()->id();
     words = shape.data() + shape.size();
   }
   return tensors;
@@ -94,21 +108,36 @@ void printTensors(TirCall *call, const char *label, const int64_t *tensors, int6
     if (const auto &printer = active(call).resources.printer)
       printer(line);
     else
-      std::cerr << line;
+      (void)std::fwrite(line.data(), 1, line.size(), stderr);
     return Status();
   };
-  if (Status status = callWithTensors(call, print, unpackTensors(call, tensors, count), {});
-      !status.ok())
-    active(call).lateFailure = status;
+  Status status = guarded(
+      [&] { return callWithTensors(call, print, unpackTensors(call, tensors, count), {}); });
+  if (!status.ok())
+    active(call).lateFailure = std::move(status);
+}
+
+Status callImport(TirCall *call, const Import &import, std::span<const DLTensor> inputs,
+                  std::span<const DLTensor> outputs) {
+  Resources &resources = active(call).resources;
+  if (const auto *function = std::get_if<External>(&import))
+    return callWithTensors(call, *function, inputs, outputs);
+  if (const auto *function = std::get_if<DeviceExternal>(&import))
+    return resources.device->callOnDevice(*function, inputs, outputs);
+  if (!resources.offloading)
+    resources.offloading.emplace(/*threads=*/1);
+  return resources.offloading->call(*std::get<const TirFunction *>(import), inputs, outputs);
 }
 
 int64_t callExternal(TirCall *call, int64_t requirement, const int64_t *tensors, int64_t numInputs,
                      int64_t numOutputs) {
-  const Links *links = linksOf(active(call).function);
-  std::span<const DLTensor> all = unpackTensors(call, tensors, numInputs + numOutputs);
-  return succeeds(call, links ? callWithTensors(call, links->externals[requirement],
-                                                all.first(numInputs), all.last(numOutputs))
-                              : notLoaded());
+  return succeeds(call, [&] {
+    const Links *links = linksOf(active(call).function);
+    std::span<const DLTensor> all = unpackTensors(call, tensors, numInputs + numOutputs);
+    return links ? callImport(call, links->imports[requirement], all.first(numInputs),
+                              all.last(numOutputs))
+                 : notLoaded();
+  });
 }
 
 } // namespace

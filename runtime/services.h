@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/context.h"
 #include "runtime/device/session.h"
 #include "runtime/heap.h"
 #include "runtime/memory.h"
@@ -59,6 +61,8 @@ struct Resources {
   Heap heap;
   /// Null unless the running call is on a device.
   DeviceSession *device = nullptr;
+  /// Calls the functions that the host hands to a device.
+  std::optional<Context> offloading;
   std::function<void(std::string_view)> printer;
   /// The arguments of a print or of an external function.
   std::vector<DLTensor> tensors;

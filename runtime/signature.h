@@ -13,6 +13,7 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/status.h"
 
 namespace tir::runtime {
 
@@ -44,6 +45,14 @@ inline bool isExternalFunction(const TirRequirement &need) {
   return std::string_view(need.kind) == TIR_REQUIRES_FUNCTION;
 }
 
+/// The descriptor of the functions that the host hands to a device, or null.
+inline const TirDescriptor *offloadedOf(const TirDescriptor &descriptor) {
+  for (const TirRequirement &need : requirementsOf(descriptor))
+    if (isExternalFunction(need) && need.data)
+      return static_cast<const TirDescriptor *>(need.data);
+  return nullptr;
+}
+
 inline bool isDevice(const TirRequirement &need) {
   return std::string_view(need.kind) == TIR_REQUIRES_DEVICE;
 }
@@ -65,6 +74,10 @@ inline bool hasFoundShape(const TirParam &param) {
 
 /// The number of the symbol with this name.
 std::optional<int64_t> findSymbol(const TirFunction &function, std::string_view name);
+
+/// The position of the input, or of the output, with this name.
+Result<int64_t> findInput(const TirFunction &function, std::string_view name);
+Result<int64_t> findOutput(const TirFunction &function, std::string_view name);
 
 /// Such as "f32[n, 784]".
 std::string typeText(const TirParam &param);

@@ -3,6 +3,7 @@
 #ifndef TIR_RUNTIME_STATUS_H_
 #define TIR_RUNTIME_STATUS_H_
 
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -27,6 +28,17 @@ private:
 template <typename... Parts>
 Status error(const Parts &...parts) {
   return Status(concat(parts...));
+}
+
+/// Calls `work`, and turns a failure to allocate into an error. Its text is so short that a string
+/// holds it without allocating.
+template <typename Work>
+Status guarded(Work work) noexcept {
+  try {
+    return work();
+  } catch (const std::bad_alloc &) {
+    return Status("out of memory");
+  }
 }
 
 /// A value, or the error that prevented it.

@@ -30,6 +30,7 @@ ThreadPool::ThreadPool(int threads)
 
 Result<std::unique_ptr<ThreadPool>> ThreadPool::start(int threads) {
   std::unique_ptr<ThreadPool> pool(new ThreadPool(threads));
+  pool->workers.reserve(threads - 1);
   auto serve = [](void *pool) -> void * {
     static_cast<ThreadPool *>(pool)->serve();
     return nullptr;
@@ -51,6 +52,9 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::start(int threads) {
 }
 
 ThreadPool::~ThreadPool() {
+  // After a fork the child has no workers, and its caller has been doing all the work.
+  if (getpid() != process)
+    return;
   stopping = true;
   ++epoch.value;
   epoch.wake();

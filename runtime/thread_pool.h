@@ -60,6 +60,7 @@ private:
 
   std::vector<Share> shares;
   std::vector<pthread_t> workers;
+  pid_t process = getpid();
   std::chrono::microseconds patience;
   std::atomic<int> nextThread = 1;
   std::atomic<bool> stopping = false;

@@ -20,3 +20,5 @@ filegroup(
     name = "onnx_suite",
     srcs = glob(["onnx_suite/*.py"]),
 )
+
+exports_files(["build_runtime.sh"])

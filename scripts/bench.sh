@@ -20,7 +20,7 @@ dev_bench() {
   models=$(run_suite --list-models "$@")
   {
     need_build_tools
-    need_packages time
+    need_packages gcc pkgconf time
     # shellcheck disable=SC2086
     [[ -z $models ]] || need_models $models
     build_tools

@@ -16,5 +16,5 @@ dev_install() {
     install -D --mode=$mode "$DISTRIBUTION/$file" "$prefix/$file"
     [[ $file != bin/* ]] || echo "$prefix/$file"
   done < <(find "$DISTRIBUTION/" -type f -printf '%P\n' | sort)
-  say "What plugins need is in $prefix/include/tir and $prefix/share/tir"
+  say "For Python, add $prefix/lib/python3/dist-packages to PYTHONPATH"
 }

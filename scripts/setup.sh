@@ -4,8 +4,13 @@
 BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-22 libabsl-dev libclang-rt-22-dev libclc-22
   libdlpack-dev libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libzstd-dev
-  lld-22 llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev oclgrind opencl-c-headers
-  pocl-opencl-icd protobuf-compiler python3-venv zlib1g-dev
+  lld-22 llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev opencl-c-headers
+  protobuf-compiler python3-dev python3-venv zlib1g-dev
+)
+ARM_PACKAGES=(libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libstdc++-12-dev-arm64-cross)
+TEST_PACKAGES=(
+  cmake gcc libopenblas0-pthread make ocl-icd-libopencl1 oclgrind pkgconf pocl-opencl-icd qemu-user
+  "${ARM_PACKAGES[@]}"
 )
 
 have() { command -v "$1" >/dev/null; }
@@ -84,6 +89,11 @@ need_build_tools() {
   need_venv "$VENV" requirements.txt
 }
 
+need_test_tools() {
+  need_build_tools
+  need_packages "${TEST_PACKAGES[@]}"
+}
+
 # need_models [NAME...] exports models; see benchmarks/export.py.
 need_models() {
   need_venv "$VENV_MODELS" requirements_models.txt
@@ -92,6 +102,6 @@ need_models() {
 
 dev_setup() {
   (($# == 0)) || die "./dev setup takes no arguments"
-  need_build_tools
+  need_test_tools
   say "Ready to build with $BAZEL"
 }

@@ -28,7 +28,7 @@ test_file() {
   file=$(caller_path "$1")
   [[ -f $file ]] || die "no such file: $1"
   file=$(realpath --relative-to="$ROOT" "$file")
-  need_build_tools
+  need_test_tools
   # A GoogleTest source on MLIR reaches its test through a library, hence the second step.
   find_tests "let users = same_pkg_direct_rdeps('$file')
     in kind(_test, \$users + same_pkg_direct_rdeps(\$users))"
@@ -37,17 +37,31 @@ test_file() {
 }
 
 test_all() {
-  need_build_tools
+  need_test_tools
   find_tests "$ORDINARY_TESTS"
   run_tests //...
 }
 
 test_with_models() {
-  need_build_tools
+  need_test_tools
   # shellcheck disable=SC2119
   need_models
   find_tests "($ORDINARY_TESTS) + $MODEL_TESTS"
   run_tests //...
+}
+
+# Builds the packages, and tries each away from the checkout. This runs Bazel, so Bazel cannot run it.
+# Adds to PASSED and FAILED.
+test_packages() {
+  local folder
+  folder=$(mktemp -d)
+  if ./dev package "$folder" &&
+    TIR_PACKAGES=$folder "$VENV/bin/python" -m pytest tests/packages/packages_test.py; then
+    PASSED=$((${PASSED:-0} + 1)) FAILED=${FAILED:-0}
+  else
+    PASSED=${PASSED:-0} FAILED=$((${FAILED:-0} + 1))
+  fi
+  rm -rf "$folder"
 }
 
 report_tests() {
@@ -59,8 +73,9 @@ dev_test() {
   case $#:${1:-} in
     0:) test_all ;;
     1:--models) test_with_models ;;
+    1:--packages) need_test_tools && test_packages ;;
     1:[^-]*) test_file "$1" ;;
-    *) die "unknown arguments '$*'; use ./dev test [--models | FILE]" ;;
+    *) die "unknown arguments '$*'; use ./dev test [--models | --packages | FILE]" ;;
   esac
   report_tests
 }

@@ -1,4 +1,4 @@
-# What is installed beside the tools, for those who write plugins.
+# What is installed beside the tools, for those who write plugins and applications.
 
 load("//bazel:install.bzl", "chosen_headers")
 
@@ -7,10 +7,45 @@ package(default_visibility = ["//visibility:public"])
 exports_files([
     "bazel/root.BUILD",
     "bazel/root.WORKSPACE",
+    "bazel/workspace.bzl",
     "lit.cfg",
     "new_pass.py",
     "plugin.cfg",
+    "tirConfig.cmake",
 ])
+
+filegroup(
+    name = "package_files",
+    srcs = [
+        "tir.pc.in",
+        "tirConfig.cmake",
+        "tirConfigVersion.cmake.in",
+    ],
+)
+
+[
+    genrule(
+        name = "fill_" + name,
+        srcs = [
+            name + ".in",
+            "//runtime:abi.h",
+        ],
+        outs = [name],
+        cmd = """version=$$(sed -n 's/#define TIR_VERSION "\\(.*\\)"/\\1/p' $(location //runtime:abi.h))
+            sed "s/@VERSION@/$$version/" $(location %s.in) >$@""" % name,
+    )
+    for name in [
+        "tir.pc",
+        "tirConfigVersion.cmake",
+    ]
+]
+
+# So that an application needs no copy of its own.
+genrule(
+    name = "copy_dlpack",
+    outs = ["dlpack.h"],
+    cmd = "cp /usr/include/dlpack/dlpack.h $@",
+)
 
 # Each of these is a promise of compatibility, and docs/plugins.md lists them. Taking them from the
 # registry ensures that every tool which loads plugins has their code.
@@ -18,6 +53,8 @@ chosen_headers(
     name = "headers",
     library = "//driver:registry",
     paths = [
+        "codegen/device.h",
+        "codegen/device_code.h",
         "codegen/target.h",
         "driver/plugins.h",
         "ir/annotations/annotation.h",
@@ -51,6 +88,9 @@ chosen_headers(
         "passes/rules/rule.h",
         "passes/schedule/schedule.h",
         "runtime/abi.h",
+        "runtime/c_api.h",
+        "runtime/cpp_api.h",
+        "runtime/driver.h",
         "support/remarks.h",
         "support/rewrite.h",
         "support/statistics.h",

@@ -48,7 +48,7 @@ def run_check(target: str, check: Check) -> str:
         with tempfile.TemporaryDirectory() as folder:
             check.verify(get_command(target, check.name), Path(folder))
     except (AssertionError, ToolError) as error:
-        return " ".join(str(error).split())[:400]
+        return " ".join(str(error).split())
     return ""
 
 
@@ -62,7 +62,7 @@ def run_checks(target: str) -> bool | None:
         return None
     for check, problem in zip(checks, problems, strict=True):
         if problem:
-            print(f"{target}: {check.name} FAILED: {problem}")
+            print(f"{target}: {check.name} FAILED: {problem[:800]}")
     print(f"{target}: {problems.count('')} of {len(checks)} checks passed", flush=True)
     return not any(problems)
 

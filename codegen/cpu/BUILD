@@ -4,6 +4,8 @@ mlir_library(
     name = "cpu",
     srcs = [
         "abi_fields.h",
+        "architecture.cc",
+        "architecture.h",
         "backend.cc",
         "backend.h",
         "bind_services.cc",
@@ -28,11 +30,11 @@ mlir_library(
     ],
     hdrs = [
         "cpu_target.h",
-        "device_code.h",
         "expand_math.h",
         "narrow_floats.h",
         "object_code.h",
         "processor.h",
+        "provenance.h",
         "to_llvm.h",
     ],
     visibility = [

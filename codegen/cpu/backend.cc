@@ -14,13 +14,18 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include "codegen/cpu/architecture.h"
 #include "codegen/cpu/loop_bases.h"
 
 using namespace llvm;
 
 namespace tir::cpu {
 
-static void initializeX86() {
+static void initializeTargets() {
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
@@ -30,17 +35,17 @@ static void initializeX86() {
 Backend::Backend(const Processor &processor, bool reference)
     : processor(processor), reference(reference) {
   static std::once_flag initialized;
-  std::call_once(initialized, initializeX86);
+  std::call_once(initialized, initializeTargets);
 
   // The baseline and a list, since the processor's name would bring features that are not listed.
   auto features = map_to_vector(processor.features, [](const auto &name) { return "+" + name; });
   Triple triple(processor.triple);
   std::string unused;
-  machine.reset(
-      TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, "x86-64", join(features, ","), llvm::TargetOptions(),
-                                Reloc::PIC_, CodeModel::Small,
-                                reference ? CodeGenOptLevel::Less : CodeGenOptLevel::Default));
+  machine.reset(TargetRegistry::lookupTarget(triple, unused)
+                    ->createTargetMachine(
+                        triple, getArchitecture(processor.isArm()).baseline, join(features, ","),
+                        llvm::TargetOptions(), Reloc::PIC_, CodeModel::Small,
+                        reference ? CodeGenOptLevel::Less : CodeGenOptLevel::Default));
 }
 
 void Backend::adopt(Module &module) const {

@@ -109,8 +109,7 @@ public:
     Constant *weights = module.getNamedGlobal(kWeightsGlobal);
     SmallVector<Constant *> requirements, functions, prepare;
     for (const Manifest::External &item : manifest.externals)
-      requirements.push_back(
-          record({text(TIR_REQUIRES_FUNCTION), text(item.name), number(0), null()}));
+      requirements.push_back(external(item.name, provenance));
     if (provenance.device)
       requirements.push_back(device(*provenance.device));
     for (const Manifest::Function &item : manifest.functions)
@@ -124,6 +123,13 @@ public:
   }
 
 private:
+  Constant *external(const std::string &name, const Provenance &provenance) {
+    if (!is_contained(provenance.offloadedFunctions, name))
+      return record({text(TIR_REQUIRES_FUNCTION), text(name), number(0), null()});
+    return record({text(TIR_REQUIRES_FUNCTION), text(name), number(sizeof(TirDescriptor)),
+                   module.getOrInsertGlobal(provenance.offloadedDescriptor, builder.getInt8Ty())});
+  }
+
   Constant *device(const DeviceCode &device) {
     auto kernel = [&](const DeviceCode::Kernel &item) {
       return record({text(item.name), number(item.threads), text(item.arguments)});
@@ -196,9 +202,23 @@ private:
 void addDescriptor(Module &module, const Manifest &manifest, const Processor &processor,
                    const Provenance &provenance) {
   Constant *value = DescriptorWriter(module).descriptor(manifest, processor, provenance);
-  auto *descriptor = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
-                                        GlobalValue::ExternalLinkage, value, TIR_DESCRIPTOR_SYMBOL);
-  descriptor->setSection(TIR_DESCRIPTOR_SECTION);
+  const Exports &exports = provenance.exports;
+  if (exports.form == Exports::Form::Archive) {
+    auto *pointer = PointerType::getUnqual(module.getContext());
+    Constant *linker = ConstantPointerNull::get(pointer);
+    if (provenance.device || !manifest.externals.empty())
+      linker = module.getOrInsertGlobal(TIR_LINKER_SYMBOL, pointer);
+    value =
+        ConstantStruct::getAnon({new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                                    GlobalValue::PrivateLinkage, value),
+                                 linker});
+  }
+  auto *exported = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                      GlobalValue::ExternalLinkage, value, exports.descriptor);
+  if (exports.form == Exports::Form::Library)
+    exported->setSection(TIR_DESCRIPTOR_SECTION);
+  if (exports.form == Exports::Form::Inner)
+    exported->setVisibility(GlobalValue::HiddenVisibility);
 }
 
 } // namespace tir::cpu

@@ -5,8 +5,8 @@
 
 #include "llvm/IR/Module.h"
 
-#include "codegen/cpu/device_code.h"
 #include "codegen/cpu/processor.h"
+#include "codegen/cpu/provenance.h"
 #include "lowering/upstream/manifest.h"
 
 namespace tir::cpu {

@@ -1,20 +1,28 @@
-// Links code and weights into a shared library, with lld in this process.
+// Puts code and weights together into an artifact.
 
 #ifndef TIR_CODEGEN_CPU_LINK_H_
 #define TIR_CODEGEN_CPU_LINK_H_
 
-#include <string>
-
-#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
 
-#include "lowering/upstream/manifest.h"
+#include "codegen/cpu/provenance.h"
 
 namespace tir::cpu {
 
-/// The library names no other file. It replaces the one at `path` in one step, or not at all.
-llvm::Error linkSharedLibrary(llvm::StringRef object, const Manifest &manifest,
-                              const std::string &path);
+/// What one module has become.
+struct Unit {
+  std::unique_ptr<llvm::MemoryBuffer> code;
+  Manifest manifest;
+  Exports exports;
+};
+
+/// Those of the artifact at `path`, which is a static archive if that ends in `.a`.
+Exports getExports(llvm::StringRef path);
+
+/// The first unit has those exports. An archive gets a header beside it. Files are replaced in one
+/// step, and not at all after an error.
+llvm::Error linkArtifact(llvm::ArrayRef<Unit> units, bool isArm, const std::string &path);
 
 } // namespace tir::cpu
 

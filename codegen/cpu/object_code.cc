@@ -76,8 +76,9 @@ void hideFunctions(llvm::Module &code) {
 }
 
 /// MLIR fills a private global that has no value with `undef`.
-void importWeights(llvm::Module &code) {
+void importWeights(llvm::Module &code, StringRef symbol) {
   if (llvm::GlobalVariable *weights = code.getNamedGlobal(kWeightsGlobal)) {
+    weights->setName(symbol);
     weights->setInitializer(nullptr);
     weights->setLinkage(llvm::GlobalValue::ExternalLinkage);
     weights->setDSOLocal(false);
@@ -96,8 +97,8 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
   module->setDiscardableAttrs(ArrayRef<NamedAttribute>());
 
   Services services = callServices(module);
-  emulateNarrowFloats(module, processor.has("f16c"));
-  if (!reference && processor.has("fma"))
+  emulateNarrowFloats(module, processor.convertsHalves());
+  if (!reference && processor.hasFma())
     approximateMath(module);
   if (failed(expandMath(module)))
     return nullptr;
@@ -108,7 +109,7 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
   bindServices(*code, services);
   addDescriptor(*code, manifest, processor, provenance);
   hideFunctions(*code);
-  importWeights(*code);
+  importWeights(*code, provenance.exports.weights);
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);

@@ -9,14 +9,14 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
 
-#include "codegen/cpu/device_code.h"
 #include "codegen/cpu/processor.h"
+#include "codegen/cpu/provenance.h"
 #include "codegen/target.h"
 #include "lowering/upstream/manifest.h"
 
 namespace tir::cpu {
 
-/// The object defines the descriptor alone. It needs the weights, under the name kWeightsGlobal,
+/// The object defines the descriptor alone. It needs the weights, under their name in the exports,
 /// and functions of libc and libm. The module is used up. Returns null after an error.
 std::unique_ptr<llvm::MemoryBuffer>
 compileObject(mlir::ModuleOp module, const Manifest &manifest, const Processor &processor,

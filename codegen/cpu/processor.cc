@@ -1,5 +1,4 @@
-// Works out the instruction sets and caches of an x86-64 processor from its name, or from this
-// machine.
+// Works out the instruction sets and caches of a processor from its name, or from this machine.
 
 #include "codegen/cpu/processor.h"
 
@@ -9,69 +8,54 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
-#include "llvm/TargetParser/X86TargetParser.h"
+
+#include "codegen/cpu/architecture.h"
 
 using namespace llvm;
 
 namespace tir::cpu {
 namespace {
 
-constexpr StringLiteral kTriple = "x86_64-unknown-linux-gnu";
-
-/// Those that runtime/cpu_features.cc tests for.
-constexpr StringRef kFeatures[] = {
-    "sse3",       "ssse3",       "sse4.1",     "sse4.2",     "popcnt",     "avx",
-    "avx2",       "fma",         "f16c",       "bmi",        "bmi2",       "lzcnt",
-    "movbe",      "avx512f",     "avx512vl",   "avx512bw",   "avx512dq",   "avx512cd",
-    "avx512vbmi", "avx512vbmi2", "avx512vnni", "avx512bf16", "avx512fp16", "avxvnni"};
-
-using FeatureSet = StringMap<bool>;
-
-void setFeature(FeatureSet &features, StringRef name, bool enabled) {
-  features[name] = enabled;
-  X86::updateImpliedFeatures(name, enabled, features);
-}
-
-FeatureSet getFeaturesOf(StringRef cpu) {
-  SmallVector<StringRef> names;
-  X86::getFeaturesForCPU(cpu, names);
-  FeatureSet features;
-  for (StringRef name : names)
-    setFeature(features, name, true);
-  return features;
-}
-
-Error checkTriple(StringRef text) {
+/// The one spelling of a triple that artifacts use.
+Expected<std::string> parseTriple(StringRef text) {
   Triple triple(Triple::normalize(text));
-  if (triple.getArch() == Triple::x86_64 && triple.isOSLinux() && !triple.isX32() &&
+  if (triple.isOSLinux() && triple.getArch() == Triple::x86_64 && !triple.isX32() &&
       !triple.isAndroid())
-    return Error::success();
+    return "x86_64-unknown-linux-gnu";
+  if (triple.isOSLinux() && triple.getArch() == Triple::aarch64 &&
+      triple.getEnvironment() != Triple::GNUILP32)
+    return triple.isAndroid() ? "aarch64-unknown-linux-android" : "aarch64-unknown-linux-gnu";
   return createStringError("cannot compile for '" + text +
-                           "': the only supported triple is x86_64-linux-gnu");
-}
-
-Error checkName(StringRef cpu) {
-  SmallVector<StringRef> names = {"native"};
-  X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
-  return is_contained(names, cpu) ? Error::success() : unknownInSpec("CPU", cpu, names);
+                           "': the supported triples are x86_64-linux-gnu, aarch64-linux-gnu and "
+                           "aarch64-linux-android");
 }
 
 /// A processor that is newer than LLVM has no name, but its features still count.
-StringRef getHostName() {
-  StringRef name = sys::getHostCPUName();
-  return X86::parseArchX86(name, /*Only64Bit=*/true) == X86::CK_None ? "x86-64" : name;
+Expected<std::string> parseName(StringRef name, const Architecture &architecture, bool isHosts) {
+  SmallVector<StringRef> names = {"baseline", "native"};
+  architecture.listProcessors(names);
+  if (!is_contained(names, name))
+    return unknownInSpec("CPU", name, names);
+  if (name == "native" && !isHosts)
+    return createStringError("-mcpu=native names this machine's processor, but -mtriple another "
+                             "kind of machine; name the processor, or leave -mcpu out");
+  if (name == "native")
+    name = is_contained(names, sys::getHostCPUName()) ? sys::getHostCPUName() : "baseline";
+  return (name == "baseline" ? architecture.baseline : name).str();
 }
 
 /// Applies a list such as `+avx2,-fma` from left to right.
-Error changeFeatures(FeatureSet &features, StringRef changes) {
+Error changeFeatures(FeatureSet &features, StringRef changes, const Architecture &architecture) {
   SmallVector<StringRef> words;
   SplitString(changes, words, ",");
   for (StringRef word : words) {
     if (!word.starts_with('+') && !word.starts_with('-'))
       return createStringError("'" + word + "' in -mattr needs a sign, as in -mattr=+avx2,-fma");
-    if (!is_contained(kFeatures, word.drop_front()))
-      return unknownInSpec("CPU feature", word.drop_front(), kFeatures);
-    setFeature(features, word.drop_front(), word.starts_with('+'));
+    if (word == "+neon" && architecture.baseline == "generic")
+      continue;
+    if (!is_contained(architecture.features, word.drop_front()))
+      return unknownInSpec("CPU feature", word.drop_front(), architecture.features);
+    architecture.setFeature(features, word.drop_front(), word.starts_with('+'));
   }
   return Error::success();
 }
@@ -101,19 +85,24 @@ std::vector<std::string> Processor::getOptionNames() {
 }
 
 Expected<Processor> Processor::parse(const TargetOptions &options) {
-  std::string cpu = options.contains("mcpu") ? options.at("mcpu") : "native";
-  bool isHost = cpu == "native";
-  if (options.contains("mtriple"))
-    if (Error error = checkTriple(options.at("mtriple")))
-      return error;
-  if (Error error = isHost ? checkTriple(sys::getProcessTriple()) : checkName(cpu))
+  std::string own = sys::getProcessTriple();
+  Expected<std::string> triple =
+      parseTriple(options.contains("mtriple") ? options.at("mtriple") : own);
+  if (!triple)
+    return triple.takeError();
+  Processor processor{.triple = *triple};
+  const Architecture &architecture = getArchitecture(processor.isArm());
+  bool isHosts = Triple(*triple).getArch() == Triple(own).getArch();
+  std::string cpu = options.contains("mcpu") ? options.at("mcpu") : isHosts ? "native" : "baseline";
+  if (Error error = parseName(cpu, architecture, isHosts).moveInto(processor.name))
     return error;
 
-  Processor processor{.triple = kTriple.str(), .name = isHost ? getHostName().str() : cpu};
-  FeatureSet enabled = isHost ? sys::getHostCPUFeatures() : getFeaturesOf(cpu);
-  if (Error error = changeFeatures(enabled, options.lookup("mattr")))
+  bool isHost = cpu == "native";
+  FeatureSet enabled =
+      isHost ? sys::getHostCPUFeatures() : architecture.getFeaturesOf(processor.name);
+  if (Error error = changeFeatures(enabled, options.lookup("mattr"), architecture))
     return error;
-  for (StringRef feature : kFeatures)
+  for (StringRef feature : architecture.features)
     if (enabled.lookup(feature))
       processor.features.push_back(feature.str());
 
@@ -132,9 +121,10 @@ bool Processor::has(StringRef feature) const { return is_contained(features, fea
 int64_t Processor::getVectorBytes() const { return has("avx512f") ? 64 : has("avx") ? 32 : 16; }
 
 TargetDescription Processor::describe() const {
-  FeatureSet usual = getFeaturesOf(name);
+  const Architecture &architecture = getArchitecture(isArm());
+  FeatureSet usual = architecture.getFeaturesOf(name);
   SmallVector<std::string> changes;
-  for (StringRef feature : kFeatures)
+  for (StringRef feature : architecture.features)
     if (has(feature) != usual.lookup(feature))
       changes.push_back(((has(feature) ? "+" : "-") + feature).str());
 
@@ -145,8 +135,8 @@ TargetDescription Processor::describe() const {
   return {.spec = spec,
           .rules = {"contraction", "reduction", "elementwise", "fallback"},
           .vectorBytes = getVectorBytes(),
-          .vectorRegisters = has("avx512f") ? 32 : 16,
-          .hasFma = has("fma"),
+          .vectorRegisters = isArm() || has("avx512f") ? 32 : 16,
+          .hasFma = hasFma(),
           .l1Bytes = l1Bytes,
           .l2Bytes = l2Bytes};
 }

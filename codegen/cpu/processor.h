@@ -20,7 +20,11 @@ struct Processor {
   /// With no options, this machine.
   static llvm::Expected<Processor> parse(const TargetOptions &options);
 
+  bool isArm() const { return triple.starts_with("aarch64"); }
   bool has(llvm::StringRef feature) const;
+  bool hasFma() const { return isArm() || has("fma"); }
+  /// Whether it has instructions between f16 and f32.
+  bool convertsHalves() const { return isArm() || has("f16c"); }
   int64_t getVectorBytes() const;
   TargetDescription describe() const;
 

@@ -10,7 +10,8 @@
 namespace tir::cpu {
 
 /// The object has one read-only section, at the hidden symbol kWeightsGlobal.
-void writeWeightsObject(const Manifest &manifest, llvm::raw_ostream &stream);
+void writeWeightsObject(const Manifest &manifest, llvm::StringRef symbol, bool isArm,
+                        llvm::raw_ostream &stream);
 
 } // namespace tir::cpu
 

@@ -12,7 +12,10 @@ mlir_library(
         "to_nvvm.h",
     ],
     hdrs = ["cuda_target.h"],
-    visibility = ["//driver:__subpackages__"],
+    visibility = [
+        "//driver:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "//codegen:target",
         "//codegen/cpu",

@@ -33,7 +33,7 @@ public:
   static llvm::Expected<std::unique_ptr<Target>> create(const TargetOptions &options) {
     gpu::SpecReader reader("cuda", options);
     auto names = llvm::map_to_vector(kArchitectures, std::mem_fn(&Architecture::name));
-    cuda::PtxOptions ptx{reader.choose("arch", names), reader.getPath("libclc")};
+    cuda::PtxOptions ptx{reader.choose("arch", names), reader.getText("libclc")};
     GpuDescription gpu{.maxThreads = 1024,
                        .sharedBytes = 48 << 10,
                        .cores = kArchitectures[llvm::find(names, ptx.arch) - names.begin()].cores,
@@ -46,6 +46,8 @@ public:
                    "-async-copies, -tensor-cores and -tf32 need -arch=sm_80 or later, not " +
                        ptx.arch);
     bool usesGraphs = reader.isSet("graphs");
+    if (options.contains("libs"))
+      reader.choose("libs", {"cublas"});
     reader.readLimits(gpu);
     llvm::Expected<gpu::SpecReader::Result> spec = reader.finish(gpu);
     if (!spec)
@@ -54,7 +56,7 @@ public:
   }
 
 private:
-  FailureOr<StringRef> emitKernels(ModuleOp kernels, cpu::DeviceCode &device) const override {
+  FailureOr<StringRef> emitKernels(ModuleOp kernels, DeviceCode &device) const override {
     if (failed(checkArguments(kernels, device, /*bytesPerAddress=*/8, kMaxArgumentBytes)))
       return failure();
     FailureOr<std::string> code = cuda::compileToPtx(kernels, device, ptx);
@@ -74,11 +76,11 @@ private:
 } // namespace
 
 void registerCudaTarget() {
-  registerTarget(
-      {.name = "cuda",
-       .options = gpu::SpecReader::withCommonOptions(
-           {"arch", "shuffles", "async-copies", "tensor-cores", "tf32", "graphs", "libclc"}),
-       .create = CudaTarget::create});
+  registerTarget({.name = "cuda",
+                  .options = gpu::SpecReader::withCommonOptions({"arch", "shuffles", "async-copies",
+                                                                 "tensor-cores", "tf32", "graphs",
+                                                                 "libs", "libclc"}),
+                  .create = CudaTarget::create});
 }
 
 } // namespace tir

@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -54,10 +56,18 @@ void defineFail(Function &function) {
 }
 
 /// Only what is never written is `noalias`: LLVM would move other accesses across barriers.
+bool waitsForGroup(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.barrier");
+}
+
 void markKernel(Function &function, int64_t threads) {
   function.setLinkage(Function::ExternalLinkage);
   function.setCallingConv(CallingConv::PTX_Kernel);
   function.addFnAttr("nvvm.reqntid", itostr(threads));
+  // To fit one more group on a core, ptxas would otherwise spill from a tile of registers.
+  if (any_of(instructions(function), waitsForGroup))
+    function.addFnAttr("nvvm.minctasm", "1");
   function.setConvergent();
   for (Argument &argument : function.args()) {
     if (!argument.getType()->isPointerTy())
@@ -68,7 +78,7 @@ void markKernel(Function &function, int64_t threads) {
   }
 }
 
-void markFunctions(Module &module, const cpu::DeviceCode &device) {
+void markFunctions(Module &module, const DeviceCode &device) {
   for (Function &function : module.getFunctionDefs()) {
     function.setLinkage(Function::InternalLinkage);
     function.setComdat(nullptr);
@@ -78,7 +88,7 @@ void markFunctions(Module &module, const cpu::DeviceCode &device) {
   for (GlobalVariable &global : module.globals())
     if (!global.getName().starts_with("llvm."))
       global.setLinkage(GlobalValue::InternalLinkage);
-  for (const cpu::DeviceCode::Kernel &kernel : device.kernels)
+  for (const DeviceCode::Kernel &kernel : device.kernels)
     markKernel(*module.getFunction(kernel.name), kernel.threads);
 }
 
@@ -101,7 +111,7 @@ void optimize(Module &module, TargetMachine &machine) {
 
 } // namespace
 
-mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const cpu::DeviceCode &device,
+mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCode &device,
                                           const PtxOptions &options) {
   mlir::registerBuiltinDialectTranslation(*kernels.getContext());
   mlir::registerLLVMDialectTranslation(*kernels.getContext());

@@ -7,7 +7,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-#include "codegen/cpu/device_code.h"
+#include "codegen/device_code.h"
 
 namespace tir::cuda {
 
@@ -22,7 +22,7 @@ struct PtxOptions {
 };
 
 /// Uses the module up.
-mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const cpu::DeviceCode &device,
+mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCode &device,
                                           const PtxOptions &options);
 
 } // namespace tir::cuda

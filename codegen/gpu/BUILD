@@ -10,12 +10,16 @@ mlir_library(
         "gpu_target.h",
         "kernels.h",
     ],
-    visibility = ["//codegen:__subpackages__"],
+    visibility = [
+        "//codegen:__subpackages__",
+        "//driver:__pkg__",
+    ],
     deps = [
         "//codegen:target",
         "//codegen/cpu",
         "//lowering/upstream",
         "//lowering/upstream:manifest",
+        "//passes/patterns",
         "//runtime:abi",
     ],
 )

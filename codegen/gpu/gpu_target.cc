@@ -10,8 +10,8 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
-#include "codegen/cpu/cpu_target.h"
 #include "codegen/gpu/kernels.h"
+#include "passes/patterns/pattern.h"
 
 using namespace mlir;
 
@@ -21,6 +21,10 @@ static constexpr StringLiteral kHostOptions[] = {"mtriple", "mcpu", "mattr"};
 
 std::vector<std::string> SpecReader::withCommonOptions(std::vector<std::string> own) {
   own.insert(own.end(), {"max-threads", "shared-bytes", "cores"});
+  return withHostOptions(std::move(own));
+}
+
+std::vector<std::string> SpecReader::withHostOptions(std::vector<std::string> own) {
   for (StringRef name : kHostOptions)
     own.push_back(name.str());
   return own;
@@ -43,7 +47,7 @@ std::string SpecReader::choose(StringRef name, ArrayRef<StringRef> choices) {
 
 bool SpecReader::isSet(StringRef name) { return choose(name, {"false", "true"}) == "true"; }
 
-std::string SpecReader::getPath(StringRef name) {
+std::string SpecReader::getText(StringRef name) {
   if (options.contains(name))
     spec += (" -" + name + "=" + options.at(name)).str();
   return options.lookup(name);
@@ -70,10 +74,10 @@ llvm::Expected<SpecReader::Result> SpecReader::finish(const GpuDescription &gpu)
   if (!complaint.empty())
     return llvm::createStringError(complaint);
   // The host only launches kernels, so by default its code runs on any processor.
-  TargetOptions ofHost{{"mcpu", "x86-64"}};
+  TargetOptions ofHost{{"mcpu", "baseline"}};
   for (StringRef name : kHostOptions)
     if (options.contains(name))
-      ofHost[name] = getPath(name);
+      ofHost[name] = getText(name);
   llvm::Expected<cpu::Processor> host = cpu::Processor::parse(ofHost);
   if (!host)
     return host.takeError();
@@ -85,9 +89,9 @@ llvm::Expected<SpecReader::Result> SpecReader::finish(const GpuDescription &gpu)
       *host};
 }
 
-LogicalResult GpuTarget::checkArguments(ModuleOp kernels, const cpu::DeviceCode &device,
+LogicalResult GpuTarget::checkArguments(ModuleOp kernels, const DeviceCode &device,
                                         int64_t bytesPerAddress, int64_t limit) {
-  for (const cpu::DeviceCode::Kernel &kernel : device.kernels) {
+  for (const DeviceCode::Kernel &kernel : device.kernels) {
     int64_t words = llvm::count(kernel.arguments, 'w');
     int64_t addresses = std::ssize(kernel.arguments) - words;
     if (int64_t bytes = words * 8 + addresses * bytesPerAddress; bytes > limit)
@@ -99,38 +103,38 @@ LogicalResult GpuTarget::checkArguments(ModuleOp kernels, const cpu::DeviceCode 
   return success();
 }
 
-LogicalResult GpuTarget::emit(ModuleOp module, const EmitOptions &options,
-                              TimingScope &timing) const {
-  FailureOr<Manifest> manifest = Manifest::of(module);
-  if (failed(manifest))
-    return failure();
+std::vector<pattern::GraphPattern> GpuTarget::getClaims() const { return {}; }
+
+LogicalResult GpuTarget::extractDeviceCode(ModuleOp module, const Manifest &manifest,
+                                           const EmitOptions &options,
+                                           std::optional<DeviceCode> &device) const {
   module.getContext()
       ->loadDialect<arith::ArithDialect, cf::ControlFlowDialect, memref::MemRefDialect,
                     scf::SCFDialect>();
-  TimingScope step = timing.nest("Generate kernels");
-  cpu::DeviceCode device;
-  OwningOpRef<ModuleOp> kernels = extractKernels(module, device);
-  cpu::Provenance provenance{getDescription().spec};
-  if (!device.kernels.empty()) {
-    PassManager passes(module.getContext());
-    passes.addPass(createCSEPass());
-    if (failed(passes.run(*kernels)))
-      return failure();
-    FailureOr<StringRef> suffix = emitKernels(*kernels, device);
-    if (failed(suffix))
-      return failure();
-    auto write = [&](raw_ostream &stream) {
-      stream << device.code;
-      return llvm::Error::success();
-    };
-    if (!options.dumpPrefix.empty())
-      if (llvm::Error error = llvm::writeToOutput(options.dumpPrefix + suffix->str(), write))
-        return emitError(UnknownLoc::get(module.getContext()), "cannot write ")
-               << toString(std::move(error));
-    provenance.device = &device;
+  OwningOpRef<ModuleOp> kernels = extractKernels(module, device.emplace());
+  auto runsOnDevice = [](const Manifest::External &x) { return x.name.starts_with("cublas."); };
+  if (device->kernels.empty() &&
+      (options.reference || llvm::none_of(manifest.externals, runsOnDevice))) {
+    device.reset();
+    return success();
   }
-  step.stop();
-  return cpu::writeArtifact(module, *manifest, host, provenance, options, timing);
+  reachThroughRuntime(module);
+
+  PassManager passes(module.getContext());
+  passes.addPass(createCSEPass());
+  if (failed(passes.run(*kernels)))
+    return failure();
+  FailureOr<StringRef> suffix = emitKernels(*kernels, *device);
+  if (failed(suffix) || options.dumpPrefix.empty())
+    return suffix;
+  auto write = [&](raw_ostream &stream) {
+    stream << device->code;
+    return llvm::Error::success();
+  };
+  if (llvm::Error error = llvm::writeToOutput(options.dumpPrefix + suffix->str(), write))
+    return emitError(UnknownLoc::get(module.getContext()), "cannot write ")
+           << toString(std::move(error));
+  return success();
 }
 
 } // namespace tir::gpu

@@ -4,9 +4,11 @@
 #ifndef TIR_CODEGEN_GPU_GPU_TARGET_H_
 #define TIR_CODEGEN_GPU_GPU_TARGET_H_
 
-#include "codegen/cpu/device_code.h"
-#include "codegen/cpu/processor.h"
-#include "codegen/target.h"
+#include "codegen/cpu/cpu_target.h"
+
+namespace tir::pattern {
+class GraphPattern;
+} // namespace tir::pattern
 
 namespace tir::gpu {
 
@@ -15,14 +17,15 @@ class SpecReader {
 public:
   SpecReader(llvm::StringRef kind, const TargetOptions &options) : options(options), spec(kind) {}
 
-  /// Those that every GPU target takes, after `own`.
+  /// Those of the host, or those that every GPU target takes, after `own`.
+  static std::vector<std::string> withHostOptions(std::vector<std::string> own);
   static std::vector<std::string> withCommonOptions(std::vector<std::string> own);
 
   /// One of the choices, by default the first.
   std::string choose(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices);
   bool isSet(llvm::StringRef name);
-  /// An option that the artifact does not depend on, or an empty string.
-  std::string getPath(llvm::StringRef name);
+  /// An option that may be any text, or an empty string.
+  std::string getText(llvm::StringRef name);
   /// Applies the options that every GPU target takes.
   void readLimits(GpuDescription &gpu);
   void require(bool holds, const llvm::Twine &otherwise);
@@ -41,26 +44,27 @@ private:
   std::string complaint;
 };
 
-class GpuTarget : public Target {
+class GpuTarget : public cpu::HostedTarget {
 public:
   explicit GpuTarget(SpecReader::Result spec)
-      : Target(std::move(spec.description)), host(std::move(spec.host)) {}
+      : HostedTarget(std::move(spec.description), std::move(spec.host)) {}
 
-  mlir::LogicalResult emit(mlir::ModuleOp module, const EmitOptions &options,
-                           mlir::TimingScope &timing) const final;
+  /// If there are any, the device runs only their matches.
+  virtual std::vector<pattern::GraphPattern> getClaims() const;
+
+  mlir::LogicalResult extractDeviceCode(mlir::ModuleOp module, const Manifest &manifest,
+                                        const EmitOptions &options,
+                                        std::optional<DeviceCode> &device) const final;
 
 protected:
   /// Fills in the rest of `device` from what extractKernels gives, and returns the suffix of a file
   /// of its code.
   virtual mlir::FailureOr<llvm::StringRef> emitKernels(mlir::ModuleOp kernels,
-                                                       cpu::DeviceCode &device) const = 0;
+                                                       DeviceCode &device) const = 0;
 
   /// Reports a kernel whose arguments take more than `limit` bytes.
-  static mlir::LogicalResult checkArguments(mlir::ModuleOp kernels, const cpu::DeviceCode &device,
+  static mlir::LogicalResult checkArguments(mlir::ModuleOp kernels, const DeviceCode &device,
                                             int64_t bytesPerAddress, int64_t limit);
-
-private:
-  cpu::Processor host;
 };
 
 } // namespace tir::gpu

@@ -126,7 +126,7 @@ void skipRestOnFailure(cf::AssertOp assertion, Value flag, int64_t number) {
 
 class Extractor {
 public:
-  Extractor(Location loc, cpu::DeviceCode &device)
+  Extractor(Location loc, DeviceCode &device)
       : kernels(ModuleOp::create(loc)), device(device),
         flagType(MemRefType::get({0}, IntegerType::get(loc.getContext(), 32))) {}
 
@@ -137,7 +137,7 @@ public:
     for (Value value : used)
       (matchPattern(value, m_Constant()) ? constants : captures).push_back(value);
 
-    cpu::DeviceCode::Kernel &described = device.kernels.emplace_back();
+    DeviceCode::Kernel &described = device.kernels.emplace_back();
     described.name = makeName(launch);
     described.threads = getConstantIntValue(launch.getBlockSizeX()).value_or(1);
     for (Value value : captures)
@@ -168,7 +168,7 @@ private:
     return ("kernel" + Twine(device.kernels.size() - 1) + "_" + hint).str();
   }
 
-  func::FuncOp createKernel(LaunchOp launch, const cpu::DeviceCode::Kernel &described,
+  func::FuncOp createKernel(LaunchOp launch, const DeviceCode::Kernel &described,
                             ArrayRef<Value> captures, ArrayRef<Value> constants) {
     auto top = ImplicitLocOpBuilder::atBlockEnd(launch.getLoc(), kernels->getBody());
     auto types = llvm::map_to_vector(captures, [&](Value value) -> Type {
@@ -214,7 +214,7 @@ private:
     return kernel;
   }
 
-  void replaceAssertions(func::FuncOp kernel, cpu::DeviceCode::Kernel &described) {
+  void replaceAssertions(func::FuncOp kernel, DeviceCode::Kernel &described) {
     SmallVector<cf::AssertOp> assertions;
     kernel.walk([&](cf::AssertOp assertion) { assertions.push_back(assertion); });
     if (assertions.empty())
@@ -234,20 +234,21 @@ private:
     }
   }
 
-  cpu::DeviceCode &device;
+  DeviceCode &device;
   MemRefType flagType;
 };
 
 } // namespace
 
-OwningOpRef<ModuleOp> extractKernels(ModuleOp host, cpu::DeviceCode &device) {
+OwningOpRef<ModuleOp> extractKernels(ModuleOp host, DeviceCode &device) {
   Extractor extractor(host.getLoc(), device);
   host.walk([&](LaunchOp launch) { extractor.extract(launch); });
-  if (!device.kernels.empty()) {
-    host.walk(moveThroughStack<memref::LoadOp>);
-    host.walk(moveThroughStack<memref::StoreOp>);
-  }
   return std::move(extractor.kernels);
+}
+
+void reachThroughRuntime(ModuleOp host) {
+  host.walk(moveThroughStack<memref::LoadOp>);
+  host.walk(moveThroughStack<memref::StoreOp>);
 }
 
 } // namespace tir::gpu

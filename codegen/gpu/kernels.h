@@ -5,7 +5,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-#include "codegen/cpu/device_code.h"
+#include "codegen/device_code.h"
 
 namespace tir::gpu {
 
@@ -18,8 +18,11 @@ constexpr llvm::StringLiteral kReadOnlyAttribute = "llvm.readonly";
 ///
 /// A kernel takes memrefs and `i64`s, and finds its place by `gpu.thread_id` and `gpu.block_id`.
 /// Its shared memory is a `memref.global`. It calls kFailFunction in place of each `cf.assert`. The
-/// host calls the runtime for each launch, and for each of its own loads and stores on the device.
-mlir::OwningOpRef<mlir::ModuleOp> extractKernels(mlir::ModuleOp host, cpu::DeviceCode &device);
+/// host calls the runtime for each launch.
+mlir::OwningOpRef<mlir::ModuleOp> extractKernels(mlir::ModuleOp host, DeviceCode &device);
+
+/// Makes the host call the runtime for each of its own loads and stores on the device.
+void reachThroughRuntime(mlir::ModuleOp host);
 
 } // namespace tir::gpu
 

@@ -10,7 +10,10 @@ mlir_library(
         "source.h",
     ],
     hdrs = ["opencl_target.h"],
-    visibility = ["//driver:__subpackages__"],
+    visibility = [
+        "//driver:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "//codegen:target",
         "//codegen/cpu",

@@ -54,7 +54,7 @@ public:
   }
 
 private:
-  FailureOr<StringRef> emitKernels(ModuleOp kernels, cpu::DeviceCode &device) const override {
+  FailureOr<StringRef> emitKernels(ModuleOp kernels, DeviceCode &device) const override {
     // A buffer is passed as an object and an offset.
     if (failed(checkArguments(kernels, device, /*bytesPerAddress=*/16, kMaxArgumentBytes)))
       return failure();

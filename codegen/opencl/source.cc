@@ -343,12 +343,12 @@ private:
 
 } // namespace
 
-FailureOr<std::string> writeSource(ModuleOp kernels, const cpu::DeviceCode &device, bool usesF64) {
+FailureOr<std::string> writeSource(ModuleOp kernels, const DeviceCode &device, bool usesF64) {
   std::string body;
   llvm::raw_string_ostream stream(body);
   Helpers helpers;
   SymbolTable symbols(kernels);
-  for (const cpu::DeviceCode::Kernel &kernel : device.kernels)
+  for (const DeviceCode::Kernel &kernel : device.kernels)
     if (failed(KernelWriter(stream, helpers)
                    .write(symbols.lookup<func::FuncOp>(kernel.name), kernel.threads)))
       return failure();

@@ -7,13 +7,13 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-#include "codegen/cpu/device_code.h"
+#include "codegen/device_code.h"
 
 namespace tir::opencl {
 
 /// The kernels hold f16 and bf16 as integers. Each of their buffers becomes two arguments: a memory
 /// object, and an offset in bytes.
-mlir::FailureOr<std::string> writeSource(mlir::ModuleOp kernels, const cpu::DeviceCode &device,
+mlir::FailureOr<std::string> writeSource(mlir::ModuleOp kernels, const DeviceCode &device,
                                          bool usesF64);
 
 } // namespace tir::opencl

@@ -72,6 +72,7 @@ mlir_library(
     name = "relax",
     srcs = [
         "calls.cc",
+        "externs.h",
         "control.cc",
         "creation.cc",
         "elementwise.cc",

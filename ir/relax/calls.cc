@@ -4,6 +4,7 @@
 #include "mlir/IR/PatternMatch.h"
 
 #include "ir/annotations/verify.h"
+#include "ir/relax/externs.h"
 #include "ir/relax/known.h"
 #include "ir/relax/lattice.h"
 #include "ir/relax/symbols.h"
@@ -99,6 +100,32 @@ void CallOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects)
     effects.emplace_back(MemoryEffects::Write::get());
 }
 
+/// Names that start with that of a BLAS are the runtime's. What follows a second dot only tells two
+/// declarations apart.
+static LogicalResult verifyBlas(ExternOp op) {
+  auto [library, rest] = op.getName().split('.');
+  if (rest.empty() || (library != "cblas" && library != "cublas"))
+    return success();
+  if (rest.split('.').first != "matmul")
+    return op.emitOpError("declares the unknown function '")
+           << op.getName() << "'; " << library << " provides only '" << library << ".matmul'";
+  FunctionType type = op.getFunctionType();
+  auto isFlag = [](Type x) { return x.isInteger(1); };
+  auto isMatrix = [&](Type x) {
+    auto matrix = dyn_cast<TensorType>(x);
+    Type element = getTensorElementType(type.getResult(0));
+    return matrix && matrix.getShape().size() >= 2 && matrix.getElementType() == element &&
+           element.isFloat() && (library == "cublas" || element.getIntOrFloatBitWidth() >= 32);
+  };
+  if (type.getNumInputs() == 4 && type.getNumResults() == 1 && isMatrix(type.getResult(0)) &&
+      llvm::all_of(type.getInputs().take_front(2), isMatrix) &&
+      llvm::all_of(type.getInputs().take_back(2), isFlag))
+    return success();
+  return op.emitOpError("must take two matrices and an i1 for each that says whether it is "
+                        "transposed, and return a matrix, all of one type: ")
+         << (library == "cublas" ? "f16, bf16, " : "") << "f32 or f64";
+}
+
 LogicalResult ExternOp::verify() {
   FunctionType type = getFunctionType();
   llvm::SetVector<Expr> alone;
@@ -115,7 +142,7 @@ LogicalResult ExternOp::verify() {
       if (!alone.contains(symbol))
         return emitOpError("uses the size ")
                << symbol.str() << ", which no parameter has as a dimension";
-  return verifyAnnotations(*this);
+  return failure(failed(verifyBlas(*this)) || failed(verifyAnnotations(*this)));
 }
 
 LogicalResult CallExternOp::verify() { return detail::verifyOperator(*this); }
@@ -133,6 +160,27 @@ LogicalResult CallExternOp::verifySymbolUses(SymbolTableCollection &symbols) {
 void CallExternOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
   if (!getPure())
     effects.emplace_back(MemoryEffects::Write::get());
+}
+
+bool KernelExterns::isDeclaration(Operation *op) const { return isa<ExternOp>(op); }
+
+LogicalResult KernelExterns::verifyCall(Operation *declaration, tir::CallExternOp call) const {
+  auto asInGraph = [](Type type) -> Type {
+    auto buffer = dyn_cast<BufferType>(type);
+    return buffer ? TensorType::get(buffer.getShape(), buffer.getElementType()) : type;
+  };
+  FunctionType type = cast<ExternOp>(declaration).getFunctionType();
+  Substitution values;
+  if (failed(bindArguments(call.getLoc(), declaration, type.getInputs(),
+                           llvm::map_to_vector(call.getInputs().getTypes(), asInGraph), values)))
+    return failure();
+  SmallVector<Type> results = substituteAll(type.getResults(), values);
+  SmallVector<Type> outputs = llvm::map_to_vector(call.getOutputs().getTypes(), asInGraph);
+  if (results == outputs)
+    return success();
+  return refuseCall(call.getLoc(), declaration)
+         << "it fills (" << spellGraphTypes(results) << "), but is given ("
+         << spellGraphTypes(outputs) << ")";
 }
 
 LogicalResult PrintOp::verify() { return detail::verifyOperator(*this); }

@@ -2,6 +2,7 @@
 
 #include "ir/relax/ops.h"
 
+#include "ir/relax/externs.h"
 #include "ir/relax/shape_rule.h"
 #include "ir/relax/syntax.h"
 #include "ir/tir/syntax.h"
@@ -13,6 +14,7 @@
 
 void tir::relax::RelaxDialect::initialize() {
   registerTypes();
+  addInterfaces<KernelExterns>();
   addOperations<
 #define GET_OP_LIST
 #include "ir/relax/ops.cc.inc"

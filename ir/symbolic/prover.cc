@@ -37,7 +37,8 @@ private:
       auto reaches = [&](int64_t least) {
         return [&, least](Expr fact) { return sample.evaluate(fact) >= least; };
       };
-      return llvm::all_of(analyzer.variables, [&](auto x) { return sample.choose(x.symbol, x.range); }) &&
+      return llvm::all_of(analyzer.variables,
+                          [&](auto x) { return sample.choose(x.symbol, x.range); }) &&
              sample.evaluate(goal).value_or(0) < 0 && llvm::all_of(analyzer.facts, reaches(0)) &&
              llvm::all_of(analyzer.positiveAtoms, reaches(1));
     });

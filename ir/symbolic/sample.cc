@@ -13,8 +13,10 @@ bool Sample::choose(Expr variable, Range range) {
     return false;
   // The first two samples are the lowest corner and the highest.
   unsigned choice = seed < 2 ? seed : random() % 4;
-  std::optional<int64_t> value = llvm::checkedAdd<int64_t>(
-      *begin, choice == 0 ? 0 : choice == 1 ? *count - 1 : int64_t(random()) % *count);
+  std::optional<int64_t> value =
+      llvm::checkedAdd<int64_t>(*begin, choice == 0   ? 0
+                                        : choice == 1 ? *count - 1
+                                                      : int64_t(random()) % *count);
   return value && values.try_emplace(variable, *value).second;
 }
 

@@ -19,7 +19,7 @@ namespace {
 
 void mapFields(auto &&field, TargetDescription &target) {
   field("fma", target.hasFma);
-  field("vector_bytes", target.vectorBytes, 8, 256);
+  field("vector_bytes", target.vectorBytes, 1, 256);
   field("vector_registers", target.vectorRegisters, 8, 256);
   field("l1_bytes", target.l1Bytes, 1 << 10, 1 << 30);
   field("l2_bytes", target.l2Bytes, 1 << 10, 1 << 30);

@@ -56,6 +56,7 @@ mlir_library(
     ],
     hdrs = [
         "constants.h",
+        "externs.h",
         "ops.h",
         "parameters.h",
         "scope.h",

@@ -1,7 +1,7 @@
 // The statements that only the calling thread runs: their text and their invariants.
 
 #include "ir/annotations/verify.h"
-#include "ir/tir/ops.h"
+#include "ir/tir/externs.h"
 #include "ir/tir/scope.h"
 #include "ir/tir/syntax.h"
 
@@ -14,7 +14,8 @@ static LogicalResult verifyHostStatement(Operation *op) {
     return op->emitOpError("cannot stand in a parallel loop");
   for (Value buffer : op->getOperands()) {
     auto alloc = buffer.getDefiningOp<AllocOp>();
-    if (cast<BufferType>(buffer.getType()).getLayout() || (alloc && alloc.getOrigin()))
+    auto type = dyn_cast<BufferType>(buffer.getType());
+    if ((type && type.getLayout()) || (alloc && alloc.getOrigin()))
       return op->emitOpError("cannot take a buffer that has a layout or an origin");
   }
   return verifyAnnotations(op);
@@ -122,6 +123,14 @@ LogicalResult CallExternOp::verify() {
     if (failed(verifyWritable(*this, output)))
       return failure();
   return verifyHostStatement(*this);
+}
+
+LogicalResult CallExternOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  Operation *callee = symbols.lookupNearestSymbolFrom(*this, getCalleeAttr());
+  auto *dialect = dyn_cast_if_present<DeclaresExterns>(callee ? callee->getDialect() : nullptr);
+  if (!dialect || !dialect->isDeclaration(callee))
+    return emitOpError("calls ") << getCalleeAttr() << ", which no 'relax.extern' declares";
+  return dialect->verifyCall(callee, *this);
 }
 
 } // namespace tir

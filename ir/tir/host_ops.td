@@ -94,16 +94,19 @@ def Tir_PrintOp : Tir_Statement<"print"> {
   let assemblyFormat = "$label `(` $buffers `)` attr-dict `:` custom<ShortTypes>(type($buffers))";
 }
 
-def Tir_CallExternOp : Tir_Statement<"call_extern", [AttrSizedOperandSegments]> {
-  let summary = "Calls a function that is given, by this name, when the artifact is loaded";
+def Tir_CallExternOp : Tir_Statement<"call_extern", [AttrSizedOperandSegments,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Calls a `relax.extern` with buffers and scalars";
   let description = [{
     ```mlir
-    tir.call_extern "sort"(%x) into(%y) : buffer<[n], f32> -> buffer<[n], f32>
+    tir.call_extern @scale(%x, %by) into(%y) : buffer<[n], f32>, f32 -> buffer<[n], f32>
     ```
   }];
-  let arguments = (ins StrAttr:$name, Variadic<Tir_Buffer>:$inputs, Variadic<Tir_Buffer>:$outputs);
+  let arguments = (ins FlatSymbolRefAttr:$callee,
+                       Variadic<AnyTypeOf<[Tir_Buffer, Tir_Scalar]>>:$inputs,
+                       Variadic<Tir_Buffer>:$outputs);
   let assemblyFormat = [{
-    $name `(` $inputs `)` `into` `` `(` $outputs `)` attr-dict
+    $callee `(` $inputs `)` `into` `` `(` $outputs `)` attr-dict
     `` custom<CallTypes>(type($inputs), type($outputs))
   }];
 }

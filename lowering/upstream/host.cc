@@ -62,11 +62,25 @@ Values emitSizes(Scope &scope, Operation *op, ArrayRef<Expr> sizes) {
   return values;
 }
 
-/// The buffers that `op` takes, in the form that the runtime's `print` describes.
+Values emitScalar(Scope &scope, Value scalar) {
+  Emitter &emitter = scope.getEmitter();
+  Value stored = toStorage(emitter, emitter.scalars.lookup(scalar));
+  Value bits = emitter.createOrFold<arith::BitcastOp>(
+      emitter.getIntegerType(stored.getType().getIntOrFloatBitWidth()), stored);
+  DLDataType type = getDataType(scalar.getType());
+  return {arith::IndexCastUIOp::create(emitter, emitter.getIndexType(), bits),
+          scope.emit(type.code), scope.emit(type.bits), scope.emit(-1)};
+}
+
+/// The operands of `op`, in the form that the runtime's `print` describes.
 Value emitTensors(Scope &scope, Operation *op) {
   Values words;
   for (Value buffer : op->getOperands()) {
-    auto type = cast<BufferType>(buffer.getType());
+    auto type = dyn_cast<BufferType>(buffer.getType());
+    if (!type) {
+      words.append(emitScalar(scope, buffer));
+      continue;
+    }
     DLDataType element = getDataType(type.getElementType());
     words.append({memref::ExtractAlignedPointerAsIndexOp::create(scope.getEmitter(),
                                                                  getMemory(scope, buffer)),
@@ -137,11 +151,12 @@ void emitPrint(Program &program, Scope &scope, PrintOp print) {
 
 void emitCallExtern(Program &program, Scope &scope, CallExternOp call) {
   int64_t number =
-      program.externals.try_emplace(call.getNameAttr(), program.externals.size()).first->second;
+      program.externals.try_emplace(call.getCalleeAttr().getAttr(), program.externals.size())
+          .first->second;
   callChecked(scope, call, kCallExternalFunction,
               {scope.emit(number), emitTensors(scope, call), scope.emit(call.getInputs().size()),
                scope.emit(call.getOutputs().size())},
-              "the external function '" + call.getName() + "' failed");
+              "the external function '" + call.getCallee() + "' failed");
 }
 
 } // namespace

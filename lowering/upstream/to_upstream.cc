@@ -53,7 +53,9 @@ bool isMapped(Operation *op) {
 
 LogicalResult checkStage(ModuleOp module, bool isForGpu) {
   for (Operation &op : *module.getBody()) {
-    if (op.getName().getDialectNamespace() == "relax")
+    if (op.getName().getStringRef() == "relax.extern" || op.hasAttr(Manifest::kAttribute))
+      continue;
+    if (op.getName().getStringRef() == "relax.func")
       return emitError(op.getLoc(), "a graph cannot be lowered yet; run --relax-bufferize first");
     if (!isa<FuncOp>(op))
       return emitError(op.getLoc()) << "'" << op.getName() << "' cannot be compiled; a module "
@@ -197,6 +199,8 @@ LogicalResult ModuleLowering::run() {
   }
   declareServices();
 
+  for (ModuleOp offloaded : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
+    offloaded->moveBefore(lowered.getBody(), lowered.end());
   module.getBodyRegion().takeBody(lowered.getBodyRegion());
   manifest.attachTo(module);
   return success();

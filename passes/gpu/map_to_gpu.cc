@@ -46,7 +46,7 @@ public:
 
   void run() {
     int64_t widest = getWidestBlock(nest);
-    bool sharesBlocks = widest >= kWide;
+    bool sharesBlocks = widest >= kWide && gpu.maxThreads > 1;
     Writer writer(
         nest, nest->getLoc(),
         gpu::chooseThreads(
@@ -125,7 +125,7 @@ void mapStatements(Block &statements, Schedule &schedule, const TargetDescriptio
   for (Operation &op : llvm::make_early_inc_range(statements)) {
     if (op.getNumRegions() == 0 || getGpuId(&op))
       continue;
-    if (auto block = dyn_cast<BlockOp>(op)) {
+    if (auto block = dyn_cast<BlockOp>(op); block && target.gpu->maxThreads > 1) {
       gpu::schedulePoints(schedule, block, target);
     } else if (!staysOnHost(&op)) {
       NestMapper(&op, *target.gpu).run();

@@ -12,6 +12,8 @@ def TirMapToGpu : Pass<"tir-map-to-gpu", "::mlir::ModuleOp"> {
     | Other loops, around blocks of fewer than 32 points | One iteration of the outermost parallel loops in each thread |
     | Other loops | One such iteration in each group, whose threads share each wide block |
 
+    Where a group has one thread, as on a device of a CPU's family, blocks stay whole.
+
     A buffer in a launch moves out of it, with a part for each group or thread, if its size has no
     constant bound or it takes more than 4 KB of a thread.
   }];

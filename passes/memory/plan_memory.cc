@@ -266,7 +266,7 @@ struct PlanMemory : impl::TirPlanMemoryBase<PlanMemory> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     for (Operation &op : *module.getBody()) {
-      if (op.getName().getDialectNamespace() == "relax") {
+      if (op.getName().getStringRef() == "relax.func") {
         op.emitError("the memory of a graph cannot be planned; run 'relax-bufferize' first");
         return signalPassFailure();
       }

@@ -150,8 +150,6 @@ struct Bufferize : impl::RelaxBufferizeBase<Bufferize> {
     }
     for (relax::FuncOp graph : graphs)
       graph.erase();
-    for (auto external : llvm::make_early_inc_range(module.getOps<relax::ExternOp>()))
-      external.erase();
     eraseDeadKernels(module, functions);
   }
 };

@@ -100,8 +100,9 @@ struct TirExtractSchedule : impl::TirExtractScheduleBase<TirExtractSchedule> {
     if (failed(target))
       return signalPassFailure();
     if (target->gpu) {
-      emitError(module.getLoc(), "the rules of a GPU write launches whole, so they have no steps to "
-                                 "print; --tir-pipeline shows what they write");
+      emitError(module.getLoc(),
+                "the rules of a GPU write launches whole, so they have no steps to "
+                "print; --tir-pipeline shows what they write");
       return signalPassFailure();
     }
     std::vector<Schedule> schedules;

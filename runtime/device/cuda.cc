@@ -26,7 +26,7 @@ public:
       cuDevicePrimaryCtxRelease_v2(device);
   }
 
-  Status open(const DeviceOptions &options) {
+  Status open(const LinkOptions &options) {
     if (Status found = findDriver(options.driver.empty() ? "libcuda.so.1" : options.driver);
         !found.ok())
       return error(
@@ -69,13 +69,10 @@ public:
   /// Leaves the thread's own context as it was.
   template <typename Call>
   Status inContext(const char *purpose, Call call) const {
-    Code result = cuCtxPushCurrent_v2(context);
-    if (result == 0) {
-      result = call();
-      Handle popped = nullptr;
-      cuCtxPopCurrent_v2(&popped);
-    }
-    return check(purpose, result);
+    TIR_RETURN_IF_ERROR(check(purpose, cuCtxPushCurrent_v2(context)));
+    auto pop = [this](Handle popped) { cuCtxPopCurrent_v2(&popped); };
+    std::unique_ptr<void, decltype(pop)> pushed(context, pop);
+    return check(purpose, call());
   }
 
   const TirDeviceCode &code;
@@ -91,7 +88,7 @@ private:
     return library->check();
   }
 
-  Status findDevice(const DeviceOptions &options) {
+  Status findDevice(const LinkOptions &options) {
     int count = 0;
     if (Code result = cuInit(0); result != kNoDevice) {
       TIR_RETURN_IF_ERROR(check("start", result));
@@ -166,6 +163,7 @@ public:
 
   ~CudaQueue() override {
     (void)device.inContext("end a stream", [&] {
+      borrowersState.reset();
       dropGraphs();
       for (Handle created : {own, recorder})
         if (created)
@@ -183,6 +181,9 @@ public:
   }
 
   Status launch(int64_t kernel, int64_t groups, std::span<const uint64_t> words) override {
+    // So that running out of memory leaves no half of a launch.
+    if (size_t needed = pending.size() + 2 + words.size(); needed > pending.capacity())
+      pending.reserve(2 * needed);
     pending.insert(pending.end(), {uint64_t(kernel), uint64_t(groups)});
     pending.insert(pending.end(), words.begin(), words.end());
     ++numPending;
@@ -223,6 +224,16 @@ public:
     // The workspace passes from one stream to the other.
     Status status = finish();
     stream = next.value_or(own);
+    return status;
+  }
+
+  Status lend(const Borrower &borrower) override {
+    TIR_RETURN_IF_ERROR(submit());
+    Status status;
+    TIR_RETURN_IF_ERROR(device.inContext("call a library", [&] {
+      status = borrower(stream, borrowersState);
+      return 0;
+    }));
     return status;
   }
 
@@ -288,6 +299,7 @@ private:
 
   const CudaDevice &device;
   Handle own = nullptr, recorder = nullptr, stream = nullptr;
+  std::shared_ptr<void> borrowersState;
   /// For each launch: the kernel, the groups and the words.
   std::vector<uint64_t> pending;
   int64_t numPending = 0;
@@ -304,7 +316,7 @@ Result<std::unique_ptr<Queue>> CudaDevice::createQueue() {
 
 } // namespace
 
-Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const DeviceOptions &options) {
+Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const LinkOptions &options) {
   auto device = std::make_shared<CudaDevice>(code);
   TIR_RETURN_IF_ERROR(device->open(options));
   return std::shared_ptr<Device>(std::move(device));

@@ -8,7 +8,13 @@
 
 namespace tir::runtime {
 
-Result<size_t> chooseDevice(std::span<const std::string> names, const DeviceOptions &options,
+Status Queue::useStream(std::optional<void *> stream) {
+  return stream ? error("only CUDA takes a stream of the caller's; pass none") : Status();
+}
+
+Status Queue::lend(const Borrower &) { return error("the device has no stream to lend"); }
+
+Result<size_t> chooseDevice(std::span<const std::string> names, const LinkOptions &options,
                             size_t usual) {
   const std::string &asked = options.device;
   if (asked.empty())
@@ -29,11 +35,9 @@ Result<DeviceMemory> DeviceMemory::allocate(const std::shared_ptr<Device> &devic
   Result<DeviceAddress> address = device->allocate(std::max<int64_t>(bytes, 1));
   TIR_RETURN_IF_ERROR(address.status());
   DeviceMemory memory;
+  memory.start = *address;
   memory.size = bytes;
-  memory.start = {new DeviceAddress(*address), [device](const DeviceAddress *own) {
-                    device->release(*own);
-                    delete own;
-                  }};
+  memory.owner = {nullptr, [device, own = *address](void *) { device->release(own); }};
   return memory;
 }
 

@@ -4,6 +4,7 @@
 #define TIR_RUNTIME_DEVICE_DEVICE_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,21 +13,13 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/link_options.h"
 #include "runtime/status.h"
 
 namespace tir::runtime {
 
 /// Code may add offsets to one, but only the device can follow it. It is never 0.
 using DeviceAddress = uint64_t;
-
-struct DeviceOptions {
-  /// A device's number, or a part of its name. By default the first GPU, or else the first device.
-  std::string device;
-  /// The driver's shared library, if it is not the system's.
-  std::string driver;
-  /// The folder that keeps built OpenCL programs, or "none". By default the user's cache.
-  std::string cache;
-};
 
 /// Runs work in the order in which it is given. One thread uses it at a time.
 class Queue {
@@ -44,7 +37,11 @@ public:
   virtual Status submit() = 0;
   virtual Status finish() = 0;
   /// Gives later work to a stream of the caller's, or back to the queue's own.
-  virtual Status useStream(std::optional<void *> stream) = 0;
+  virtual Status useStream(std::optional<void *> stream);
+
+  /// Lets a vendor's library add work to the queue's stream. It may keep `state` from call to call.
+  using Borrower = std::function<Status(void *stream, std::shared_ptr<void> &state)>;
+  virtual Status lend(const Borrower &borrower);
 };
 
 /// A device with one artifact's kernels. Any thread may use it.
@@ -62,11 +59,13 @@ public:
 };
 
 /// The code must outlive the device.
-Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const DeviceOptions &options);
-Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code, const DeviceOptions &options);
+Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const LinkOptions &options);
+Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code, const LinkOptions &options);
+Result<std::shared_ptr<Device>> openPlugin(const TirDriver &driver, const TirDeviceCode &code,
+                                           const LinkOptions &options);
 
 /// The position among `names` of the device that the options ask for, or else `usual`.
-Result<size_t> chooseDevice(std::span<const std::string> names, const DeviceOptions &options,
+Result<size_t> chooseDevice(std::span<const std::string> names, const LinkOptions &options,
                             size_t usual);
 
 /// Memory of a device, which it keeps alive.
@@ -75,7 +74,7 @@ public:
   DeviceMemory() = default;
   static Result<DeviceMemory> allocate(const std::shared_ptr<Device> &device, int64_t bytes);
 
-  DeviceAddress address() const { return start ? *start : 0; }
+  DeviceAddress address() const { return start; }
   int64_t bytes() const { return size; }
   /// As DLPack and generated code hold an address.
   void *pointer(int64_t offset = 0) const {
@@ -83,7 +82,8 @@ public:
   }
 
 private:
-  std::shared_ptr<const DeviceAddress> start;
+  std::shared_ptr<void> owner;
+  DeviceAddress start = 0;
   int64_t size = 0;
 };
 

@@ -29,6 +29,9 @@ public:
       missing = name;
   }
 
+  /// Null if there is none.
+  void *findOptional(const std::string &name) const { return dlsym(handle, name.c_str()); }
+
   /// Whether every function was found.
   Status check() const {
     return missing.empty() ? Status() : error("'", path, "' has no function ", missing);

@@ -37,7 +37,7 @@ public:
       clReleaseContext(context);
   }
 
-  Status open(const DeviceOptions &options) {
+  Status open(const LinkOptions &options) {
     TIR_RETURN_IF_ERROR(findDevice(options));
     TIR_RETURN_IF_ERROR(checkDevice());
     cl_int result = CL_SUCCESS;
@@ -107,7 +107,7 @@ private:
     return all;
   }
 
-  Status findDevice(const DeviceOptions &options) {
+  Status findDevice(const LinkOptions &options) {
     std::vector<cl_device_id> devices = listDevices();
     if (devices.empty())
       return error("the artifact is for OpenCL, but no driver offers a device; install the "
@@ -139,7 +139,7 @@ private:
     return {};
   }
 
-  Status build(const DeviceOptions &options) {
+  Status build(const LinkOptions &options) {
     bool dividesExactly = query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     std::string flags =
@@ -276,10 +276,6 @@ public:
   Status submit() override { return check("start its work", device.clFlush(queue)); }
   Status finish() override { return check("finish its work", device.clFinish(queue)); }
 
-  Status useStream(std::optional<void *> stream) override {
-    return stream ? error("OpenCL takes no stream of the caller's; pass none") : Status();
-  }
-
 private:
   template <typename T>
   T query(cl_kernel kernel, cl_kernel_work_group_info what) const {
@@ -321,8 +317,7 @@ Result<std::unique_ptr<Queue>> OpenClDevice::createQueue() {
 
 } // namespace
 
-Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code,
-                                           const DeviceOptions &options) {
+Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code, const LinkOptions &options) {
   Result<opencl::Api> api = opencl::Api::load(options.driver);
   if (!api.ok())
     return error("the artifact is for OpenCL, but that library cannot be loaded: ",

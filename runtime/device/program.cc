@@ -2,30 +2,18 @@
 
 #include "runtime/device/program.h"
 
-#include <string_view>
-
-#include "runtime/signature.h"
-
 namespace tir::runtime {
 
-bool isKnownDriver(const TirRequirement &need) {
-  std::string_view name = need.name;
-  return isDevice(need) && (name == "cuda" || name == "opencl");
-}
-
 Result<std::shared_ptr<const DeviceProgram>>
-DeviceProgram::load(std::shared_ptr<const TirDescriptor> descriptor, const TirRequirement &need,
-                    const DeviceOptions &options) {
+DeviceProgram::load(std::shared_ptr<const TirDescriptor> descriptor, const TirDeviceCode &code,
+                    const std::shared_ptr<Device> &device) {
   auto program = std::make_shared<DeviceProgram>();
-  program->kernels = static_cast<const TirDeviceCode *>(need.data);
-  Result<std::shared_ptr<Device>> device =
-      (std::string_view(need.name) == "cuda" ? openCuda : openOpenCl)(program->code(), options);
-  TIR_RETURN_IF_ERROR(device.status());
+  program->kernels = &code;
   struct Owner {
     std::shared_ptr<const TirDescriptor> descriptor;
     std::shared_ptr<Device> device;
   };
-  program->opened = {std::make_shared<Owner>(Owner{descriptor, *device}), device->get()};
+  program->opened = {std::make_shared<Owner>(Owner{descriptor, device}), device.get()};
 
   Result<DeviceMemory> weights = program->upload(descriptor->weights, descriptor->weights_bytes);
   if (!weights.ok())

@@ -13,10 +13,10 @@ namespace tir::runtime {
 /// The built kernels and the weights. It never changes, and any thread may use it.
 class DeviceProgram {
 public:
-  /// `need` is the descriptor's requirement of a device.
+  /// `device` was opened with the descriptor's `code`.
   static Result<std::shared_ptr<const DeviceProgram>>
-  load(std::shared_ptr<const TirDescriptor> descriptor, const TirRequirement &need,
-       const DeviceOptions &options);
+  load(std::shared_ptr<const TirDescriptor> descriptor, const TirDeviceCode &code,
+       const std::shared_ptr<Device> &device);
 
   /// Keeps the artifact's code loaded, but not its weights on the device.
   const std::shared_ptr<Device> &device() const { return opened; }
@@ -34,8 +34,6 @@ private:
   uint64_t weightsOnHost = 0;
   DeviceMemory weights;
 };
-
-bool isKnownDriver(const TirRequirement &need);
 
 } // namespace tir::runtime
 

@@ -3,31 +3,30 @@
 
 #include "runtime/device/program_cache.h"
 
+#include <cstdio>
 #include <cstdlib>
-#include <fstream>
-#include <thread>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/text.h"
+#include "runtime/file.h"
 
 namespace tir::runtime {
-namespace fs = std::filesystem;
 
 static std::string hashText(std::string_view text) {
-  return concat(std::hex, std::hash<std::string_view>()(text));
+  return formatted("%zx", std::hash<std::string_view>()(text));
 }
 
-static fs::path getUsualFolder() {
+static std::string getUsualFolder() {
   if (const char *cache = std::getenv("XDG_CACHE_HOME"); cache && *cache)
-    return fs::path(cache) / "tir/opencl";
+    return concat(cache, "/tir/opencl");
   const char *home = std::getenv("HOME");
-  return home && *home ? fs::path(home) / ".cache/tir/opencl" : fs::path();
+  return home && *home ? concat(home, "/.cache/tir/opencl") : "";
 }
 
 CachedProgram::CachedProgram(const std::string &folder, std::string key) : key(std::move(key)) {
-  fs::path parent = folder.empty() ? getUsualFolder() : fs::path(folder);
+  std::string parent = folder.empty() ? getUsualFolder() : folder;
   if (folder != "none" && !parent.empty())
-    path = parent / (hashText(this->key) + ".bin");
+    path = concat(parent, "/", hashText(this->key), ".bin");
 }
 
 std::string CachedProgram::getHeader(std::string_view binary) const {
@@ -35,7 +34,8 @@ std::string CachedProgram::getHeader(std::string_view binary) const {
 }
 
 std::optional<std::string> CachedProgram::read() const {
-  std::string file = concat(std::ifstream(path, std::ios::binary).rdbuf());
+  Result<File> opened = File::open(path);
+  std::string file = opened.ok() ? opened->readToEnd() : "";
   size_t start = file.find('\n') + 1 + key.size();
   if (start >= file.size() || !file.starts_with(getHeader(std::string_view(file).substr(start))))
     return std::nullopt;
@@ -43,12 +43,15 @@ std::optional<std::string> CachedProgram::read() const {
 }
 
 void CachedProgram::write(const std::string &binary) const {
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  fs::path draft = concat(path.string(), ".", getpid(), ".", std::this_thread::get_id());
-  if (std::ofstream(draft, std::ios::binary) << getHeader(binary) << binary << std::flush)
-    fs::rename(draft, path, ignored);
-  fs::remove(draft, ignored);
+  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1))
+    mkdir(path.substr(0, end).c_str(), 0777);
+  std::string contents = getHeader(binary) + binary, draft = path + ".XXXXXX";
+  int file = mkstemp(draft.data());
+  if (file < 0)
+    return;
+  bool isWhole = ::write(file, contents.data(), contents.size()) == std::ssize(contents);
+  if (close(file) != 0 || !isWhole || std::rename(draft.c_str(), path.c_str()) != 0)
+    unlink(draft.c_str());
 }
 
 } // namespace tir::runtime

@@ -3,7 +3,6 @@
 #ifndef TIR_RUNTIME_DEVICE_PROGRAM_CACHE_H_
 #define TIR_RUNTIME_DEVICE_PROGRAM_CACHE_H_
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -13,7 +12,7 @@ namespace tir::runtime {
 /// damaged, is no error.
 class CachedProgram {
 public:
-  /// `folder` is that of DeviceOptions. `key` holds all that the program depends on.
+  /// `folder` is that of LinkOptions. `key` holds all that the program depends on.
   CachedProgram(const std::string &folder, std::string key);
 
   bool isEnabled() const { return !path.empty(); }
@@ -24,7 +23,7 @@ private:
   std::string getHeader(std::string_view binary) const;
 
   std::string key;
-  std::filesystem::path path;
+  std::string path;
 };
 
 } // namespace tir::runtime

@@ -47,7 +47,7 @@ DeviceSession::start(const std::shared_ptr<const DeviceProgram> &program) {
 
 DeviceSession::~DeviceSession() {
   if (queue)
-    (void)queue->finish();
+    (void)guarded([&] { return queue->finish(); });
 }
 
 Status DeviceSession::grow(DeviceMemory &memory, int64_t bytes, bool keepsContents) {
@@ -185,6 +185,15 @@ Result<std::byte *> DeviceSession::resizeOutput(int64_t output, int64_t bytes) {
   return growSlot(foundOutputs, output, bytes);
 }
 
+Status DeviceSession::callOnDevice(const DeviceExternal &function, std::span<const DLTensor> inputs,
+                                   std::span<const DLTensor> outputs) {
+  translated.assign(inputs.begin(), inputs.end());
+  for (DLTensor &input : translated)
+    if (!isOnHost(input)) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      input.data = reinterpret_cast<void *>(program->translate(addressOf(input)));
+  return function(*queue, translated, outputs);
+}
+
 Status DeviceSession::callOnHost(const External &function, std::span<const DLTensor> inputs,
                                  std::span<const DLTensor> outputs) {
   TIR_RETURN_IF_ERROR(checkFailures());
@@ -194,7 +203,9 @@ Status DeviceSession::callOnHost(const External &function, std::span<const DLTen
       Result<Tensor> copy =
           Tensor::allocate(tensor.dtype, {tensor.shape, tensor.shape + tensor.ndim});
       TIR_RETURN_IF_ERROR(copy.status());
-      if (copies.size() < inputs.size())
+      if (isOnHost(tensor))
+        std::copy_n(dataOf(tensor), copy->bytes(), copy->data());
+      else if (copies.size() < inputs.size())
         TIR_RETURN_IF_ERROR(read(copy->data(), addressOf(tensor), copy->bytes()));
       copies.push_back(std::move(*copy));
     }

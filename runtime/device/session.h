@@ -40,6 +40,8 @@ public:
   Result<std::byte *> reserve(int64_t slot, int64_t bytes);
   Result<std::byte *> resizeOutput(int64_t output, int64_t bytes);
 
+  Status callOnDevice(const DeviceExternal &function, std::span<const DLTensor> inputs,
+                      std::span<const DLTensor> outputs);
   /// Runs a function of the host on copies of tensors that are on the device.
   Status callOnHost(const External &function, std::span<const DLTensor> inputs,
                     std::span<const DLTensor> outputs);
@@ -67,6 +69,7 @@ private:
   /// Where each output lies in `staging`, or 0.
   std::vector<DeviceAddress> stagedOutputs;
   std::vector<uint64_t> launchWords;
+  std::vector<DLTensor> translated;
 };
 
 } // namespace tir::runtime

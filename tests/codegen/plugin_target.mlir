@@ -4,7 +4,7 @@
 // CHECK: func.func @{{.*}}main
 
 // RUN: not tir-compile %s --plugin=%S/liblisting.so --target=gpu -o %t.so 2>&1 | FileCheck %s --check-prefix=KNOWN
-// KNOWN: error: unknown target 'gpu'{{.*}}; choose from: cpu, listing, llvm, text
+// KNOWN: error: unknown target 'gpu'{{.*}}; choose from: cpu, cuda, listing, llvm, opencl, text
 
 // IR that names a plugin's target needs the plugin.
 // RUN: tir-opt %s --plugin=%S/liblisting.so --tir-set-target=target=listing | not tir-compile - -o %t.so 2>&1 | FileCheck %s --check-prefix=MISSING

@@ -33,3 +33,15 @@ python_test(
     tags = ["external"],
     tools = ["//tools/opt:tir-opt"],
 )
+
+page_test(
+    name = "deploying_test",
+    data = ["//examples/static_link:dense.mlir"],
+    page = "//:docs/deploying.md",
+)
+
+page_test(
+    name = "python_test",
+    data = ["//examples/mlp:mlp.mlir"],
+    page = "//:docs/python.md",
+)

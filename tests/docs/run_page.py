@@ -16,7 +16,11 @@ for file in files:
     (folder / file).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(file, folder / file)
 
-environment = os.environ | {"HOME": str(home), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+environment = os.environ | {
+    "HOME": str(home),
+    "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+    "PYTHONPATH": f"{prefix}/lib/python3/dist-packages",
+}
 try:
     run_page(page.read_text(), folder, environment)
 except PageError as error:

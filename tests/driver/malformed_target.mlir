@@ -25,7 +25,7 @@ module attributes {tir.target = {spec = "cpu", rules = []}} {}
 
 // -----
 
-// expected-error @below {{needs 'vector_bytes', an integer from 8 to 256}}
+// expected-error @below {{needs 'vector_bytes', an integer from 1 to 256}}
 module attributes {tir.target = {spec = "cpu", rules = [], fma = true, vector_bytes = 0}} {}
 
 // -----

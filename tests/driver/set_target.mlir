@@ -12,6 +12,9 @@
 // AVX2: fma = true
 // AVX2-SAME: vector_bytes = 32 : i64, vector_registers = 16 : i64
 
+// RUN: tir-opt %s --tir-set-target='target=llvm -mtriple=arm64-linux-gnu -mcpu=cortex-a76 -mattr=+neon,-lse' | FileCheck %s --check-prefix=ARM
+// ARM: spec = "cpu -mtriple=aarch64-unknown-linux-gnu -mcpu=cortex-a76 -mattr=-lse {{.*}}vector_bytes = 16{{.*}}vector_registers = 32
+
 // RUN: tir-opt %s --tir-set-target='target=cpu -mtriple=x86_64-linux-gnu -mcpu=skylake-avx512 -l2-bytes=2097152' | FileCheck %s --check-prefix=AVX512
 // AVX512: l2_bytes = 2097152
 // AVX512-SAME: vector_bytes = 64 : i64, vector_registers = 32 : i64
@@ -29,20 +32,22 @@
 // RUN: not tir-opt %s --tir-set-target='target=cpu -mcpu=haswel' 2>> %t
 // RUN: not tir-opt %s --tir-set-target='target=cpu -mcpu=cortex-a76' 2>> %t
 // RUN: not tir-opt %s --tir-set-target='target=cpu -mcpu=haswell -mcpu=znver3' 2>> %t
-// RUN: not tir-opt %s --tir-set-target='target=cpu -mtriple=aarch64-linux-gnu -mcpu=cortex-a76' 2>> %t
+// RUN: not tir-opt %s --tir-set-target='target=cpu -mtriple=riscv64-linux-gnu' 2>> %t
+// RUN: not tir-opt %s --tir-set-target='target=cpu -mtriple=aarch64-linux-gnu -mcpu=native' 2>> %t
 // RUN: not tir-opt %s --tir-set-target='target=cpu -mattr=avx2' 2>> %t
 // RUN: not tir-opt %s --tir-set-target='target=cpu -mattr=+avx512' 2>> %t
 // RUN: not tir-opt %s --tir-set-target='target=cpu -l1-bytes=32K' 2>> %t
 // RUN: FileCheck %s --check-prefix=ERROR < %t
 // ERROR: error: {{.*}}expected target=SPEC, such as target=cpu, but found 'cpu'
-// ERROR: error: unknown target 'tpu-v5'; choose from: cpu, llvm
+// ERROR: error: unknown target 'tpu-v5'; choose from: cpu, cuda, llvm, opencl
 // ERROR: error: 'haswell' in the target is not of the form -NAME=VALUE
 // ERROR: error: '-mcpu=' in the target is not of the form -NAME=VALUE
 // ERROR: error: unknown cpu option 'threads'; choose from: mtriple, mcpu, mattr, l1-bytes, l2-bytes
 // ERROR: error: unknown CPU 'haswel' (did you mean 'haswell'?)
-// ERROR: error: unknown CPU 'cortex-a76'{{.*}}; choose from: native, {{.*}}skylake-avx512
+// ERROR: error: unknown CPU 'cortex-a76'{{.*}}; choose from: baseline, native, {{.*}}skylake-avx512
 // ERROR: error: the target gives -mcpu twice; keep one
-// ERROR: error: cannot compile for 'aarch64-linux-gnu': the only supported triple is x86_64-linux-gnu
+// ERROR: error: cannot compile for 'riscv64-linux-gnu': the supported triples are x86_64-linux-gnu, aarch64-linux-gnu
+// ERROR: error: -mcpu=native names this machine's processor, but -mtriple another
 // ERROR: error: 'avx2' in -mattr needs a sign
 // ERROR: error: unknown CPU feature 'avx512' (did you mean 'avx512f'?)
 // ERROR: error: -l1-bytes must be a number of bytes from 1024 to 1073741824, but is '32K'

@@ -339,7 +339,8 @@ def test_external_functions(external):
 
 
 def test_missing_external_functions(external):
-    assert "tir_extern_scale, tir_extern_my_refuse" in external.fail("scaled").stderr
+    missing = external.fail("scaled").stderr.splitlines()[1:]
+    assert [line.split()[-1] for line in missing] == ["tir_extern_scale", "tir_extern_my_refuse"]
     assert (
         "cannot load the library 'none.so'" in external.fail("scaled", "--library=none.so").stderr
     )

@@ -42,6 +42,7 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
         data = [
             SIMULATOR,
             "//benchmarks:gpu",
+            "//runtime:blas/cublas_api.h",
             "//runtime:device/cuda_api.h",
             "//tests/e2e:support",
         ],

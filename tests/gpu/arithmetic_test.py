@@ -7,17 +7,79 @@ import pytest
 
 from benchmarks.gpu.program import call, tool
 
-INTEGERS = [0, 1, -1, 2, -2, 3, 7, -7, 8, 31, 64, 100, 127, -128, 32767, -32768, 2**31 - 1, -(2**31)]
+INTEGERS = [
+    0,
+    1,
+    -1,
+    2,
+    -2,
+    3,
+    7,
+    -7,
+    8,
+    31,
+    64,
+    100,
+    127,
+    -128,
+    32767,
+    -32768,
+    2**31 - 1,
+    -(2**31),
+]
 INTEGERS += [2**53 + 1, 2**63 - 1, -(2**63)]
 FLOATS = [0, -0.0, 1, -1, 0.5, -1.5, 2.5, 3, 1e-3, 7.25, -20, 80, -90, 300, 1e4, 3e9, -1e19]
 FLOATS += [np.inf, -np.inf, np.nan]
 
-ON_INTEGERS = """addi subi muli divsi divui remsi remui ceildivsi ceildivui floordivsi andi ori xori
-    shli shrsi shrui minsi minui maxsi maxui""".split()
-EXACT = "addf subf mulf divf remf maximumf minimumf".split()
-ROUNDING = "absf ceil floor round roundeven trunc sqrt".split()
-FUNCTIONS = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p
-    log2 rsqrt sin sinh tan tanh""".split()
+ON_INTEGERS = [
+    "addi",
+    "subi",
+    "muli",
+    "divsi",
+    "divui",
+    "remsi",
+    "remui",
+    "ceildivsi",
+    "ceildivui",
+    "floordivsi",
+    "andi",
+    "ori",
+    "xori",
+    "shli",
+    "shrsi",
+    "shrui",
+    "minsi",
+    "minui",
+    "maxsi",
+    "maxui",
+]
+EXACT = ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf"]
+ROUNDING = ["absf", "ceil", "floor", "round", "roundeven", "trunc", "sqrt"]
+FUNCTIONS = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "erf",
+    "erfc",
+    "exp",
+    "exp2",
+    "expm1",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "rsqrt",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+]
 
 
 def binary(name, t):
@@ -40,7 +102,10 @@ def compared(op, predicate, t):
 def on_integers(t):
     bodies = [binary(f"arith.{name}", t) for name in ON_INTEGERS] + [binary("math.ipowi", t)]
     bodies += [unary(f"math.{name}", t) for name in ("absi", "ctlz", "cttz", "ctpop")]
-    bodies += [compared("cmpi", p, t) for p in "eq ne slt sle sgt sge ult ule ugt uge".split()]
+    bodies += [
+        compared("cmpi", p, t)
+        for p in ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+    ]
     bodies += [through("trunci", "i1", back, t) for back in ("extsi", "extui")]
     for middle in ("f16", "bf16", "f32", "f64"):
         bodies += [through("sitofp", middle, "fptosi", t), through("uitofp", middle, "fptoui", t)]
@@ -51,7 +116,22 @@ def on_floats(t):
     bodies = [binary(f"arith.{name}", t) for name in EXACT]
     bodies += [binary("math.copysign", t), unary("arith.negf", t)]
     bodies += [unary(f"math.{name}", t) for name in ROUNDING]
-    predicates = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".split()
+    predicates = [
+        "oeq",
+        "ogt",
+        "oge",
+        "olt",
+        "ole",
+        "one",
+        "ord",
+        "ueq",
+        "ugt",
+        "uge",
+        "ult",
+        "ule",
+        "une",
+        "uno",
+    ]
     bodies += [compared("cmpf", predicate, t) for predicate in predicates]
     for test in ("isnan", "isinf", "isfinite", "isnormal"):
         bodies.append(f"%c = math.{test} %a : {t}\n%r = arith.uitofp %c : i1 to {t}")
@@ -108,7 +188,9 @@ def test_ops(make, t, target, tmp_path):
         tool("tir-compile", tmp_path / "all.mlir", flag, "-o", tmp_path / "all.so")
         return call(["tir-run", tmp_path / "all.so"], inputs, tmp_path)
 
-    for body, actual, expected in zip(bodies, run(f"--target={target}"), run("--reference"), strict=True):
+    for body, actual, expected in zip(
+        bodies, run(f"--target={target}"), run("--reference"), strict=True
+    ):
         if make is functions:
             tiny = np.finfo(expected.dtype).tiny
             np.testing.assert_allclose(actual, expected, STEPS[t], tiny, err_msg=body)

@@ -11,7 +11,13 @@ from benchmarks.gpu.program import tool
 
 @pytest.fixture
 def bundle(tmp_path):
-    tool(sys.executable, "-m", "benchmarks.gpu.pack", tmp_path / "bundle.tar.gz", "--only=elementwise")
+    tool(
+        sys.executable,
+        "-m",
+        "benchmarks.gpu.pack",
+        tmp_path / "bundle.tar.gz",
+        "--only=elementwise",
+    )
     tool("tar", "-xf", tmp_path / "bundle.tar.gz", "-C", tmp_path)
     return tmp_path / "tir-gpu"
 

@@ -1,10 +1,9 @@
 // The layouts of the matrix instructions, against the PTX manual's formulas for mma.m16n8k16 and
 // mma.m16n8k8, where `groupID` is `laneid >> 2` and `threadID_in_group` is `laneid % 4`.
 
-#include "ir/gpu/fragments.h"
-
 #include "gtest/gtest.h"
 
+#include "ir/gpu/fragments.h"
 #include "ir/tir/types.h"
 
 namespace tir::fragment {
@@ -28,9 +27,8 @@ protected:
 
 TEST_P(FragmentsTest, SixteenBitFactors) {
   for (int i = 0; i < 8; ++i)
-    EXPECT_EQ(find(getLeftPlace, i, 2),
-              std::pair(i < 2 || (i >= 4 && i < 6) ? group : group + 8,
-                        member * 2 + (i & 1) + (i < 4 ? 0 : 8)));
+    EXPECT_EQ(find(getLeftPlace, i, 2), std::pair(i < 2 || (i >= 4 && i < 6) ? group : group + 8,
+                                                  member * 2 + (i & 1) + (i < 4 ? 0 : 8)));
   for (int i = 0; i < 4; ++i)
     EXPECT_EQ(find(getRightPlace, i, 2), std::pair(group, member * 2 + (i & 1) + (i < 2 ? 0 : 8)));
 }

@@ -8,6 +8,7 @@
 #include "gtest/gtest.h"
 
 #include "runtime/device/cuda_api.h"
+#include "runtime/file.h"
 #include "runtime/links.h"
 #include "runtime/module.h"
 #include "tests/runtime/expect.h"
@@ -32,7 +33,9 @@ std::string compile(const std::string &target) {
 
 class Setting {
 public:
-  Setting(const char *name, const std::string &value) : name(name) { setenv(name, value.c_str(), 1); }
+  Setting(const char *name, const std::string &value) : name(name) {
+    setenv(name, value.c_str(), 1);
+  }
   ~Setting() { unsetenv(name); }
 
 private:
@@ -61,9 +64,10 @@ TEST_P(DeviceTest, ACheckThatFailsLeavesTheContextUsable) {
   std::array<float, 2> y{};
   Shape three{3}, two{2};
   auto pick = [&](std::array<int64_t, 2> ids) {
-    return context.call(**module->function("pick"),
-                        std::array{denseView(x.data(), kF32, three), denseView(ids.data(), kI64, two)},
-                        std::array{denseView(y.data(), kF32, two)});
+    return context.call(
+        **module->function("pick"),
+        std::array{denseView(x.data(), kF32, three), denseView(ids.data(), kI64, two)},
+        std::array{denseView(y.data(), kF32, two)});
   };
   EXPECT_THAT(pick({0, (int64_t{1} << 32) + 1}),
               FailsWith("runtime.mlir:4: 'relax.take' is given an index outside dimension 0"));
@@ -96,7 +100,8 @@ TEST_P(DeviceTest, TakesTensorsOnTheDeviceAtAnyElement) {
   const DeviceProgram &program = *deviceOf(function);
   for (int64_t skipped : {0, 1}) {
     std::vector<float> x(9, 2), y(9, 5);
-    Result<DeviceMemory> input = program.upload(x.data(), 36), output = program.upload(y.data(), 36);
+    Result<DeviceMemory> input = program.upload(x.data(), 36),
+                         output = program.upload(y.data(), 36);
     Shape shape{8};
     auto view = [&](const DeviceMemory &memory) {
       DLTensor tensor = denseView(memory.pointer(), kF32, shape);
@@ -138,14 +143,16 @@ TEST_F(CudaTest, ACallOnTheCallersStreamDoesNotWait) {
   float x = 3, y = 0;
   DeviceMemory input = *program.upload(&x, 4), output = *program.upload(&y, 4);
   Shape shape{1};
-  std::array tensors{denseView(input.pointer(), kF32, shape), denseView(output.pointer(), kF32, shape)};
+  std::array tensors{denseView(input.pointer(), kF32, shape),
+                     denseView(output.pointer(), kF32, shape)};
   tensors[0].device = tensors[1].device = {kDLCUDA, 0};
 
   cuda::Handle primary = nullptr, stream = nullptr;
   ASSERT_EQ(CUDA(cuDevicePrimaryCtxRetain)(&primary, 0) + CUDA(cuCtxPushCurrent_v2)(primary), 0);
   ASSERT_EQ(CUDA(cuStreamCreate)(&stream, 0), 0);
   context.setStream(stream);
-  ASSERT_THAT(context.call(function, std::span(tensors).first(1), std::span(tensors).last(1)), IsOk());
+  ASSERT_THAT(context.call(function, std::span(tensors).first(1), std::span(tensors).last(1)),
+              IsOk());
   ASSERT_THAT(program.download(&y, output), IsOk());
   EXPECT_EQ(y, 0);
   ASSERT_EQ(CUDA(cuStreamSynchronize)(stream) + CUDA(cuCtxPopCurrent_v2)(&primary), 0);
@@ -159,7 +166,7 @@ TEST_F(CudaTest, LaunchesThatRepeatBecomeOneGraph) {
   Setting logging("SIMULATED_LOG", log);
   for (float x : {1, 2, 3, 4, 5})
     EXPECT_THAT(*raise(context, module, {x}), ElementsAre(x * x * x * x));
-  std::string calls = concat(std::ifstream(log).rdbuf());
+  std::string calls = File::open(log)->readToEnd();
   auto count = [&](const char *name) {
     int found = 0;
     for (size_t at = 0; (at = calls.find(name, at + 1)) != std::string::npos;)
@@ -181,7 +188,8 @@ TEST_F(CudaTest, MemoryRunsOutAndTheNextCallIsRight) {
 
 TEST_F(CudaTest, LoadingFailsAndTheProcessGoesOn) {
   EXPECT_THAT(Module::load(path, {}, {.driver = "absent.so"}), FailsWith("install a driver"));
-  for (auto [devices, message] : {std::pair("", "finds no device"), {"75", "is sm_75; compile with"}}) {
+  for (auto [devices, message] :
+       {std::pair("", "finds no device"), {"75", "is sm_75; compile with"}}) {
     Setting machine("SIMULATED_DEVICES", devices);
     EXPECT_THAT(Module::load(path), FailsWith(message));
   }

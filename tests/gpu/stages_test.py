@@ -44,5 +44,7 @@ def test_launches_run_in_order_on_the_host_with_every_access_checked(check, tmp_
 def test_without_rules(check, tmp_path):
     if "group_tile" in check.program.text():
         pytest.skip("it asks for a rule")
-    tool("tir-compile", tmp_path / "check.mlir", "-O0", "--target=cuda", "-o", tmp_path / "check.so")
+    tool(
+        "tir-compile", tmp_path / "check.mlir", "-O0", "--target=cuda", "-o", tmp_path / "check.so"
+    )
     check.verify(["tir-run", tmp_path / "check.so"], tmp_path)

@@ -49,17 +49,32 @@ def test_assembles_without_spills(name, arch, options, tmp_path):
 
 
 SAME_AS_THE_HEADER = """
+#include <cublas_v2.h>
 #include <cuda.h>
 #include <type_traits>
-#include "runtime/device/cuda_api.h"
+#include "runtime/blas/cublas_api.h"
 using namespace tir::runtime::cuda;
+namespace blas = tir::runtime::cublas;
 
-template <typename... A, typename... B>
-constexpr bool agree(CUresult (*)(A...), Code (*)(B...)) {
+template <typename Result, typename... A, typename... B>
+constexpr bool agree(Result (*)(A...), Code (*)(B...)) {
   return ((sizeof(A) == sizeof(B) && std::is_pointer_v<A> == std::is_pointer_v<B>) && ...);
 }
 #define CHECK(name, ...) static_assert(agree(name, decltype(Api::name)()));
 TIR_CUDA_FUNCTIONS(CHECK)
+template <typename... A>
+using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+    const void *, const void *, cudaDataType, int, long long, const void *, cudaDataType, int,
+    long long, const void *, void *, cudaDataType, int, long long, int, A...);
+static_assert(agree(cublasCreate_v2, blas::Api().cublasCreate_v2));
+static_assert(agree(cublasSetStream_v2, blas::Api().cublasSetStream_v2));
+static_assert(agree(Gemm<cublasComputeType_t, cublasGemmAlgo_t>(cublasGemmStridedBatchedEx),
+                    blas::Api().cublasGemmStridedBatchedEx));
+
+static_assert(blas::kF32 == CUDA_R_32F && blas::kF64 == CUDA_R_64F && blas::kF16 == CUDA_R_16F);
+static_assert(blas::kBf16 == CUDA_R_16BF && blas::kDefaultAlgorithm == CUBLAS_GEMM_DEFAULT);
+static_assert(blas::kComputeF32 == CUBLAS_COMPUTE_32F && blas::kComputeF64 == CUBLAS_COMPUTE_64F);
+static_assert(blas::kAsItIs == CUBLAS_OP_N && blas::kTransposed == CUBLAS_OP_T);
 
 static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY && kNoDevice == CUDA_ERROR_NO_DEVICE);
 static_assert(kUnsupportedPtxVersion == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
@@ -74,7 +89,7 @@ static_assert(kCaptureThreadLocal == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
 
 def test_the_driver_api_is_declared_as_in_the_toolkit(tmp_path):
     include = Path(PTXAS).resolve().parents[1] / "include"
-    if not (include / "cuda.h").exists():
-        pytest.skip("cuda.h is not installed")
+    if not (include / "cublas_v2.h").exists():
+        pytest.skip("the toolkit's headers are not installed")
     (tmp_path / "same.cc").write_text(SAME_AS_THE_HEADER)
     tool("clang-22", "-std=c++20", "-fsyntax-only", "-I.", f"-I{include}", tmp_path / "same.cc")

@@ -85,6 +85,6 @@ cc_test(
     copts = ["-O0"],
     deps = [
         ":expect",
-        "//runtime:safetensors",
+        "//runtime",
     ],
 )

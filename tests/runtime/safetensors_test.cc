@@ -25,7 +25,7 @@ Result<NamedTensors> read(std::string_view file) {
 }
 
 std::string entry(const char *name, const char *type, const char *shape, int begin, int end) {
-  return concat('"', name, R"(":{"dtype":")", type, R"(","shape":)", shape, R"(,"data_offsets":[)",
+  return concat("\"", name, R"(":{"dtype":")", type, R"(","shape":)", shape, R"(,"data_offsets":[)",
                 begin, ",", end, "]}");
 }
 

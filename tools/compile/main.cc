@@ -1,4 +1,4 @@
-// tir-compile: turns a model or IR into a shared library.
+// tir-compile: turns a model or IR into an artifact.
 
 #include <string>
 
@@ -19,10 +19,11 @@ using namespace tir;
 namespace cl = llvm::cl;
 
 constexpr StringLiteral kOverview =
-    "Compiles an ONNX model, or IR of any stage, into a shared library that tir-run runs.";
+    "Compiles an ONNX model, or IR of any stage, into a shared library or a static archive.";
 constexpr StringLiteral kExamples = R"(  tir-compile model.onnx -o model.so
   tir-compile model.onnx --target='cpu -mcpu=haswell' --dim=batch=1 -o model.so
   tir-compile model.onnx --target='cuda -arch=sm_90' -o model.so
+  tir-compile model.onnx --target='cpu -mtriple=aarch64-linux-gnu' -o model.a
   tir-compile kernel.mlir --bind=w=weights.npy --dump-dir=stages -o kernel.so
 )";
 
@@ -51,8 +52,9 @@ int main(int argc, char **argv) {
   cl::OptionCategory own("Compile options");
   cl::opt<std::string> input(cl::Positional, cl::cat(own),
                              cl::desc("<model.onnx | file.mlir | file.mlirbc | ->"));
-  cl::opt<std::string> output("o", cl::cat(own), cl::value_desc("NAME.so"),
-                              cl::desc("The shared library to write"));
+  cl::opt<std::string> output(
+      "o", cl::cat(own), cl::value_desc("NAME.so|NAME.a"),
+      cl::desc("A shared library, or a static archive with NAME.h beside it"));
   cl::opt<std::string> target(
       "target", cl::cat(own), cl::value_desc("spec"),
       cl::desc("Such as 'cpu -mcpu=haswell', 'cuda -arch=sm_90' or 'opencl'. Default: the IR's own "

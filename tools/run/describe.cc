@@ -10,8 +10,6 @@
 #include <span>
 #include <vector>
 
-#include "absl/strings/str_format.h"
-
 #include "runtime/cpu_features.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
@@ -99,7 +97,7 @@ std::string textReport(const runtime::Module &module, std::span<const TirFunctio
   const TirDescriptor &descriptor = module.descriptor();
   std::string text;
   auto row = [&](const char *label, const auto &...parts) {
-    absl::StrAppendFormat(&text, "%-16s%s\n", label, runtime::concat(parts...));
+    text += runtime::concat(runtime::formatted("%-16s", label), parts..., "\n");
   };
   std::string features = runtime::join(runtime::splitFeatures(descriptor.features));
   row("compiler", "tir ", descriptor.compiler_version, ", ABI version ", descriptor.abi_version);
@@ -109,7 +107,13 @@ std::string textReport(const runtime::Module &module, std::span<const TirFunctio
   if (std::vector<std::string> missing = missingFeatures(descriptor); !missing.empty())
     row("missing here", runtime::join(missing));
   for (const TirRequirement &need : requirementsOf(descriptor))
-    row("needs", need.kind, " '", need.name, "'");
+    row(runtime::isExternalFunction(need) && need.data ? "offloads" : "needs", need.kind, " '",
+        need.name, "'");
+  if (const TirDescriptor *offloaded = runtime::offloadedOf(descriptor)) {
+    row("offloads to", offloaded->target, ", with ", offloaded->weights_bytes, " bytes of weights");
+    for (const TirRequirement &need : requirementsOf(*offloaded))
+      row("needs", need.kind, " '", need.name, "'");
+  }
   row("weights", descriptor.weights_bytes, " bytes");
   for (const TirParam &parameter : module.parameters())
     row("parameter", parameter.name, ": ", runtime::typeText(parameter));

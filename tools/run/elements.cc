@@ -15,9 +15,6 @@
 #include <type_traits>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
-
 #include "runtime/text.h"
 
 namespace tir::run {
@@ -72,7 +69,10 @@ auto visitElements(Owner &tensor, Visitor visitor) {
 }
 
 std::string normaliseLiteral(std::string_view text) {
-  std::string literal = absl::AsciiStrToLower(absl::StripAsciiWhitespace(std::string(text)));
+  static constexpr std::string_view kSpaces = " \t\r\n";
+  std::string literal(text.substr(0, text.find_last_not_of(kSpaces) + 1));
+  literal.erase(0, literal.find_first_not_of(kSpaces));
+  std::ranges::transform(literal, literal.begin(), [](unsigned char c) { return std::tolower(c); });
   return literal.starts_with('+') && !literal.starts_with("+-") ? literal.substr(1) : literal;
 }
 
@@ -119,7 +119,7 @@ std::string elementText(T value) {
   else if constexpr (std::is_integral_v<T>)
     return std::to_string(value);
   else
-    return absl::StrFormat("%.7g", double(value));
+    return runtime::formatted("%.7g", double(value));
 }
 
 std::string indexText(int64_t position, const runtime::Shape &shape) {
@@ -202,6 +202,10 @@ std::string summarise(const Tensor &tensor) {
                   list(values.last(kShownAtEachEnd)), "]\n  ",
                   statisticsText(values, tensor.shape()));
   });
+}
+
+bool parseInteger(std::string_view text, int64_t &value) {
+  return parseWhole(normaliseLiteral(text), value) == std::errc();
 }
 
 } // namespace tir::run

@@ -30,6 +30,9 @@ runtime::Result<runtime::Tensor> narrowToBfloat16(const runtime::Tensor &tensor)
 /// The values of a small tensor. Of a larger one, its ends, extremes and mean.
 std::string summarise(const runtime::Tensor &tensor);
 
+/// Allows white space around it, and a plus sign.
+bool parseInteger(std::string_view text, int64_t &value);
+
 } // namespace tir::run
 
 #endif // TIR_TOOLS_RUN_ELEMENTS_H_

@@ -2,20 +2,18 @@
 
 #include "tools/run/json.h"
 
-#include "absl/strings/str_format.h"
-
 #include "runtime/text.h"
 
 namespace tir::run {
 
 Json::Json(int64_t number) : encoded(std::to_string(number)) {}
 
-Json::Json(double number) : encoded(absl::StrFormat("%.6f", number)) {}
+Json::Json(double number) : encoded(runtime::formatted("%.6f", number)) {}
 
 Json::Json(std::string_view string) : encoded("\"") {
   for (unsigned char byte : string) {
     if (byte < ' ')
-      absl::StrAppendFormat(&encoded, "\\u%04x", byte);
+      encoded += runtime::formatted("\\u%04x", byte);
     else
       encoded.append(byte == '"' || byte == '\\' ? "\\" : "").push_back(byte);
   }

@@ -17,7 +17,6 @@
 #include "runtime/text.h"
 #include "tools/run/describe.h"
 #include "tools/run/inputs.h"
-#include "tools/run/libraries.h"
 #include "tools/run/measure.h"
 #include "tools/run/options.h"
 #include "tools/run/outputs.h"
@@ -37,17 +36,6 @@ Status print(const Result<std::string> &text) {
   if (!(std::cout << *text << std::flush))
     return runtime::error("cannot write to standard output: ", std::strerror(errno));
   return {};
-}
-
-Result<const TirFunction *> chooseFunction(const Module &module, const Options &options) {
-  if (options.function)
-    return module.function(*options.function);
-  if (module.functions().size() == 1)
-    return module.functions().data();
-  if (module.functions().empty())
-    return runtime::error("the artifact has no function to call");
-  return runtime::error("the artifact has several functions; choose one with --function: ",
-                        runtime::join(module.functions(), runtime::signatureText));
 }
 
 Result<Module> loadParameters(const Module &module, const Options &options,
@@ -101,14 +89,17 @@ Status execute(const Options &options) {
   TIR_RETURN_IF_ERROR(module.status());
   if (options.describe)
     return print(describe(*module, options));
-  module = linkLibraries(
-      *module, options.libraries,
-      {options.device.value_or(""), options.driver.value_or(""), options.kernelCache.value_or("")});
+  module = module->link({}, {.device = options.device.value_or(""),
+                             .driver = options.driver.value_or(""),
+                             .cache = options.kernelCache.value_or(""),
+                             .blas = options.blas.value_or(""),
+                             .libraries = options.libraries});
   TIR_RETURN_IF_ERROR(module.status());
   runtime::Context context(options.threads.value_or(0));
   module = loadParameters(*module, options, context);
   TIR_RETURN_IF_ERROR(module.status());
-  Result<const TirFunction *> function = chooseFunction(*module, options);
+  Result<const TirFunction *> function = options.function ? module->function(*options.function)
+                                                          : module->onlyFunction("with --function");
   TIR_RETURN_IF_ERROR(function.status());
   return callFunction(**function, options, context);
 }

@@ -13,8 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
-
 #include "runtime/signature.h"
 #include "runtime/tensor.h"
 #include "runtime/text.h"
@@ -155,22 +153,23 @@ std::string kernelTable(std::vector<KernelTime> kernels) {
     total += time.milliseconds;
     width = std::max<int>(width, std::strlen(time.kernel->name));
   }
-  std::string text = absl::StrFormat("\n median ms   share  call  %-*s  source\n", width, "kernel");
+  std::string text =
+      runtime::formatted("\n median ms   share  call  %-*s  source\n", width, "kernel");
   for (const KernelTime &time : kernels)
-    absl::StrAppendFormat(&text, "%10.4f  %5.1f%%  %4d  %-*s  %s\n", time.milliseconds,
-                          total > 0 ? 100 * time.milliseconds / total : 0, time.index, width,
-                          time.kernel->name, time.kernel->source);
-  return text +
-         absl::StrFormat("%10.4f  in %s\n", total, runtime::counted(kernels.size(), "kernel call"));
+    text += runtime::formatted("%10.4f  %5.1f%%  %4d  %-*s  %s\n", time.milliseconds,
+                               total > 0 ? 100 * time.milliseconds / total : 0, int(time.index),
+                               width, time.kernel->name, time.kernel->source);
+  return text + runtime::formatted("%10.4f  in %s\n", total,
+                                   runtime::counted(kernels.size(), "kernel call").c_str());
 }
 
 std::string textReport(const Report &report) {
   std::string text = runtime::concat(report.function.name, "(", runtime::join(inputTexts(report)),
                                      ") on ", runtime::counted(report.threads, "thread"), "\n");
   if (const std::optional<Samples> &calls = report.calls)
-    absl::StrAppendFormat(&text, "median %.4f ms (min %.4f, p90 %.4f, max %.4f) over %s\n",
-                          calls->quantile(0.5), calls->quantile(0), calls->quantile(0.9),
-                          calls->quantile(1), runtime::counted(calls->size(), "run"));
+    text += runtime::formatted("median %.4f ms (min %.4f, p90 %.4f, max %.4f) over %s\n",
+                               calls->quantile(0.5), calls->quantile(0), calls->quantile(0.9),
+                               calls->quantile(1), runtime::counted(calls->size(), "run").c_str());
   return report.kernels ? text + kernelTable(*report.kernels) : text;
 }
 

@@ -7,11 +7,9 @@
 #include <iterator>
 #include <variant>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
-
 #include "runtime/context.h"
 #include "runtime/text.h"
+#include "tools/run/elements.h"
 
 namespace tir::run {
 namespace {
@@ -45,7 +43,8 @@ constexpr Flag kFlags[] = {
     {"parameters", "FILE", &Options::parameters,
      "The weights, as safetensors, of an artifact compiled with --save-parameters"},
     {"library", "FILE.so", &Options::libraries,
-     "A shared library with external functions that the artifact calls. Repeatable"},
+     "A shared library with external functions or a device's driver. Repeatable"},
+    {"blas", "FILE.so", &Options::blas, "The CBLAS or cuBLAS library. Default: the system's"},
     {"threads", "N", Count{&Options::threads, 1, runtime::Context::kMaxThreads},
      "Default: the cores that this process may use"},
     {"device", "N|NAME", &Options::device, "The GPU, by number or by a part of its name"},
@@ -79,7 +78,7 @@ struct Store {
 
   Status operator()(Count count) const {
     int64_t number = 0;
-    if (!absl::SimpleAtoi(value, &number) || number < count.least || number > count.most)
+    if (!parseInteger(value, number) || number < count.least || number > count.most)
       return error("--", flag.name, " must be an integer from ", count.least, " to ", count.most,
                    ", but is '", value, "'");
     options.*count.field = number;
@@ -99,8 +98,7 @@ struct Store {
   Status operator()(std::map<std::string, int64_t> Options::*field) const {
     size_t equals = value.rfind('=');
     int64_t size = 0;
-    if (equals == std::string::npos || !absl::SimpleAtoi(value.substr(equals + 1), &size) ||
-        size < 0)
+    if (equals == std::string::npos || !parseInteger(value.substr(equals + 1), size) || size < 0)
       return error("'", value, "' does not fit ", usage(flag), ", where N is 0 or more");
     (options.*field)[value.substr(0, equals)] = size;
     return {};
@@ -174,7 +172,7 @@ std::string helpText() {
   std::string text = "Calls a function of an artifact that tir-compile made.\n\n"
                      "Usage: tir-run ARTIFACT.so [OPTIONS]\n\n";
   for (const Flag &flag : kFlags)
-    absl::StrAppendFormat(&text, "  %-23s%s\n", usage(flag), flag.help);
+    text += runtime::formatted("  %-23s%s\n", usage(flag).c_str(), flag.help);
   return text + "\nExamples:\n"
                 "  tir-run model.so --input=x.npy --output=y.npy\n"
                 "  tir-run dense.so --input=a=a.npy --input=b=b.npy --input=bias=10\n"

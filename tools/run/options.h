@@ -25,6 +25,7 @@ struct Options {
   std::optional<std::string> device;
   std::optional<std::string> driver;
   std::optional<std::string> kernelCache;
+  std::optional<std::string> blas;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> libraries;

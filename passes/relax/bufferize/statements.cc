@@ -183,9 +183,10 @@ LogicalResult lowerInOrder(Values &values, Operation *op) {
         return success();
       })
       .Case([&](relax::CallExternOp call) {
-        SmallVector<Value> inputs = getBuffers(values, call.getArgs());
-        CallExternOp::create(builder, call.getCalleeAttr().getAttr(), inputs,
-                             allocateResults(values, call));
+        auto inputs = llvm::map_to_vector(call.getArgs(), [&](Value x) {
+          return isElementType(x.getType()) ? values.getScalar(x) : values.getBuffer(x);
+        });
+        CallExternOp::create(builder, call.getCalleeAttr(), inputs, allocateResults(values, call));
         return success();
       })
       .Default(refuse);

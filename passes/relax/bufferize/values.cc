@@ -2,6 +2,8 @@
 
 #include "passes/relax/bufferize/values.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 #include "ir/relax/lattice.h"
 
 using namespace mlir;
@@ -88,6 +90,11 @@ Value Values::getBuffer(Value value) {
 Value Values::getScalar(Value value) {
   if (Value memory = getMemory(value); memory && !isBuffer(memory))
     return memory;
+  // Reading it at run time would wait for a device.
+  auto constant = getMemory(value) ? getMemory(value).getDefiningOp<ConstantOp>() : ConstantOp();
+  auto known = constant ? dyn_cast<DenseElementsAttr>(constant.getValue()) : DenseElementsAttr();
+  if (known && known.getElementType().isSignlessIntOrFloat())
+    return arith::ConstantOp::create(builder, known.getSplatValue<TypedAttr>());
   return ReadScalarOp::create(builder, getType(value), getBuffer(value));
 }
 

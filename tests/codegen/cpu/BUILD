@@ -19,3 +19,5 @@ pytest_test(
     data = ["//tests/e2e:harness.py"],
     tools = TOOLS,
 )
+
+exports_files(["abi_version_1.so"])

@@ -7,7 +7,7 @@
 // DIALECT: error: no stage of the compiler lowers 'affine.for'
 
 // RUN: sed '/call @tir_on_kernel/r subview.txt' lowered.mlir | %{compile} --check-prefix=OP
-// OP: error: the CPU target has no code for this 'memref.subview'
+// OP: error: the target has no code for this 'memref.subview'
 
 // RUN: sed '/call @tir_on_kernel/r parallel.txt' lowered.mlir | %{compile} --check-prefix=PARALLEL
 // PARALLEL: error: a parallel loop must have one dimension, run from 0 by 1

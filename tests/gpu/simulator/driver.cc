@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "runtime/device/cuda_api.h"
+#include "tests/gpu/simulator/gemm.h"
 #include "tests/gpu/simulator/machine.h"
 
 using namespace simulator;
@@ -126,6 +127,35 @@ Code cuDeviceGetAttribute(int *value, int attribute, int device) {
 
 Code cuDevicePrimaryCtxRetain(Handle *context, int) {
   return anywhere([&] { *context = &memory; });
+}
+
+Code cublasCreate_v2(Handle *handle) {
+  return inContext([&] { *handle = new Handle(nullptr); });
+}
+
+Code cublasDestroy_v2(Handle handle) {
+  return inContext([&] { delete static_cast<Handle *>(handle); });
+}
+
+Code cublasSetStream_v2(Handle handle, Handle stream) {
+  return inContext([&] { *static_cast<Handle *>(handle) = stream; });
+}
+
+Code cublasGemmStridedBatchedEx(Handle handle, int turnA, int turnB, int m, int n, int k,
+                                const void *alpha, const void *a, int aType, int lda,
+                                long long aStride, const void *b, int bType, int ldb,
+                                long long bStride, const void *beta, void *c, int cType, int ldc,
+                                long long cStride, int batch, int compute, int) {
+  Gemm gemm{m,
+            n,
+            k,
+            batch,
+            {uint64_t(a), aType, lda, aStride, turnA != 0},
+            {uint64_t(b), bType, ldb, bStride, turnB != 0},
+            {uint64_t(c), cType, ldc, cStride, false}};
+  if (Code code = inContext([&] { gemm.check(compute, alpha, beta); }))
+    return code;
+  return enqueue(*static_cast<Handle *>(handle), [gemm] { gemm.run(memory); });
 }
 
 Code cuDevicePrimaryCtxRelease_v2(int) {

@@ -2,7 +2,8 @@
 // DEFINE: %{rules} = --tir-pipeline=target=opencl 2>&1 | FileCheck %s --implicit-check-not=warning
 
 // RUN: %{with}='key=tir.group_tile value=[32,64,1]' %{rules} --check-prefix=TILE
-// TILE: tir.for parallel {{.*}} < 32 {{.*}}"block.x"
+// TILE: tir.for parallel {{.*}} < 8 {{.*}}"block.y"
+// TILE-NEXT: tir.for parallel {{.*}} < 4 {{.*}}"block.x"
 
 // RUN: %{with}='key=tir.group_tile value=[24,64,1]' %{rules} --check-prefix=SIZE
 // RUN: %{with}='key=tir.group_tile value=[32,64]' %{rules} --check-prefix=SIZE

@@ -37,7 +37,7 @@
 // UNSUITED: error: annotation 'tir.rule' on block "C" names the rule 'elementwise', but it has a reducing axis
 
 // RUN: not %{with}='block=C key=tir.rule value=gemm' %{rules} --check-prefix=UNKNOWN
-// UNKNOWN: error: annotation 'tir.rule' on block "C" names the unknown rule 'gemm'; the rules are contraction, elementwise, fallback, reduction
+// UNKNOWN: error: annotation 'tir.rule' on block "C" names the unknown rule 'gemm'; the rules are contraction, elementwise, fallback, gpu.attention, {{.*}}, reduction
 
 // RUN: %{with}='block=C key=tir.tile_sizes value=[4,16]' %{rules} --check-prefix=COUNT
 // COUNT: warning: annotation 'tir.tile_sizes' on block "C" is ignored: it has 2 sizes for 3 axes

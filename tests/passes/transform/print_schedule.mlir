@@ -67,7 +67,7 @@ tir.func @dense(%a: buffer<[m, 12], f32>, %b: buffer<[12, 20], f32>, out %c: buf
 
 relax.func @residual(%x: tensor<[n, 16, h, 14], f32>, %head: tensor<[14, 40], f32>)
     -> tensor<[n, 16, h, 40], f32> {
-  %w = relax.constant tensor<[16, 16, 3, 3], f32> = dense<0.5>
+  %w = relax.constant tensor<[16, 16, 3, 3], f32> = dense<0.01>
   %a = relax.conv %x, %w strides [1, 1] pads [1, 1, 1, 1] dilations [1, 1] groups 1
       : tensor<[n, 16, h, 14], f32>, tensor<[16, 16, 3, 3], f32>
   %b = relax.relu %a : tensor<[n, 16, h, 14], f32>

@@ -25,7 +25,7 @@
 // RUN: cp f.so before.so && mkdir folder.so
 // RUN: not tir-compile -o f.so 2> errors
 // RUN: not tir-compile %s 2>> errors
-// RUN: not tir-compile %s -o f.a 2>> errors
+// RUN: not tir-compile %s -o f.o 2>> errors
 // RUN: not tir-compile %s -o missing/f.so 2>> errors
 // RUN: not tir-compile %s -o folder.so 2>> errors
 // RUN: not tir-compile missing.mlir -o f.so 2>> errors
@@ -41,14 +41,14 @@
 // RUN: cmp f.so before.so
 // ERROR: tir-compile: error: no input file
 // ERROR: error: no output file; name one with -o NAME.so
-// ERROR: error: cannot write 'f.a': the output is a shared library, so its name must end in .so
+// ERROR: error: cannot write 'f.o': its name must end in .so, for a shared library, or in .a
 // ERROR: error: cannot write 'missing/f.so': No such file or directory
 // ERROR: error: cannot write 'folder.so': it exists, and is not a file
 // ERROR: error: cannot read 'missing.mlir'
 // ERROR: error: {{.*}}No such file
 // ERROR: error: --target is empty
 // ERROR: error: the target is empty
-// ERROR: error: unknown target 'cpuu' (did you mean 'cpu'?); choose from: cpu, llvm
+// ERROR: error: unknown target 'cpuu' (did you mean 'cpu'?); choose from: cpu, cuda, llvm, opencl
 // ERROR: error: there is no symbolic dimension 'batch'; the module has 'n', 'm'
 // ERROR: error: there is no input 'w'; the module has 'x'
 // ERROR: error: cannot create the folder 'before.so/stages'

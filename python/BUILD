@@ -1,0 +1,28 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_binary(
+    name = "_runtime.so",
+    srcs = [
+        "bindings.cc",
+        "function.cc",
+        "function.h",
+        "tensors.cc",
+        "tensors.h",
+    ],
+    copts = ["-fvisibility=hidden"],
+    linkopts = ["-Wl,--exclude-libs=ALL"],
+    linkshared = True,
+    deps = [
+        "//runtime",
+        "@python_headers//:nanobind",
+    ],
+)
+
+filegroup(
+    name = "package",
+    srcs = glob(["tir/*.py"]) + [
+        "tir/_runtime.pyi",
+        "tir/py.typed",
+        ":_runtime.so",
+    ],
+)

@@ -1,0 +1,120 @@
+// Passes tensors between Python and the runtime.
+
+#include "python/tensors.h"
+
+#include <bit>
+#include <cmath>
+
+#include "runtime/signature.h"
+
+namespace tir::python {
+
+using runtime::concat;
+
+template <typename Array>
+static Array import(nb::handle object, const char *name, const char *advice) {
+  Array array;
+  if (!nb::try_cast(object, array, /*convert=*/false) || !array.is_valid())
+    throw Error(concat("'", name, "' is a ", nb::inst_name(object).c_str(),
+                       " that offers no memory through DLPack; pass ", advice));
+  return array;
+}
+
+DLTensor Borrowed::view() const {
+  nb::dlpack::dtype type = array.dtype();
+  return {.data = array.data_handle(),
+          .device = {DLDeviceType(array.device_type()), array.device_id()},
+          .ndim = int(array.ndim()),
+          .dtype = {type.code, type.bits, type.lanes},
+          .shape = const_cast<int64_t *>(array.shape_ptr()),
+          .strides = const_cast<int64_t *>(array.stride_ptr()),
+          .byte_offset = array.byte_offset()};
+}
+
+DLTensor Borrowed::borrow(nb::handle object, const char *name) {
+  array = import<nb::ndarray<nb::ro>>(
+      object, name, "a NumPy array of numbers, or a PyTorch tensor that requires no gradient");
+  return view();
+}
+
+DLTensor Borrowed::borrowOutput(nb::handle object, const char *name) {
+  array = nb::ndarray<nb::ro>(import<nb::ndarray<>>(object, name, "an array that can be written"));
+  return view();
+}
+
+/// Nothing if a finite number is too large.
+static std::optional<uint64_t> encodeFloat(double value, DLDataType type) {
+  auto encode = [&](auto narrow, uint64_t bits) {
+    return std::isinf(double(narrow)) == std::isinf(value) ? std::optional(bits) : std::nullopt;
+  };
+  auto single = float(value);
+  auto bits = std::bit_cast<uint32_t>(single);
+  if (type.code == kDLBfloat) {
+    bits = std::isnan(single) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    return encode(std::bit_cast<float>(bits << 16), bits);
+  }
+  if (type.bits == 16)
+    return encode(_Float16(value), std::bit_cast<uint16_t>(_Float16(value)));
+  return type.bits == 32 ? encode(single, bits) : std::bit_cast<uint64_t>(value);
+}
+
+static std::optional<uint64_t> encodeNumber(nb::handle number, DLDataType type) {
+  if (double value = 0; type.code == kDLFloat || type.code == kDLBfloat)
+    return nb::try_cast(number, value) ? encodeFloat(value, type) : std::nullopt;
+  if (PyFloat_Check(number.ptr()))
+    return std::nullopt;
+  int unused = type.code == runtime::kBoolCode ? 63 : 64 - type.bits;
+  if (int64_t value = 0; type.code == kDLInt)
+    return nb::try_cast(number, value) && value << unused >> unused == value
+               ? std::optional<uint64_t>(value)
+               : std::nullopt;
+  uint64_t value = 0;
+  return nb::try_cast(number, value) && value << unused >> unused == value ? std::optional(value)
+                                                                           : std::nullopt;
+}
+
+DLTensor Borrowed::borrowInput(nb::handle object, const TirParam &param) {
+  if (param.rank != 0 || !(PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr())))
+    return borrow(object, param.name);
+  DLDataType type = runtime::typeOf(param);
+  std::optional<uint64_t> bits = encodeNumber(object, type);
+  if (!bits)
+    throw Error(concat("'", param.name, "' is ", runtime::typeName(type), ", which cannot hold ",
+                       nb::repr(object).c_str()));
+  scalar = *bits;
+  return runtime::denseView(&scalar, type);
+}
+
+bool isTorchTensor(nb::handle object) {
+  static nb::handle numpyArray =
+      nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
+  return !object.type().is(numpyArray) && nb::hasattr(object, "__torch_function__");
+}
+
+template <typename... Traits>
+static nb::object wrap(const DLTensor &tensor, nb::handle owner) {
+  nb::ndarray<Traits...> array(tensor.data, tensor.ndim,
+                               reinterpret_cast<const size_t *>(tensor.shape), owner, nullptr,
+                               {tensor.dtype.code, tensor.dtype.bits, 1}, nb::device::cpu::value);
+  return array.cast(nb::rv_policy::reference);
+}
+
+nb::object give(runtime::Tensor tensor, bool toTorch) {
+  auto kept = std::make_unique<runtime::Tensor>(std::move(tensor));
+  nb::capsule owner(kept.get(),
+                    [](void *own) noexcept { delete static_cast<runtime::Tensor *>(own); });
+  DLTensor view = kept.release()->view();
+  if (toTorch)
+    return wrap<nb::pytorch>(view, owner);
+  // NumPy has no bfloat16.
+  return view.dtype.code == kDLBfloat ? wrap<nb::array_api>(view, owner)
+                                      : wrap<nb::numpy>(view, owner);
+}
+
+nb::object lend(const DLTensor &tensor, bool isWritable) {
+  if (tensor.dtype.code == kDLBfloat)
+    return wrap<nb::array_api>(tensor, {});
+  return isWritable ? wrap<nb::numpy>(tensor, {}) : wrap<nb::numpy, nb::ro>(tensor, {});
+}
+
+} // namespace tir::python

@@ -1,0 +1,98 @@
+"""tir-compile and tir-opt, as functions."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tir._tools import CompileWarning as CompileWarning
+from tir._tools import run_tool
+
+if TYPE_CHECKING:
+    import onnx
+
+File: TypeAlias = str | os.PathLike[str]
+
+
+class Text(str):
+    """IR, as opposed to the name of a file."""
+
+
+class Artifact(os.PathLike[str]):
+    """The file that `compile` has written. A temporary one lasts as long as this object."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Artifact({str(self.path)!r})"
+
+
+def as_argument(path: File) -> str:
+    name = os.fspath(path)
+    return f"./{name}" if name.startswith(("-", "@")) else name
+
+
+def save_source(source: "File | onnx.ModelProto", folder: Path) -> str:
+    if isinstance(source, Text):
+        return "-"
+    if isinstance(source, str | os.PathLike):
+        return as_argument(source)
+    import onnx
+
+    if not isinstance(source, onnx.ModelProto):
+        raise TypeError(
+            f"cannot compile a {type(source).__name__}; give a file, Text or ModelProto"
+        )
+    onnx.save(source, folder / "model.onnx")
+    return str(folder / "model.onnx")
+
+
+def compile(
+    source: "File | onnx.ModelProto",
+    output: File | None = None,
+    *,
+    target: str | None = None,
+    host: str | None = None,
+    dims: Mapping[str, int] | None = None,
+    bind: Mapping[str, ArrayLike] | None = None,
+    save_parameters: File | None = None,
+    plugins: Sequence[File] = (),
+    flags: Sequence[str] = (),
+) -> Artifact:
+    """Compiles an ONNX model, an IR file or `Text`, by default into a temporary shared library.
+
+    The keywords are the flags of tir-compile, and `flags` passes any others.
+    """
+    if output is None:
+        artifact = Artifact(Path(tempfile.mkdtemp(prefix="tir-")) / "model.so")
+        weakref.finalize(artifact, shutil.rmtree, artifact.path.parent, ignore_errors=True)
+    else:
+        artifact = Artifact(Path(output))
+    settings = {"target": target, "host": host, "save-parameters": save_parameters}
+    arguments = [f"--{name}={os.fspath(x)}" for name, x in settings.items() if x is not None]
+    arguments += [f"--dim={name}={size}" for name, size in (dims or {}).items()]
+    arguments += [f"--plugin={os.fspath(plugin)}" for plugin in plugins]
+    with tempfile.TemporaryDirectory(prefix="tir-") as temporary:
+        folder = Path(temporary)
+        for number, (name, value) in enumerate((bind or {}).items()):
+            np.save(folder / f"{number}.npy", value)
+            arguments.append(f"--bind={name}={folder}/{number}.npy")
+        arguments += [*flags, save_source(source, folder), "-o", as_argument(artifact)]
+        run_tool("tir-compile", arguments, source if isinstance(source, Text) else "")
+    return artifact
+
+
+def run_passes(text: str, *passes: str, plugins: Sequence[File] = ()) -> Text:
+    """Runs flags of tir-opt, such as "relax-to-tir" or "tir-pipeline=target=cpu", on IR."""
+    arguments = [f"--plugin={os.fspath(plugin)}" for plugin in plugins]
+    return Text(run_tool("tir-opt", arguments + [f"--{x.lstrip('-')}" for x in passes], text))
