@@ -315,7 +315,7 @@ FailureOr<Manifest> Manifest::of(ModuleOp module) {
                               ? "must be a dictionary"
                               : ("lacks a valid '" + reader.badField + "'").str());
   for (Operation &op : *module.getBody())
-    if (!isa<func::FuncOp, memref::GlobalOp>(op))
+    if (!isa<func::FuncOp, memref::GlobalOp, ModuleOp>(op))
       return reject(module, "does not describe the module's '" + op.getName().getStringRef() + "'");
   SymbolTable symbols(module);
   if (failed(checkFunctions(module, symbols, manifest)) ||

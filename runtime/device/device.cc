@@ -32,7 +32,9 @@ Result<size_t> chooseDevice(std::span<const std::string> names, const LinkOption
 }
 
 Result<DeviceMemory> DeviceMemory::allocate(const std::shared_ptr<Device> &device, int64_t bytes) {
-  Result<DeviceAddress> address = device->allocate(std::max<int64_t>(bytes, 1));
+  // LLVM may widen an aligned load of three elements to a whole vector.
+  int64_t whole = std::clamp<int64_t>(bytes, 1, INT64_MAX - kVectorBytes) + kVectorBytes - 1;
+  Result<DeviceAddress> address = device->allocate(whole / kVectorBytes * kVectorBytes);
   TIR_RETURN_IF_ERROR(address.status());
   DeviceMemory memory;
   memory.start = *address;

@@ -21,6 +21,9 @@ namespace tir::runtime {
 /// Code may add offsets to one, but only the device can follow it. It is never 0.
 using DeviceAddress = uint64_t;
 
+/// Kernels read vectors of this size.
+constexpr int64_t kVectorBytes = 16;
+
 /// Runs work in the order in which it is given. One thread uses it at a time.
 class Queue {
 public:

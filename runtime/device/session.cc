@@ -11,9 +11,6 @@
 namespace tir::runtime {
 namespace {
 
-/// Kernels read vectors of this size.
-constexpr uint64_t kVectorBytes = 16;
-
 int64_t bytesOf(const DLTensor &tensor) { return *byteSize(tensor.dtype, shapeOf(tensor)); }
 
 DeviceAddress addressOf(const DLTensor &tensor) {

@@ -76,7 +76,7 @@ def test_placement(target, tmp_path):
         y, twice = load(source, target if source == SPLIT else None)(x)
         assert_close(y, 4 * x * x + np.sin(2 * x))
         assert_close(twice, 2 * x)
-    assert "sinf" in next(tmp_path.glob("*code.ll")).read_text()
+    assert "llvm.sin" in next(tmp_path.glob("*code.ll")).read_text()
 
 
 def test_nothing_to_claim():

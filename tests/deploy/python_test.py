@@ -3,6 +3,7 @@
 import gc
 import os
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,7 +35,10 @@ class Foreign:
     """A tensor of some other framework."""
 
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
 
 
 def test_calls(module):
@@ -190,23 +194,23 @@ def test_inputs_are_not_copied():
     assert seen == [X.ctypes.data, y.ctypes.data]
 
 
-def test_the_gil_is_released():
-    """The kernel spins until this thread has run, which it cannot while the caller has the GIL."""
-    text = """tir.func @wait(%more: buffer<[], i1>, out %started: buffer<[], i1>) {
-      tir.while step flag(%more : buffer<[], i1>) {
-        tir.block "started" into %started[] : buffer<[], i1> {
-          %yes = arith.constant true
-          tir.yield %yes : i1
-        }
-        tir.print ""() :
-      }
-    }"""
-    wait = tir.load(tir.compile(tir.Text(text), flags=["--reference"]))["wait"]
-    more, started = np.array(True), np.array(False)
-    caller = threading.Thread(target=wait.run, args=([more], [started]))
-    caller.start()
-    while not started and caller.is_alive():
-        pass
-    more[()] = False
-    caller.join()
-    assert started
+def test_the_gil_is_released(module):
+    """With no switching by the clock, this thread gets a turn only if a call gives it one."""
+    events = []
+
+    def call_until_seen():
+        for _ in range(1_000_000):
+            if events:
+                break
+            module(X, 1)
+        events.append("done")
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        (caller := threading.Thread(target=call_until_seen)).start()
+        events.append("seen")
+        caller.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert events == ["seen", "done"]

@@ -72,7 +72,7 @@ TEST(Safetensors, RefusesALaterVersion) {
 
 TEST(Safetensors, SaysWhyAFileCannotBeOpened) {
   EXPECT_THAT(readSafetensorsFile("missing.safetensors"), FailsWith("No such file"));
-  EXPECT_THAT(readSafetensorsFile("."), FailsWith("Is a directory"));
+  EXPECT_THAT(readSafetensorsFile("."), FailsWith("this is a folder"));
 }
 
 } // namespace
