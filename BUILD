@@ -28,6 +28,7 @@ install_tree(
         "//tools/reduce:tir-reduce": "bin",
         "//tools/run:tir-run": "bin",
         "//tools/translate:tir-translate": "bin",
+        "//tools/tune:tir-tune": "bin",
     },
     headers = [
         "//ir/relax:base_td",

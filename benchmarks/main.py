@@ -15,6 +15,7 @@ from benchmarks.measure import RowError, Trial, tool
 from benchmarks.overhead import MODEL, print_overhead
 from benchmarks.rows import ROWS, Row, Trained
 from benchmarks.tables import megabytes, print_cells, print_header
+from benchmarks.tuning import print_tuning
 
 
 def positive(text: str) -> int:
@@ -37,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--target", default="cpu", metavar="SPEC", help="for tir-compile (default: cpu)")
     add("--growth", action="store_true", help="measure memory plans and long graphs instead")
     add("--overhead", action="store_true", help="measure calls, loading and size instead")
+    add("--tuning", action="store_true", help="measure the tuner instead")
     add("--list-models", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
@@ -84,14 +86,15 @@ def main() -> None:
         return
     if arguments.list_models:
         timed = {row.variant for row in rows.values() if isinstance(row, Trained)}
-        print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
+        if not arguments.tuning:
+            print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
         return
     if arguments.growth:
         print_growth()
         return
-    if arguments.overhead:
+    if arguments.overhead or arguments.tuning:
         with tempfile.TemporaryDirectory() as folder:
-            print_overhead(arguments.turns, Path(folder))
+            (print_tuning if arguments.tuning else print_overhead)(arguments.turns, Path(folder))
         return
 
     print_setting(arguments.target)

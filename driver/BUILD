@@ -12,6 +12,17 @@ mlir_library(
     ],
 )
 
+mlir_library(
+    name = "records",
+    srcs = ["records.cc"],
+    hdrs = ["records.h"],
+    deps = [
+        "//ir/annotations",
+        "//ir/tir",
+        "//passes/schedule",
+    ],
+)
+
 exports_files(["passes.td"])
 
 tablegen(
@@ -23,6 +34,7 @@ tablegen(
 mlir_library(
     name = "passes",
     srcs = [
+        "apply_tuning.cc",
         "bind_inputs.cc",
         "extract_parameters.cc",
         "fix_dims.cc",
@@ -33,6 +45,7 @@ mlir_library(
     hdrs = ["passes.h"],
     deps = [
         ":passes_inc",
+        ":records",
         "//codegen:target",
         "//ir/annotations",
         "//ir/relax",
@@ -41,6 +54,8 @@ mlir_library(
         "//ir/tir",
         "//lowering/upstream:manifest",
         "//passes/graph",
+        "//passes/rules",
+        "//passes/tir",
         "//runtime",
         "//runtime:npy",
     ],

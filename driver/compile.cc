@@ -103,7 +103,7 @@ OwningOpRef<ModuleOp> read(const CompileOptions &options, MLIRContext &context,
 }
 
 void addPasses(PassManager &manager, const CompileOptions &options, ModuleOp module,
-               StringRef parametersPath) {
+               Pipeline pipeline, StringRef parametersPath) {
   if (!options.schedulePath.empty() || !options.knobs.empty())
     manager.addPass(createTirLoadSchedule({options.schedulePath, options.knobs}));
   if (!isOnnx(options.inputPath))
@@ -115,8 +115,7 @@ void addPasses(PassManager &manager, const CompileOptions &options, ModuleOp mod
   manager.addPass(createTirSetTarget({getSpec(options)}));
   // Upstream's own passes know nothing of the conventions that a lowered module keeps.
   if (!module->hasAttr(Manifest::kAttribute))
-    addPipeline(manager, options.reference ? Pipeline::Reference : Pipeline::Compile,
-                options.optLevel, options.precision);
+    addPipeline(manager, pipeline, {options.optLevel, options.precision, options.tuningPath});
 }
 
 LogicalResult checkHasFunctions(ModuleOp module) {
@@ -127,7 +126,9 @@ LogicalResult checkHasFunctions(ModuleOp module) {
                                     "tir.func that is not private");
 }
 
-LogicalResult emit(ModuleOp module, const EmitOptions &options, TimingScope &timing) {
+} // namespace
+
+LogicalResult emitArtifact(ModuleOp module, const EmitOptions &options, TimingScope &timing) {
   FailureOr<TargetDescription> description = TargetDescription::of(module);
   if (failed(description))
     return failure();
@@ -137,7 +138,18 @@ LogicalResult emit(ModuleOp module, const EmitOptions &options, TimingScope &tim
   return (*target)->emit(module, options, timing);
 }
 
-} // namespace
+OwningOpRef<ModuleOp> compileUpTo(Pipeline pipeline, const CompileOptions &options,
+                                  MLIRContext &context) {
+  TimingScope untimed;
+  if (failed(checkTarget(options, UnknownLoc::get(&context))))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = read(options, context, untimed);
+  if (!module)
+    return nullptr;
+  PassManager manager(&context, ModuleOp::getOperationName(), PassManager::Nesting::Implicit);
+  addPasses(manager, options, *module, pipeline, /*parametersPath=*/"");
+  return succeeded(manager.run(*module)) ? std::move(module) : nullptr;
+}
 
 LogicalResult compile(const CompileOptions &options, MLIRContext &context, RunPasses runPasses,
                       TimingScope &timing) {
@@ -156,15 +168,16 @@ LogicalResult compile(const CompileOptions &options, MLIRContext &context, RunPa
   StageDumper dumper;
   PassManager manager(&context, ModuleOp::getOperationName(), PassManager::Nesting::Implicit);
   manager.enableTiming(timing);
-  addPasses(manager, options, *module, parameters);
+  addPasses(manager, options, *module, options.reference ? Pipeline::Reference : Pipeline::Compile,
+            parameters);
   bool dumps = !options.dumpDir.empty();
   if ((dumps && failed(dumper.start(options.dumpDir, *module, manager))) ||
       failed(runPasses(manager, *module)) || failed(dumper.getStatus()) ||
       failed(checkHasFunctions(*module)))
     return failure();
-  if (failed(emit(*module,
-                  {options.outputPath, options.reference, dumps ? dumper.claimPrefix("code") : ""},
-                  timing)))
+  if (failed(emitArtifact(
+          *module, {options.outputPath, options.reference, dumps ? dumper.claimPrefix("code") : ""},
+          timing)))
     return failure();
   if (std::error_code error =
           parameters.empty() ? std::error_code() : fs::rename(parameters, options.parametersPath))

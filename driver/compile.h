@@ -10,6 +10,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 
+#include "codegen/target.h"
 #include "driver/pipelines.h"
 
 namespace tir {
@@ -38,6 +39,8 @@ struct CompileOptions {
   std::string parametersPath;
   /// If not empty, the spec of the CPU that drives a GPU target.
   std::string host;
+  /// If not empty, the file of tuning records.
+  std::string tuningPath;
 };
 
 /// Runs the passes, so that a tool can put its debugging aids around them.
@@ -46,6 +49,15 @@ using RunPasses = llvm::function_ref<mlir::LogicalResult(mlir::PassManager &, ml
 /// Errors are diagnostics of `context`, and leave no output file.
 mlir::LogicalResult compile(const CompileOptions &options, mlir::MLIRContext &context,
                             RunPasses runPasses, mlir::TimingScope &timing);
+
+/// Reads the input, and runs `pipeline` in place of the whole. It writes nothing. Null after an
+/// error.
+mlir::OwningOpRef<mlir::ModuleOp> compileUpTo(Pipeline pipeline, const CompileOptions &options,
+                                              mlir::MLIRContext &context);
+
+/// Hands a module that has been through a whole pipeline to its target.
+mlir::LogicalResult emitArtifact(mlir::ModuleOp module, const EmitOptions &options,
+                                 mlir::TimingScope &timing);
 
 } // namespace tir
 

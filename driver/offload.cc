@@ -52,7 +52,7 @@ struct TirOffload : impl::TirOffloadBase<TirOffload> {
     description->attachTo(nested);
     module.push_back(nested);
     OpPassManager passes(ModuleOp::getOperationName(), OpPassManager::Nesting::Implicit);
-    addPipeline(passes, Pipeline::Compile, level);
+    addPipeline(passes, Pipeline::Compile, {level});
     return runPipeline(passes, nested);
   }
 };

@@ -54,3 +54,13 @@ def TirOffload : Pass<"tir-offload", "::mlir::ModuleOp"> {
   }];
   let options = [Option<"level", "opt-level", "int", "2", "For the device's functions">];
 }
+
+def TirApplyTuning : Pass<"tir-apply-tuning", "::mlir::ModuleOp"> {
+  let summary = "Schedules the kernels that have a tuning record";
+  let description = [{
+    It runs the target's rules with the record's values for their knobs, and says how many kernels
+    matched. A record with a value that the rules do not offer is a warning, and its kernel is left to
+    `tir-apply-rules`. This is `--tuning-db` of `tir-compile`.
+  }];
+  let options = [Option<"path", "file", "std::string", "", "The records of tir-tune">];
+}

@@ -32,6 +32,7 @@ struct Stage {
 constexpr Stage kGraphStages[] = {
     "tir-load-schedule",
     PipelinePoint::AfterImport,
+    "tir-free-arguments",
     "relax-inline",
     "relax-dissolve-dataflow",
     "relax-refine-types",
@@ -78,8 +79,8 @@ constexpr Stage kBufferStages[] = {
 };
 
 constexpr Stage kScheduleStages[] = {
-    "tir-apply-schedule",
     {"tir-apply-rules", 1},
+    "tir-lift-packing",
     PipelinePoint::AfterScheduling,
     "tir-map-to-gpu",
     "tir-warn-unused-annotations",
@@ -94,6 +95,7 @@ constexpr Stage kLoweringStages[] = {
 
 constexpr Stage kPlainStages[] = {
     "tir-drop-schedule",
+    "tir-free-arguments",
     "relax-inline",
     "relax-dissolve-dataflow",
     "relax-refine-types",
@@ -145,7 +147,7 @@ LogicalResult addTirPipeline(OpPassManager &manager, StringRef options,
   if (failed(setTarget->initializeOptions(options, fail)))
     return failure();
   manager.addPass(std::move(setTarget));
-  addPipeline(manager, Pipeline::Schedule, *level);
+  addPipeline(manager, Pipeline::Schedule, {*level});
   return success();
 }
 
@@ -164,21 +166,30 @@ LogicalResult addPrintSchedule(OpPassManager &manager, StringRef options,
 
 } // namespace
 
-void addPipeline(OpPassManager &manager, Pipeline pipeline, int level, StringRef precision) {
+void addPipeline(OpPassManager &manager, Pipeline pipeline, const PipelineOptions &options) {
+  int level = options.level;
   switch (pipeline) {
   case Pipeline::Graph:
     addStages(manager, kGraphStages, level);
-    if (!precision.empty())
-      manager.addPass(createRelaxMixedPrecision({precision.str()}));
+    if (!options.precision.empty())
+      manager.addPass(createRelaxMixedPrecision({options.precision}));
     addStages(manager, kWeightStages, level);
     manager.addPass(createTirOffload({level}));
     return addStages(manager, kKernelStages, level);
-  case Pipeline::Schedule:
-    addPipeline(manager, Pipeline::Graph, level, precision);
+  case Pipeline::Unscheduled:
+    addPipeline(manager, Pipeline::Graph, options);
     addStages(manager, kBufferStages, level);
+    return addStages(manager, {"tir-apply-schedule"}, level);
+  case Pipeline::Schedule:
+    addPipeline(manager, Pipeline::Unscheduled, options);
+    if (!options.records.empty())
+      manager.addPass(createTirApplyTuning({options.records}));
     return addStages(manager, kScheduleStages, level);
   case Pipeline::Compile:
-    addPipeline(manager, Pipeline::Schedule, level, precision);
+    addPipeline(manager, Pipeline::Schedule, options);
+    return addStages(manager, kLoweringStages, level);
+  case Pipeline::Finish:
+    addStages(manager, kScheduleStages, level);
     return addStages(manager, kLoweringStages, level);
   case Pipeline::Plain:
     return addStages(manager, kPlainStages, level);

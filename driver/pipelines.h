@@ -11,10 +11,14 @@ namespace tir {
 enum class Pipeline {
   /// To fused kernels of unscheduled blocks.
   Graph,
-  /// On to scheduled kernels with planned memory. The module needs a target.
+  /// On to kernels of buffers, as the default rules or a tuner get them. The module needs a target.
+  Unscheduled,
+  /// On to scheduled kernels with planned memory.
   Schedule,
   /// On to upstream dialects, for the target's emitter.
   Compile,
+  /// Only what Compile adds to Unscheduled.
+  Finish,
   /// To functions of buffers by the plainest path: no fusion, and annotations ignored.
   Plain,
   /// On to upstream dialects as serial scalar loops, with every access checked.
@@ -27,9 +31,17 @@ enum class Pipeline {
 /// also rewrites weights and chooses layouts.
 constexpr int kMaxOptLevel = 2;
 
-/// With a `precision`, f16 or bf16, the optimising pipelines run `relax-mixed-precision`.
-void addPipeline(mlir::OpPassManager &manager, Pipeline pipeline, int level = kMaxOptLevel,
-                 llvm::StringRef precision = "");
+/// For the optimising pipelines.
+struct PipelineOptions {
+  int level = kMaxOptLevel;
+  /// If not empty, f16 or bf16 for `relax-mixed-precision`.
+  std::string precision;
+  /// If not empty, the file for `tir-apply-tuning`.
+  std::string records;
+};
+
+void addPipeline(mlir::OpPassManager &manager, Pipeline pipeline,
+                 const PipelineOptions &options = {});
 
 /// `--relax-to-tir` and `--tir-pipeline`.
 void registerPipelines();

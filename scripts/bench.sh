@@ -23,6 +23,7 @@ dev_bench() {
     need_packages gcc pkgconf time
     # shellcheck disable=SC2086
     [[ -z $models ]] || need_models $models
+    [[ " $* " != *" --tuning "* ]] || need_venv "$CACHE/venv-tvm" requirements_tvm.txt
     build_tools
   } >&2
   run_suite "$@"

@@ -7,7 +7,7 @@ source scripts/setup.sh
 build_deb() {
   local tree=$1 libraries
   libraries=$(cd "$tree/.." && mkdir debian && touch debian/control &&
-    dpkg-shlibdeps --warnings=0 -O "$tree"/usr/bin/tir-{compile,run})
+    dpkg-shlibdeps --warnings=0 -O "$tree"/usr/bin/tir-{compile,run,tune})
   install -D --mode=644 LICENSE "$tree/usr/share/doc/tir/copyright"
   mkdir "$tree/DEBIAN"
   cat >"$tree/DEBIAN/control" <<EOF

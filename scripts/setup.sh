@@ -3,8 +3,8 @@
 
 BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-22 libabsl-dev libclang-rt-22-dev libclc-22
-  libdlpack-dev libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libzstd-dev
-  lld-22 llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev opencl-c-headers
+  libdlpack-dev libgmock-dev libgtest-dev liblld-22-dev libmlir-22-dev libprotobuf-dev libxgboost-dev
+  libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools nlohmann-json3-dev opencl-c-headers
   protobuf-compiler python3-dev python3-venv zlib1g-dev
 )
 ARM_PACKAGES=(libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libstdc++-12-dev-arm64-cross)
@@ -54,7 +54,7 @@ need_venv() {
   "$venv/bin/python" -m pip install --quiet --requirement "$requirements"
 }
 
-# need_conda_program NAME VERSION. Returns 1 where there is no conda client to install it with.
+# need_conda_program NAME VERSION [PACKAGE]. Returns 1 where there is no conda client to install it.
 need_conda_program() {
   [[ ! -x $CONDA/bin/$1 ]] || return 0
   local client action=create
@@ -63,7 +63,7 @@ need_conda_program() {
     have $client || continue
     say "Installing $1 $2 from conda-forge into $CONDA"
     $client $action --yes --quiet --prefix "$CONDA" --override-channels --channel conda-forge \
-      "$1=$2" || die "$client could not install $1 $2"
+      "${3:-$1}=$2" || die "$client could not install $1 $2"
     return
   done
   return 1
@@ -92,6 +92,8 @@ need_build_tools() {
 need_test_tools() {
   need_build_tools
   need_packages "${TEST_PACKAGES[@]}"
+  # Debian's package would start a server on this machine.
+  need_conda_program sshd 10.5p1 openssh || say "Without a conda client, the test over ssh is skipped"
 }
 
 # need_models [NAME...] exports models; see benchmarks/export.py.

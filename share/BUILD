@@ -86,6 +86,7 @@ chosen_headers(
         "passes/analysis/footprint.h",
         "passes/patterns/pattern.h",
         "passes/rules/rule.h",
+        "passes/schedule/knobs.h",
         "passes/schedule/schedule.h",
         "runtime/abi.h",
         "runtime/c_api.h",

@@ -101,6 +101,21 @@ std::optional<Tiling> chooseTiling(const Product &product, ThreadLayout::Kind ki
   return best;
 }
 
+/// The knobs. A tile that the target cannot run leaves the usual one.
+Tiling varyTiling(Schedule &schedule, BlockOp block, const Product &product, const Tiling &usual,
+                  const GpuDescription &gpu) {
+  static constexpr int64_t kMaxParts = 32;
+  int64_t rows = schedule.choose(block, "rows", usual.layout.rows, getDoublings(16, 128),
+                                 product.left.outer.estimate());
+  int64_t columns = schedule.choose(block, "columns", usual.layout.columns, getDoublings(16, 128),
+                                    product.right.outer.estimate());
+  Tiling tiling = makeTiling(product, usual.layout.kind, rows, columns, gpu).value_or(usual);
+  int64_t steps = product.left.depth.estimate() / tiling.depth;
+  tiling.parts =
+      schedule.choose(block, "parts", usual.parts, getDoublings(1, std::min(steps / 2, kMaxParts)));
+  return tiling;
+}
+
 /// The tiling that `tir.group_tile` asks for, if it can be.
 std::optional<Tiling> honourGroupTile(BlockOp block, const Product &product,
                                       ThreadLayout::Kind kind, const GpuDescription &gpu) {
@@ -304,7 +319,7 @@ Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDes
   }
   std::optional<Tiling> tiling = honourGroupTile(block, *product, kind, gpu);
   if (!tiling)
-    tiling = chooseTiling(*product, kind, gpu);
+    tiling = varyTiling(schedule, block, *product, *chooseTiling(*product, kind, gpu), gpu);
 
   Chain chain = *findChain(block);
   if (tiling->parts == 1) {

@@ -6,6 +6,7 @@ package(default_visibility = [
     "//passes:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//tuning:__pkg__",
 ])
 
 exports_files(["passes.td"])

@@ -68,7 +68,8 @@ void accumulateLocally(Schedule &schedule, BlockOp block, ForOp loop, Expr axis,
   if (BlockOp fill = findFill(block); fill && isUnscheduled(fill, loop))
     (void)schedule.computeAt(fill, loop);
   if (BlockOp epilogue = findEpilogue(block, loop);
-      epilogue && failed(schedule.reverseComputeAt(epilogue, loop)))
+      epilogue && schedule.chooseWhether(epilogue, "fused", true) &&
+      failed(schedule.reverseComputeAt(epilogue, loop)))
     remarkMissed(epilogue, "fusion", "block \"{0}\" runs after \"{1}\", not in its loops: {2}",
                  epilogue.getName(), block.getName(), schedule.getRefusal().reason);
   addWriteCache(schedule, block, loop, axis, lanes);

@@ -28,12 +28,27 @@ static std::map<std::string, Rule> &getRules() {
 
 void registerRule(StringRef name, Rule rule) { getRules()[name.str()] = std::move(rule); }
 
-static LogicalResult scheduleBlock(Schedule &schedule, BlockOp block,
-                                   const TargetDescription &target) {
+/// A tuner may pass over the first rules, but not over all that are worth their while.
+static ArrayRef<std::string> chooseRules(Schedule &schedule, BlockOp block,
+                                         const TargetDescription &target) {
+  std::vector<int64_t> firsts;
+  for (auto [position, name] : llvm::enumerate(target.rules))
+    if (block.getCombiner() && name != "elementwise" && name != "fallback" &&
+        name != "gpu.transpose")
+      firsts.push_back(int64_t(position));
+  return ArrayRef(target.rules).drop_front(schedule.choose(block, "rule", 0, firsts));
+}
+
+static LogicalResult scheduleBlock(Schedule &schedule, BlockOp block, TargetDescription target) {
+  static constexpr int64_t kMaxTunedThreads = 256;
   if (failed(verifyAnnotations(block)))
     return failure();
+  if (std::optional<GpuDescription> &gpu = target.gpu)
+    gpu->preferredThreads =
+        schedule.choose(block, "threads", gpu->preferredThreads,
+                        getDoublings(gpu->warpSize, std::min(gpu->maxThreads, kMaxTunedThreads)));
   std::optional<std::string> asked(honour(kRule, block));
-  for (const std::string &name : asked ? ArrayRef(*asked) : ArrayRef(target.rules)) {
+  for (const std::string &name : asked ? ArrayRef(*asked) : chooseRules(schedule, block, target)) {
     auto rule = getRules().find(name);
     if (rule == getRules().end())
       return block.emitError(asked ? "annotation 'tir.rule' on" : "the target, for")

@@ -7,6 +7,7 @@
 
 #include "passes/rules/contraction.h"
 #include "passes/rules/cpu_rules.h"
+#include "passes/tir/free_arguments.h"
 #include "support/remarks.h"
 
 namespace tir {
@@ -22,10 +23,17 @@ public:
 
   void run() {
     DenseMap<Expr, int64_t> asked = honourTileSizes(block);
+    if (asked.empty())
+      chooseTile();
     tile = {asked.lookup_or(view.row ? view.row : view.column, tile.rows),
             asked.lookup_or(view.column, tile.columns)};
-    auto writeLevels = honour(kWriteCacheLevels, block);
-    auto readLevels = honour(kReadCacheLevels, block);
+    Levels writeLevels = chooseLevels(kWriteCacheLevels, "write_cache", {0, 2});
+    Levels readLevels = chooseLevels(kReadCacheLevels, "read_cache", {0, 1});
+    // If all panels stay in cache, each row is visited once. Otherwise each panel is.
+    isPanelOutermost = getPanelBytes() * countPanels() / countPoints(block, view.getBatchAxes()) >
+                       target.l2Bytes / 2.0;
+    if (view.row)
+      isPanelOutermost = schedule.chooseWhether(block, "panels_first", isPanelOutermost);
 
     SmallVector<TileLoop> spatial = getSpatialLoops(), reducing = view.getReductionLoops();
     SmallVector<TileLoop> pieces = getReductionPieces(reducing);
@@ -35,12 +43,10 @@ public:
         !pieces.empty() || readLevels ||
         (writeLevels && llvm::any_of(*writeLevels, [](int64_t level) { return level < 2; }));
 
-    bool packs = !readLevels && !view.getPackedColumns() &&
-                 (!view.isPanelContiguous() || countRows() >= 4 * tile.rows);
-    bool packsEachPanel = packs && isPanelOutermost() && countPanels() >= kEnoughTasks;
-    if (packs && !packsEachPanel)
+    Packing packing = readLevels ? Packing::None : choosePacking();
+    if (packing == Packing::Whole)
       pack({});
-    if (packsEachPanel) {
+    if (packing == Packing::EachPanel) {
       // Each thread packs a panel into its own cache and uses it up, so the rows are not shared.
       size_t numOuter = view.getBatchAxes().size() + 1;
       addLevel(0, tileForThreads(schedule, block, ArrayRef(spatial).take_front(numOuter)));
@@ -60,6 +66,56 @@ public:
 private:
   static constexpr int64_t kEnoughTasks = 8;
 
+  using Levels = std::optional<SmallVector<int64_t>>;
+  enum Packing : int64_t { None, Whole, EachPanel };
+
+  void chooseTile() {
+    static constexpr int64_t kMaxRows = 16, kMaxVectors = 8;
+    int64_t usualVectors = llvm::divideCeilSigned(tile.columns, lanes);
+    lanes = chooseLanes(schedule, block, lanes);
+    int64_t allVectors = llvm::divideCeilSigned(estimateExtent(block, view.column), lanes);
+    int64_t registers = target.vectorRegisters - 1;
+    std::vector<int64_t> widths;
+    for (int64_t vectors = 1;
+         vectors <= std::min(allVectors, view.row ? kMaxVectors : registers / 2); ++vectors)
+      if (view.getGroupSize() % (vectors * lanes) == 0 &&
+          view.getPackedColumns().value_or(0) % (vectors * lanes) == 0)
+        widths.push_back(vectors);
+    int64_t vectors = schedule.choose(block, "vectors", usualVectors, widths, allVectors);
+    tile.columns = vectors * lanes;
+
+    // As many as leave registers for the panel's vectors, or one more, which reloads those.
+    int64_t allRows = view.row ? estimateExtent(block, view.row) : 1;
+    int64_t most = std::min({allRows, kMaxRows, std::max<int64_t>(registers / vectors, 1)});
+    auto heights = llvm::seq_inclusive<int64_t>(1, most);
+    tile.rows = schedule.choose(block, "rows",
+                                vectors == usualVectors ? tile.rows : std::min(tile.rows, most),
+                                {heights.begin(), heights.end()}, allRows);
+  }
+
+  /// What the annotation says, or else at most one level.
+  Levels chooseLevels(const Annotation<annotation::List<annotation::Int>> &key, StringRef word,
+                      std::vector<int64_t> options) {
+    if (auto asked = honour(key, block))
+      return SmallVector<int64_t>(asked->begin(), asked->end());
+    int64_t level = schedule.choose(block, word, -1, std::move(options));
+    return level < 0 ? Levels() : SmallVector<int64_t>{level};
+  }
+
+  /// An argument that is free is packed once and for all, by `tir-lift-packing`.
+  Packing choosePacking() {
+    if (view.getPackedColumns())
+      return None;
+    Packing usual = isPanelOutermost && countPanels() >= kEnoughTasks ? EachPanel : Whole;
+    if (isLayoutFree(view.panel.getBuffer()))
+      usual = Whole;
+    else if (view.isPanelContiguous() && countRows() < 4 * tile.rows)
+      usual = None;
+    return Packing(schedule.choose(
+        block, "packing", usual,
+        {view.isPanelContiguous() ? None : Whole, Whole, isPanelOutermost ? EachPanel : Whole}));
+  }
+
   double countRows() { return countPoints(block, view.getRowAxes()); }
   double countPanels() {
     return countPoints(block, view.getBatchAxes()) *
@@ -72,12 +128,6 @@ private:
     return countPoints(block, block.getReducingAxes()) * tile.columns * getPanelElementBytes();
   }
 
-  /// If all panels stay in cache, each row is visited once. Otherwise each panel is.
-  bool isPanelOutermost() {
-    return getPanelBytes() * countPanels() / countPoints(block, view.getBatchAxes()) >
-           target.l2Bytes / 2.0;
-  }
-
   SmallVector<TileLoop> getSpatialLoops() {
     SmallVector<TileLoop> loops;
     for (AxisAttr axis : view.getBatchAxes())
@@ -85,7 +135,7 @@ private:
     size_t firstRow = loops.size();
     for (AxisAttr axis : view.getRowAxes())
       loops.push_back({axis.getVar(), axis.getVar() == view.row ? tile.rows : 1});
-    loops.insert(isPanelOutermost() ? loops.begin() + firstRow : loops.end(),
+    loops.insert(isPanelOutermost ? loops.begin() + firstRow : loops.end(),
                  {view.column, tile.columns});
     return loops;
   }
@@ -93,7 +143,13 @@ private:
   /// Widens the innermost rows' steps, to groups whose accumulators take half of the first cache.
   SmallVector<TileLoop> getGroupLoops(SmallVector<TileLoop> loops) {
     int64_t bytes = getElementBytes(block.getDestination().getType().getElementType());
-    int64_t room = target.l1Bytes / 2 / (tile.columns * bytes);
+    int64_t panels = llvm::divideCeilSigned(estimateExtent(block, view.column), tile.columns);
+    int64_t span =
+        schedule.choose(block, "span", 1, getDoublings(1, std::min<int64_t>(panels, 64)), panels);
+    setInnermostStep(loops, view.column, span * tile.columns);
+    int64_t room =
+        schedule.choose(block, "group_kb", target.l1Bytes / 2 >> 10, getDoublings(4, 256)) << 10;
+    room /= span * tile.columns * bytes;
     SmallVector<AxisAttr> rows = view.getRowAxes();
     for (AxisAttr axis : llvm::reverse(rows)) {
       int64_t step =
@@ -110,11 +166,17 @@ private:
   /// A loop over the outermost reducing axis that leaves pieces of a panel that stay in cache.
   SmallVector<TileLoop> getReductionPieces(ArrayRef<TileLoop> reducing) {
     auto [axis, step] = reducing.front();
-    if (getPanelBytes() <= target.l2Bytes / 2.0 || countRows() <= tile.rows)
+    int64_t extent = estimateExtent(block, axis), steps = 0;
+    if (getPanelBytes() > target.l2Bytes / 2.0 && countRows() > tile.rows)
+      steps = llvm::bit_floor<uint64_t>(
+          std::max<int64_t>(target.l1Bytes / (getPanelBytes() / extent * step), 1));
+    std::vector<int64_t> options =
+        getDoublings(step > 1 ? 1 : 4, std::min<int64_t>(extent / step / 2, 1024));
+    options.push_back(0);
+    steps = schedule.choose(block, "piece", steps, options, extent / step);
+    if (steps == 0)
       return {};
-    double bytesPerIndex = getPanelBytes() / estimateExtent(block, axis);
-    int64_t steps = std::max<int64_t>(target.l1Bytes / (bytesPerIndex * step), 1);
-    return {{axis, step * static_cast<int64_t>(llvm::bit_floor<uint64_t>(steps))}};
+    return {{axis, step * steps}};
   }
 
   /// Enough multiply-adds that counting the loop costs nothing beside them, also on a core that
@@ -186,23 +248,29 @@ private:
   const TargetDescription &target;
   int64_t lanes;
   RegisterTile tile;
+  bool isPanelOutermost = false;
   std::array<ForOp, 4> levels;
 };
 
 } // namespace
 
 Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDescription &target) {
-  for (Contraction &view : Contraction::findAll(block, target)) {
-    // Packing pays only if several rows use the panel.
+  SmallVector<Contraction, 4> views = Contraction::findAll(block, target);
+  llvm::erase_if(views, [&](Contraction &view) {
+    // Packing in each call pays only if several rows use the panel.
     static constexpr double kRowsWorthPacking = 8;
-    if (!view.isPanelContiguous() && countPoints(block, view.getRowAxes()) < kRowsWorthPacking)
-      continue;
-    if (!scheduleByGroupsOfRows(schedule, block, target))
-      ContractionScheduler(schedule, view, target).run();
+    return !view.isPanelContiguous() && !isLayoutFree(view.panel.getBuffer()) &&
+           countPoints(block, view.getRowAxes()) < kRowsWorthPacking;
+  });
+  if (views.empty())
+    return "it is no sum of products of two loads with a long spatial axis that only one of them "
+           "uses";
+  if (scheduleByGroupsOfRows(schedule, block, target))
     return std::nullopt;
-  }
-  return "it is no sum of products of two loads with a long spatial axis that only one of them "
-         "uses";
+  auto positions = llvm::seq<int64_t>(std::ssize(views));
+  Contraction view = views[schedule.choose(block, "view", 0, {positions.begin(), positions.end()})];
+  ContractionScheduler(schedule, view, target).run();
+  return std::nullopt;
 }
 
 } // namespace tir

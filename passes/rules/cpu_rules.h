@@ -33,6 +33,8 @@ llvm::DenseMap<Expr, int64_t> honourTileSizes(BlockOp block);
 
 /// How many elements of the block's destination a vector holds.
 int64_t getLanes(BlockOp block, const TargetDescription &target);
+/// The knob for using fewer.
+int64_t chooseLanes(Schedule &schedule, BlockOp block, int64_t most);
 
 /// Loops that visit an access's memory in order, one element at a time, over those of `axes` that
 /// it uses. They end with the axes that it does not use.

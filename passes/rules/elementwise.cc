@@ -42,9 +42,13 @@ static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis,
   if (!transposed)
     return;
   SmallVector<TileLoop> loops = getSpatialLoops(block);
-  setInnermostStep(loops, axis, kSide);
-  setInnermostStep(loops, transposed->second, kSide);
+  for (auto [word, side] : {std::pair("width", axis), std::pair("height", transposed->second)})
+    setInnermostStep(
+        loops, side,
+        schedule.choose(block, word, kSide, getDoublings(16, 256), estimateExtent(block, side)));
   tileForThreads(schedule, block, loops);
+  if (!schedule.chooseWhether(block, "copied", true))
+    return;
   if (FailureOr<BlockOp> copy = schedule.cacheRead(block, transposed->first); succeeded(copy))
     scheduleElementwise(schedule, *copy, target);
 }
@@ -71,11 +75,14 @@ Objection scheduleElementwise(Schedule &schedule, BlockOp block, const TargetDes
     return "it has a single point";
 
   Expr axis = moving.begin()->axis;
-  int64_t lanes = getLanes(block, target);
+  int64_t lanes = chooseLanes(schedule, block, getLanes(block, target));
   // Code that goes lane by lane, as the tails of bytes do too, only compiles slower for being long.
   int64_t step = std::min(lanes * kVectorsPerStep, std::max<int64_t>(lanes, target.vectorBytes));
   if (runsLaneByLane(block))
     step = lanes = std::min(lanes, kMaxSerialLanes);
+  else
+    step = lanes * schedule.choose(block, "vectors", step / lanes, {1, 2, 4, 8},
+                                   llvm::divideCeilSigned(estimateExtent(block, axis), lanes));
   setInnermostStep(loops, axis, step);
   DenseMap<Expr, int64_t> asked = honourTileSizes(block);
   for (auto [var, size] : asked)

@@ -52,7 +52,10 @@ static SmallVector<ForOp> tileWindows(Schedule &schedule, BlockOp block, LoadOp 
   auto sliding = llvm::make_filter_range(llvm::reverse(spatial), slides);
   if (!sliding.empty() && sliding.begin()->size == 1) {
     int64_t extent = estimateExtent(block, sliding.begin()->axis);
-    sliding.begin()->size = llvm::divideCeil(extent, llvm::divideCeil(extent, kPositions));
+    sliding.begin()->size =
+        schedule.choose(block, "positions",
+                        llvm::divideCeilSigned(extent, llvm::divideCeilSigned(extent, kPositions)),
+                        {2, 4, 6, 7, 8, 10, 12, 14}, extent);
   }
 
   BlockOp padding = findPadding(load);
@@ -65,6 +68,31 @@ static SmallVector<ForOp> tileWindows(Schedule &schedule, BlockOp block, LoadOp 
   return loops;
 }
 
+/// Interleaved partial results give short rows and few rows something to vectorise and to share.
+static void chooseParts(Schedule &schedule, BlockOp block) {
+  static constexpr int64_t kMinLength = 256;
+  Expr axis = block.getReducingAxes().back().getVar();
+  int64_t length = estimateExtent(block, axis);
+  if (length < kMinLength || block->getParentOp() != schedule.getFunction() ||
+      block.getName().contains(".partial"))
+    return;
+  if (int64_t parts =
+          schedule.choose(block, "parts", 1, getDoublings(16, std::min<int64_t>(length / 8, 4096)));
+      parts > 1)
+    (void)schedule.factorReduction(block, axis, parts);
+}
+
+/// Takes several points of the innermost spatial axis at once, which share what they both read.
+static void chooseRows(Schedule &schedule, BlockOp block, MutableArrayRef<TileLoop> spatial) {
+  for (TileLoop &loop : llvm::reverse(spatial)) {
+    if (int64_t extent = estimateExtent(block, loop.axis); extent > 1 && loop.size == 1) {
+      loop.size =
+          schedule.choose(block, "rows", 1, getDoublings(1, std::min<int64_t>(extent, 8)), extent);
+      return;
+    }
+  }
+}
+
 Objection scheduleReduction(Schedule &schedule, BlockOp block, const TargetDescription &target) {
   if (block.getReducingAxes().empty() || block.getLoads().empty())
     return "it reduces no buffer";
@@ -72,8 +100,10 @@ Objection scheduleReduction(Schedule &schedule, BlockOp block, const TargetDescr
     return "it does not write one buffer at exactly its spatial axes";
   if (block->getParentOp() == schedule.getFunction() && scheduleByRows(schedule, block, target))
     return std::nullopt;
+  if (chooseVectorAxis(block, findMainLoad(block), getLanes(block, target)))
+    chooseParts(schedule, block);
   LoadOp load = findMainLoad(block);
-  int64_t lanes = getLanes(block, target);
+  int64_t lanes = chooseLanes(schedule, block, getLanes(block, target));
   AxisAttr vectorAxis = chooseVectorAxis(block, load, lanes);
   if (!vectorAxis)
     return "no axis is long enough for a vector";
@@ -91,7 +121,13 @@ Objection scheduleReduction(Schedule &schedule, BlockOp block, const TargetDescr
       llvm::count_if(spatial, [&](TileLoop loop) { return loop.axis == axis; }) == 1)
     setInnermostStep(spatial, axis, lanes);
   else
-    setInnermostStep(vectorAxis.getReducing() ? reducing : spatial, axis, lanes * kAccumulators);
+    setInnermostStep(
+        vectorAxis.getReducing() ? reducing : spatial, axis,
+        lanes * schedule.choose(block, "vectors", kAccumulators,
+                                getDoublings(1, target.vectorRegisters / 2),
+                                llvm::divideCeilSigned(estimateExtent(block, axis), lanes)));
+  if (!isBlocked || vectorAxis.getReducing())
+    chooseRows(schedule, block, spatial);
   for (auto [var, size] : honourTileSizes(block))
     setInnermostStep(block.getAxis(var).getReducing() ? reducing : spatial, var, size);
 

@@ -57,7 +57,8 @@ bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &
   double rows = 1;
   for (TileLoop loop : rowLoops)
     rows *= estimateExtent(last, loop.axis);
-  if (rows < kMinRows || rowLoops.size() == last.getAxes().size())
+  if (rows < kMinRows || rowLoops.size() == last.getAxes().size() ||
+      !schedule.chooseWhether(first, "by_rows", true))
     return false;
 
   SmallVector<ForOp> loops = tileForThreads(schedule, last, rowLoops);
@@ -92,7 +93,8 @@ bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescr
   if (groups.empty())
     return false;
   if (groups.size() + 1 == second.getIndices().size())
-    groups.back().size = kRows;
+    groups.back().size = schedule.choose(second, "group", kRows, {24, 32, 48, 64, 128, 192, 256},
+                                         estimateExtent(second, groups.back().axis));
   SmallVector<ForOp> loops = tileForThreads(schedule, second, groups);
   if (loops.empty())
     return false;

@@ -12,7 +12,7 @@ using namespace mlir;
 /// In points of a block. Less work than the first is done before a second thread would have begun,
 /// and the second pays for finding a task's indices.
 static constexpr double kWorkWorthThreads = 1 << 15;
-static constexpr double kWorkPerTask = 1 << 11;
+static constexpr int64_t kWorkPerTask = 1 << 11;
 
 DenseMap<Expr, int64_t> honourTileSizes(BlockOp block) {
   DenseMap<Expr, int64_t> sizes;
@@ -41,6 +41,11 @@ int64_t getLanes(BlockOp block, const TargetDescription &target) {
       widest = std::max<int64_t>({widest, getElementBytes(type), type.isFloat() ? 4 : 1});
   }
   return std::clamp<int64_t>(llvm::bit_floor<uint64_t>(target.vectorBytes / widest), 1, 64);
+}
+
+int64_t chooseLanes(Schedule &schedule, BlockOp block, int64_t most) {
+  static constexpr int64_t kMinLanes = 4;
+  return schedule.choose(block, "lanes", most, getDoublings(std::max(most / 4, kMinLanes), most));
 }
 
 SmallVector<TileLoop> getLoopsInMemoryOrder(BufferType type, ArrayRef<Expr> indices,
@@ -98,16 +103,22 @@ SmallVector<ForOp> tileForThreads(Schedule &schedule, BlockOp block, ArrayRef<Ti
   bool isDynamic =
       llvm::any_of(block.getAxes(), [](AxisAttr x) { return !x.getExtent().getConstant(); });
 
+  // The least points in a task, or 0 for one thread.
+  double grain = 0;
+  if (block->getParentOp() == schedule.getFunction() && (isDynamic || getWork() > kWorkPerTask))
+    grain = schedule.choose(block, "grain",
+                            isDynamic || getWork() >= kWorkWorthThreads ? kWorkPerTask : 0,
+                            {0, kWorkPerTask, 1 << 14, 1 << 17, 1 << 20});
+
   SmallVector<TileLoop> outer;
-  if (block->getParentOp() == schedule.getFunction() &&
-      (isDynamic || getWork() >= kWorkWorthThreads)) {
+  if (grain > 0) {
     for (; !loops.empty(); loops = loops.drop_front()) {
       auto [axis, size] = loops.front();
       int64_t &extent = extents[axis], whole = extent;
       extent = std::min(extent, size);
-      if (getWork() < kWorkPerTask) {
+      if (getWork() < grain) {
         // A task takes several steps of this loop, which stays as a serial one inside.
-        int64_t steps = llvm::PowerOf2Ceil(std::ceil(kWorkPerTask / getWork()));
+        int64_t steps = llvm::PowerOf2Ceil(std::ceil(grain / getWork()));
         if (size * steps < whole || !block.getAxis(axis).getExtent().getConstant())
           outer.push_back({axis, size * steps});
         break;
@@ -132,8 +143,10 @@ SmallVector<ForOp> tileReduction(Schedule &schedule, BlockOp block, ArrayRef<Til
   std::optional<int64_t> count = innermost.getExtent().getConstant();
   if (std::optional<int64_t> asked = honour(kUnroll, block))
     unroll = *asked;
-  else if (!count || (*count > unroll && *count % unroll != 0))
-    unroll = 1;
+  else
+    unroll = schedule.choose(block, "unroll",
+                             !count || (*count > unroll && *count % unroll != 0) ? 1 : unroll,
+                             {1, 2, 4, 8});
 
   if (unroll > 1 && count.value_or(INT64_MAX) > unroll)
     innermost = created.emplace_back(*schedule.split(innermost, unroll));

@@ -13,12 +13,16 @@ mlir_library(
         "inline.cc",
         "intrinsic_match.cc",
         "intrinsic_match.h",
+        "knobs.cc",
         "loops.cc",
         "schedule.cc",
         "tensorize.cc",
         "tile.cc",
     ],
-    hdrs = ["schedule.h"],
+    hdrs = [
+        "knobs.h",
+        "schedule.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//ir/annotations",

@@ -10,6 +10,7 @@
 
 #include "ir/tir/ops.h"
 #include "passes/analysis/footprint.h"
+#include "passes/schedule/knobs.h"
 
 namespace tir {
 
@@ -52,6 +53,17 @@ public:
   /// Of the last step that failed.
   const Refusal &getRefusal() const { return refusal; }
   llvm::ArrayRef<Step> getSteps() const { return steps; }
+
+  /// How a rule declares a knob. The result is the value chosen for it, if that is among the
+  /// options, and otherwise the usual one. Each value must give the same results.
+  int64_t choose(BlockOp block, llvm::StringRef word, int64_t usual, std::vector<int64_t> options,
+                 int64_t extent = 0);
+  bool chooseWhether(BlockOp block, llvm::StringRef word, bool usual) {
+    return choose(block, word, usual, {0, 1});
+  }
+  void setChoices(Choices given) { choices = std::move(given); }
+  /// Those that rules have declared so far.
+  const std::vector<Knob> &getKnobs() const { return knobs; }
 
   /// Wraps the block in loops, outermost first, and narrows its box. An axis may come more than
   /// once.
@@ -134,6 +146,9 @@ private:
   std::vector<Step> steps;
   llvm::DenseMap<mlir::Operation *, unsigned> numbers;
   unsigned numYielded = 0;
+  Choices choices;
+  std::vector<Knob> knobs;
+  llvm::StringMap<int64_t> timesAsked;
 };
 
 /// The block without loads or a combiner that last writes the destination of a reducing block

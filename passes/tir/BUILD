@@ -22,10 +22,12 @@ mlir_library(
         "check_accesses.cc",
         "check_bounds.cc",
         "check_races.cc",
+        "free_arguments.cc",
         "inline_blocks.cc",
     ],
     hdrs = [
         "checks.h",
+        "free_arguments.h",
         "inline_blocks.h",
         "passes.h",
     ],

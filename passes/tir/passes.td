@@ -22,3 +22,19 @@ def TirCheckAccesses : Pass<"tir-check-accesses", "::mlir::ModuleOp"> {
   }];
   let options = [Option<"all", "all", "bool", "false", "Check every access at run time">];
 }
+
+def TirFreeArguments : Pass<"tir-free-arguments", "::mlir::ModuleOp"> {
+  let summary = "Makes each layout-free argument of a public function a parameter";
+  let description = [{
+    A parameter is set once, in its ordinary layout, so work on it alone is done ahead of the calls.
+    An argument whose shape is not constant stays an input, with a warning.
+  }];
+}
+
+def TirLiftPacking : Pass<"tir-lift-packing", "::mlir::ModuleOp"> {
+  let summary = "Moves the copies that repack a kernel's layout-free arguments into `prepare`";
+  let description = [{
+    It takes each statement outside all loops that fills a buffer of constant shape from such an
+    argument alone, whether a rule or a schedule has added it. The buffer becomes a parameter.
+  }];
+}

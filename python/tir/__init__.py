@@ -6,6 +6,7 @@ y = model(x)
 
 from tir._compiler import Artifact, CompileWarning, Text, compile, run_passes
 from tir._runtime import Error, Function, Module, Param, __version__, load
+from tir._tuner import TunedKernel, tune
 
 __all__ = [
     "Artifact",
@@ -15,8 +16,10 @@ __all__ = [
     "Module",
     "Param",
     "Text",
+    "TunedKernel",
     "__version__",
     "compile",
     "load",
     "run_passes",
+    "tune",
 ]

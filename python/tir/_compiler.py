@@ -57,6 +57,26 @@ def save_source(source: "File | onnx.ModelProto", folder: Path) -> str:
     return str(folder / "model.onnx")
 
 
+def describe_model(
+    source: "File | onnx.ModelProto",
+    folder: Path,
+    target: str | None,
+    host: str | None,
+    dims: Mapping[str, int] | None,
+    bind: Mapping[str, ArrayLike] | None,
+    plugins: Sequence[File],
+) -> list[str]:
+    """The arguments that tir-compile and tir-tune share. The files that they name go to `folder`."""
+    specs = {"target": target, "host": host}
+    arguments = [f"--{name}={spec}" for name, spec in specs.items() if spec is not None]
+    arguments += [f"--dim={name}={size}" for name, size in (dims or {}).items()]
+    arguments += [f"--plugin={os.fspath(plugin)}" for plugin in plugins]
+    for number, (name, value) in enumerate((bind or {}).items()):
+        np.save(folder / f"{number}.npy", value)
+        arguments.append(f"--bind={name}={folder}/{number}.npy")
+    return [*arguments, save_source(source, folder)]
+
+
 def compile(
     source: "File | onnx.ModelProto",
     output: File | None = None,
@@ -66,6 +86,7 @@ def compile(
     dims: Mapping[str, int] | None = None,
     bind: Mapping[str, ArrayLike] | None = None,
     save_parameters: File | None = None,
+    tuning_db: File | None = None,
     plugins: Sequence[File] = (),
     flags: Sequence[str] = (),
 ) -> Artifact:
@@ -78,16 +99,11 @@ def compile(
         weakref.finalize(artifact, shutil.rmtree, artifact.path.parent, ignore_errors=True)
     else:
         artifact = Artifact(Path(output))
-    settings = {"target": target, "host": host, "save-parameters": save_parameters}
-    arguments = [f"--{name}={os.fspath(x)}" for name, x in settings.items() if x is not None]
-    arguments += [f"--dim={name}={size}" for name, size in (dims or {}).items()]
-    arguments += [f"--plugin={os.fspath(plugin)}" for plugin in plugins]
-    with tempfile.TemporaryDirectory(prefix="tir-") as temporary:
-        folder = Path(temporary)
-        for number, (name, value) in enumerate((bind or {}).items()):
-            np.save(folder / f"{number}.npy", value)
-            arguments.append(f"--bind={name}={folder}/{number}.npy")
-        arguments += [*flags, save_source(source, folder), "-o", as_argument(artifact)]
+    files = {"save-parameters": save_parameters, "tuning-db": tuning_db}
+    arguments = [f"--{name}={os.fspath(x)}" for name, x in files.items() if x is not None]
+    with tempfile.TemporaryDirectory(prefix="tir-") as folder:
+        arguments += describe_model(source, Path(folder), target, host, dims, bind, plugins)
+        arguments += [*flags, "-o", as_argument(artifact)]
         run_tool("tir-compile", arguments, source if isinstance(source, Text) else "")
     return artifact
 

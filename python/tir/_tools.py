@@ -6,6 +6,7 @@ The compiler stays in a process of its own, so its LLVM never meets another pack
 import os
 import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from tir._runtime import Error
 
 
 class CompileWarning(UserWarning):
-    """What a tool printed although it succeeded."""
+    """The warnings of a tool that succeeded."""
 
 
 def find_tool(name: str) -> Path:
@@ -24,21 +25,34 @@ def find_tool(name: str) -> Path:
     return prefix / "bin" / name
 
 
-def run_tool(name: str, arguments: Sequence[str], text: str = "") -> str:
-    """Gives it `text` as its standard input, and returns its output."""
-    done = subprocess.run(
-        [find_tool(name), *arguments],
-        input=text,
-        capture_output=True,
-        encoding="utf-8",
-        errors="backslashreplace",
-    )
-    messages = done.stderr.strip()
-    if done.returncode != 0:
-        raise Error(messages or f"{name} ended with the status {done.returncode}")
-    if messages:
+def run_tool(name: str, arguments: Sequence[str], text: str = "", echoes: bool = False) -> str:
+    """Gives it `text` as its standard input, and returns its output.
+
+    If it `echoes`, its messages also go to standard error as they come.
+    """
+    lines = []
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
+        given.write(text.encode())
+        given.seek(0)
+        command = [str(find_tool(name)), *arguments]
+        with subprocess.Popen(command, stdin=given, stdout=printed, stderr=subprocess.PIPE) as tool:
+            try:
+                for line in tool.stderr or ():
+                    lines.append(line.decode(errors="backslashreplace"))
+                    sys.stderr.write(lines[-1] if echoes else "")
+            except BaseException:
+                tool.terminate()
+                raise
+        printed.seek(0)
+        output = printed.read().decode(errors="backslashreplace")
+    messages = "".join(lines).strip()
+    if tool.returncode != 0:
+        raise Error(messages or f"{name} ended with the status {tool.returncode}")
+    if "warning: " in messages and not echoes:
         warnings.warn(messages, CompileWarning, stacklevel=3)
-    return done.stdout
+    elif messages and not echoes:
+        print(messages, file=sys.stderr)
+    return output
 
 
 def main() -> None:

@@ -17,7 +17,10 @@ genrule(
     outs = ["arm.tar"],
     cmd = """scripts/build_runtime.sh arm /usr/bin/clang++-22 -fuse-ld=lld --target=aarch64-linux-gnu &&
         tar cf $@ arm""",
+    visibility = ["//tests:__subpackages__"],
 )
+
+exports_files(["conftest.py"])
 
 [
     pytest_test(

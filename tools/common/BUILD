@@ -40,3 +40,14 @@ mlir_library(
         "//support:statistics",
     ],
 )
+
+mlir_library(
+    name = "model_flags",
+    srcs = ["model_flags.cc"],
+    hdrs = ["model_flags.h"],
+    deps = [
+        ":common",
+        "//driver:compile",
+    ],
+    visibility = ["//tools:__subpackages__"],
+)

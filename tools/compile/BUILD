@@ -7,6 +7,7 @@ mlir_library(
         "//driver:compile",
         "//driver:registry",
         "//tools/common",
+        "//tools/common:model_flags",
         "//tools/common:pass_runner",
     ],
 )

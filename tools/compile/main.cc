@@ -11,6 +11,7 @@
 #include "driver/compile.h"
 #include "driver/registry.h"
 #include "tools/common/diagnostics.h"
+#include "tools/common/model_flags.h"
 #include "tools/common/pass_runner.h"
 #include "tools/common/tool.h"
 
@@ -50,31 +51,15 @@ int main(int argc, char **argv) {
     return 1;
 
   cl::OptionCategory own("Compile options");
-  cl::opt<std::string> input(cl::Positional, cl::cat(own),
-                             cl::desc("<model.onnx | file.mlir | file.mlirbc | ->"));
+  ModelFlags model(own);
   cl::opt<std::string> output(
       "o", cl::cat(own), cl::value_desc("NAME.so|NAME.a"),
       cl::desc("A shared library, or a static archive with NAME.h beside it"));
-  cl::opt<std::string> target(
-      "target", cl::cat(own), cl::value_desc("spec"),
-      cl::desc("Such as 'cpu -mcpu=haswell', 'cuda -arch=sm_90' or 'opencl'. Default: the IR's own "
-               "target, or this machine"));
-  cl::opt<std::string> host("host", cl::cat(own), cl::value_desc("spec"),
-                            cl::desc("The CPU that drives a GPU target. Default: any x86-64"));
-  cl::list<std::string> dims("dim", cl::cat(own), cl::value_desc("NAME=N"),
-                             cl::desc("Fix a symbolic dimension; others stay dynamic"));
-  cl::list<std::string> bindings("bind", cl::cat(own), cl::value_desc("NAME=FILE.npy"),
-                                 cl::desc("Make an input a constant"));
-  cl::opt<std::string> schedule("schedule", cl::cat(own), cl::value_desc("FILE"),
-                                cl::desc("Apply this schedule before the default rules"));
-  cl::list<std::string> knobs("knob", cl::cat(own), cl::value_desc("NAME=N"),
-                              cl::desc("Set a knob of the schedule"));
-  cl::opt<std::string> precision(
-      "precision", cl::cat(own), cl::value_desc("f16|bf16"),
-      cl::desc("Give f32 products operands of this type; their sums stay in f32"));
   cl::opt<std::string> parameters(
       "save-parameters", cl::cat(own), cl::value_desc("NAME.safetensors"),
       cl::desc("Keep the weights in this file, which can be replaced, and not in the library"));
+  cl::opt<std::string> records("tuning-db", cl::cat(own), cl::value_desc("FILE"),
+                               cl::desc("Use the schedules that tir-tune has recorded there"));
   cl::opt<bool> reference("reference", cl::cat(own),
                           cl::desc("Take the plain path: scalar loops, every access checked"));
   cl::opt<std::string> dumpDir("dump-dir", cl::cat(own), cl::value_desc("folder"),
@@ -86,21 +71,26 @@ int main(int argc, char **argv) {
   if (failed(tool.parseCommandLine(kOverview, kExamples)))
     return 1;
 
+  FailureOr<CompileOptions> options = model.read("tir-compile model.onnx -o model.so");
+  if (failed(options))
+    return 1;
+  options->outputPath = output;
+  options->reference = reference;
+  options->dumpDir = dumpDir;
+  options->optLevel = level;
+  options->parametersPath = parameters;
+  options->tuningPath = records;
+
   LogicalResult result = success();
-  if (input.empty())
-    result = reportError("no input file; try 'tir-compile model.onnx -o model.so'");
-  else if (output.empty())
+  if (output.empty())
     result = reportError("no output file; name one with -o NAME.so");
-  else if (target.getNumOccurrences() > 0 && target.empty())
-    result = reportError("--target is empty; name a target, such as 'cpu'");
-  else if (reference && !precision.empty())
+  else if (reference && !options->precision.empty())
     result = reportError("--reference computes in the model's own types; leave out --precision");
+  else if (reference && !records.empty())
+    result = reportError("--reference uses no schedule; leave out --tuning-db");
   else if (level < 0 || level > kMaxOptLevel)
     result = reportError("-O" + Twine(level) + " is not a level; use -O0, -O1 or -O2");
   else
-    result =
-        run({input, output, target, llvm::to_vector(dims), llvm::to_vector(bindings), reference,
-             dumpDir, level, schedule, llvm::to_vector(knobs), precision, parameters, host},
-            runner);
+    result = run(*options, runner);
   return failed(result) ? 1 : 0;
 }

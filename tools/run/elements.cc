@@ -204,6 +204,31 @@ std::string summarise(const Tensor &tensor) {
   });
 }
 
+double measureError(const Tensor &actual, const Tensor &expected) {
+  DLDataType type = expected.type();
+  if (std::equal(actual.data(), actual.data() + actual.bytes(), expected.data()))
+    return 0;
+  if (type.code != kDLFloat && type.code != kDLBfloat)
+    return INFINITY;
+  double largest = 0, furthest = 0;
+  visitElements(expected, [&]<typename T>(std::span<const T> wanted) {
+    for (const T *found = elementsAs<T>(actual).data(); T element : wanted) {
+      auto x = double(*found++), y = double(element);
+      if (std::isfinite(x) && std::isfinite(y)) {
+        largest = std::max(largest, std::abs(y));
+        furthest = std::max(furthest, std::abs(x - y));
+      } else if (x != y && !(std::isnan(x) && std::isnan(y))) {
+        furthest = INFINITY;
+      }
+    }
+  });
+  double rounding = type.bits == 64         ? 1e-10
+                    : type.bits == 32       ? 1e-4
+                    : type.code == kDLFloat ? 4e-3
+                                            : 3e-2;
+  return furthest == 0 ? 0 : furthest / (largest * rounding);
+}
+
 bool parseInteger(std::string_view text, int64_t &value) {
   return parseWhole(normaliseLiteral(text), value) == std::errc();
 }

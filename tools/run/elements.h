@@ -23,6 +23,10 @@ runtime::Result<runtime::Tensor> parseLiteral(std::string_view text, DLDataType 
 /// an index.
 void fillForTiming(runtime::Tensor &tensor, unsigned seed);
 
+/// The largest difference between two tensors of one type and shape, in units of what rounding
+/// explains: 1e-4 of the largest expected value for f32. Infinite if integers or NaNs differ.
+double measureError(const runtime::Tensor &actual, const runtime::Tensor &expected);
+
 /// NumPy has no bfloat16, so files hold it as float32. Widening is exact; narrowing rounds.
 runtime::Result<runtime::Tensor> widenBfloat16(const runtime::Tensor &tensor);
 runtime::Result<runtime::Tensor> narrowToBfloat16(const runtime::Tensor &tensor);

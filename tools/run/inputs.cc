@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "runtime/npy.h"
+#include "runtime/safetensors.h"
 #include "runtime/signature.h"
 #include "runtime/symbols.h"
 #include "runtime/text.h"
@@ -132,8 +133,6 @@ Result<Tensor> generateInput(const TirFunction &function, const TirParam &input,
   return tensor;
 }
 
-} // namespace
-
 Result<std::vector<Tensor>> gatherInputs(const TirFunction &function, const Options &options) {
   Result<Values> values = assignValues(function, options.inputs);
   TIR_RETURN_IF_ERROR(values.status());
@@ -164,6 +163,44 @@ Result<std::vector<Tensor>> gatherInputs(const TirFunction &function, const Opti
     inputs.push_back(std::move(*tensor));
   }
   return inputs;
+}
+
+Result<runtime::Module> loadParameters(const runtime::Module &module, const std::string &path,
+                                       runtime::Context &context) {
+  Result<runtime::NamedTensors> tensors = runtime::readSafetensorsFile(path);
+  Result<runtime::Module> result =
+      tensors.ok() ? module.withParameters(std::move(*tensors), context) : tensors.status();
+  return result.ok() ? result : error(path, ": ", result.status().message());
+}
+
+} // namespace
+
+Result<Call> prepareCall(const runtime::Module &module, const Options &options,
+                         runtime::Context &context) {
+  Result<const TirFunction *> function = options.function ? module.function(*options.function)
+                                                          : module.onlyFunction("with --function");
+  TIR_RETURN_IF_ERROR(function.status());
+  TirFunction widened = **function;
+  std::vector<TirParam> params(widened.inputs, widened.inputs + widened.num_inputs);
+  if (!options.parameters)
+    std::ranges::copy(module.parameters(), std::back_inserter(params));
+  if (!options.measures() && std::ssize(params) > widened.num_inputs &&
+      std::ssize(options.inputs) <= widened.num_inputs)
+    return error("the artifact has parameters, such as '", params[widened.num_inputs].name,
+                 "'; name their file with --parameters=FILE, or pass each with --input");
+  widened.inputs = params.data();
+  widened.num_inputs = std::ssize(params);
+  Result<std::vector<Tensor>> inputs = gatherInputs(widened, options);
+  TIR_RETURN_IF_ERROR(inputs.status());
+
+  runtime::NamedTensors parameters;
+  for (; std::ssize(*inputs) > (*function)->num_inputs; inputs->pop_back())
+    parameters.emplace(params[inputs->size() - 1].name, std::move(inputs->back()));
+  Result<runtime::Module> ready = options.parameters
+                                      ? loadParameters(module, *options.parameters, context)
+                                      : module.withParameters(std::move(parameters), context);
+  TIR_RETURN_IF_ERROR(ready.status());
+  return Call{*ready, *ready->function(widened.name), std::move(*inputs)};
 }
 
 } // namespace tir::run

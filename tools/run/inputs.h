@@ -6,15 +6,24 @@
 #include <vector>
 
 #include "runtime/abi.h"
+#include "runtime/module.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 #include "tools/run/options.h"
 
 namespace tir::run {
 
-/// One tensor for each input, in order. Their types and shapes are the runtime's to check.
-runtime::Result<std::vector<runtime::Tensor>> gatherInputs(const TirFunction &function,
-                                                           const Options &options);
+/// A module that has its parameters, and the inputs of one of its functions.
+struct Call {
+  runtime::Module module;
+  const TirFunction *function;
+  std::vector<runtime::Tensor> inputs;
+};
+
+/// Reads the inputs that are given, and if the function is timed, generates the others. Without
+/// --parameters, the module's parameters are further inputs, after the function's own.
+runtime::Result<Call> prepareCall(const runtime::Module &module, const Options &options,
+                                  runtime::Context &context);
 
 } // namespace tir::run
 

@@ -10,7 +10,6 @@
 #include "runtime/abi.h"
 #include "runtime/context.h"
 #include "runtime/module.h"
-#include "runtime/safetensors.h"
 #include "runtime/signature.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
@@ -22,6 +21,7 @@
 #include "tools/run/outputs.h"
 #include "tools/run/residence.h"
 #include "tools/run/signals.h"
+#include "tools/run/worker.h"
 
 namespace tir::run {
 namespace {
@@ -38,27 +38,10 @@ Status print(const Result<std::string> &text) {
   return {};
 }
 
-Result<Module> loadParameters(const Module &module, const Options &options,
-                              runtime::Context &context) {
-  if (!options.parameters && !module.parameters().empty())
-    return runtime::error(
-        "the artifact's weights are in a file of their own; name it with --parameters=FILE");
-  Result<runtime::NamedTensors> tensors = options.parameters
-                                              ? runtime::readSafetensorsFile(*options.parameters)
-                                              : runtime::NamedTensors();
-  Result<Module> result =
-      tensors.ok() ? module.withParameters(std::move(*tensors), context) : tensors.status();
-  if (result.ok() || !options.parameters)
-    return result;
-  return runtime::error(*options.parameters, ": ", result.status().message());
-}
-
-Status callFunction(const TirFunction &function, const Options &options,
-                    runtime::Context &context) {
+Status callFunction(const Call &call, const Options &options, runtime::Context &context) {
+  const TirFunction &function = *call.function;
   TIR_RETURN_IF_ERROR(checkOutputPaths(function, options.outputs));
-  Result<std::vector<Tensor>> inputs = gatherInputs(function, options);
-  TIR_RETURN_IF_ERROR(inputs.status());
-  std::vector<DLTensor> inputViews = runtime::views(*inputs);
+  std::vector<DLTensor> inputViews = runtime::views(call.inputs);
 
   Result<std::vector<Tensor>> outputs = context.allocateOutputs(function, inputViews);
   TIR_RETURN_IF_ERROR(outputs.status());
@@ -85,23 +68,17 @@ Status execute(const Options &options) {
     return print(helpText());
   if (options.version)
     return print(runtime::concat("tir-run " TIR_VERSION " (ABI version ", TIR_ABI_VERSION, ")\n"));
+  if (options.worker)
+    return serve(options);
   Result<Module> module = Module::inspect(options.artifact);
   TIR_RETURN_IF_ERROR(module.status());
   if (options.describe)
     return print(describe(*module, options));
-  module = module->link({}, {.device = options.device.value_or(""),
-                             .driver = options.driver.value_or(""),
-                             .cache = options.kernelCache.value_or(""),
-                             .blas = options.blas.value_or(""),
-                             .libraries = options.libraries});
+  module = module->link({}, options.linking());
   TIR_RETURN_IF_ERROR(module.status());
   runtime::Context context(options.threads.value_or(0));
-  module = loadParameters(*module, options, context);
-  TIR_RETURN_IF_ERROR(module.status());
-  Result<const TirFunction *> function = options.function ? module->function(*options.function)
-                                                          : module->onlyFunction("with --function");
-  TIR_RETURN_IF_ERROR(function.status());
-  return callFunction(**function, options, context);
+  Result<Call> call = prepareCall(*module, options, context);
+  return call.ok() ? callFunction(*call, options, context) : call.status();
 }
 
 int exitCode(std::string_view place, const Status &status) {

@@ -61,6 +61,7 @@ constexpr Flag kFlags[] = {
      "Untimed calls before them. Default: a tenth of a second's worth"},
     {"describe", "", &Options::describe, "Print signatures, target and what the artifact needs"},
     {"json", "", &Options::json, "Print --benchmark, --profile or --describe as JSON"},
+    {"worker", "", &Options::worker, "Measure for tir-tune, over standard input and output"},
     {"help", "", &Options::help, "Print this text"},
     {"version", "", &Options::version, "Print the version"},
 };
@@ -135,6 +136,9 @@ Status takeFlag(std::span<const std::string_view> &rest, Options &options) {
 }
 
 Status checkCombination(const Options &options) {
+  if (options.worker)
+    return options.artifact.empty() ? Status()
+                                    : error("--worker gets its artifacts from tir-tune; name none");
   if (options.artifact.empty())
     return error("no artifact is named; try `tir-run model.so --describe`, or see tir-run --help");
   if (options.describe &&

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/link_options.h"
 #include "runtime/status.h"
 
 namespace tir::run {
@@ -18,6 +19,10 @@ namespace tir::run {
 struct Options {
   /// Whether the function is timed, so that missing inputs may be made up.
   bool measures() const { return benchmark || profile; }
+  runtime::LinkOptions linking() const {
+    return {device.value_or(""), driver.value_or(""), kernelCache.value_or(""), blas.value_or(""),
+            libraries};
+  }
 
   std::string artifact;
   std::optional<std::string> function;
@@ -38,6 +43,7 @@ struct Options {
   bool onDevice = false;
   bool describe = false;
   bool json = false;
+  bool worker = false;
   bool help = false;
   bool version = false;
 };

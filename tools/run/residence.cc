@@ -17,9 +17,7 @@ Status Residence::moveIn(const TirFunction &function, std::span<DLTensor> inputs
     if (!program || param.kind != TIR_PARAM_TENSOR || runtime::hasFoundShape(param))
       return {};
     int64_t bytes = *runtime::byteSize(tensor.dtype, runtime::shapeOf(tensor));
-    runtime::Result<runtime::DeviceMemory> copy =
-        isOutput ? runtime::DeviceMemory::allocate(program->device(), bytes)
-                 : program->upload(tensor.data, bytes);
+    runtime::Result<runtime::DeviceMemory> copy = program->upload(tensor.data, bytes);
     if (!copy.ok())
       return runtime::error("cannot put '", param.name,
                             "' on the device: ", copy.status().message());

@@ -1,0 +1,79 @@
+"""A worker for tir-tune that Ray places on a node of its cluster, and on another if that one dies.
+
+Each `python -m tir.cluster ADDRESS` is one worker, and takes one node's `tir` resource.
+"""
+
+import argparse
+import contextlib
+import logging
+import shlex
+import subprocess
+import sys
+
+import ray
+
+from tir._tools import find_tool
+
+RESOURCE = "tir"
+# Then the worker is given up, since the living nodes are taken.
+SECONDS_TO_FIND_A_NODE = 30
+
+
+def workers(count: int, address: str = "auto") -> list[str]:
+    """The commands for `tir.tune(workers=...)`."""
+    return [shlex.join([sys.executable, "-m", "tir.cluster", address])] * count
+
+
+def make_relay() -> type:
+    class Relay:
+        """Defined here so that Ray sends it whole to nodes that have only tir-run."""
+
+        def __init__(self, command: str) -> None:
+            pipe = subprocess.PIPE
+            self.worker = subprocess.Popen(command, shell=True, stdin=pipe, stdout=pipe)
+
+        def is_placed(self) -> bool:
+            return True
+
+        def ask(self, request: bytes) -> bytes:
+            """Empty if the worker has ended."""
+            assert self.worker.stdin
+            assert self.worker.stdout
+            with contextlib.suppress(BrokenPipeError):
+                self.worker.stdin.write(request)
+                self.worker.stdin.flush()
+            return next((line for line in self.worker.stdout if line.startswith(b"tir: ")), b"")
+
+    return Relay
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tir.cluster", description=__doc__)
+    parser.add_argument("address", nargs="?", default="auto", help="of Ray's head")
+    local = shlex.join(["exec", str(find_tool("tir-run")), "--worker"])
+    parser.add_argument("--command", default=local, help="starts the worker on a node")
+    parser.add_argument("--wait", type=float, default=SECONDS_TO_FIND_A_NODE, metavar="SECONDS")
+    options = parser.parse_args()
+
+    ray.init(options.address, logging_level=logging.ERROR, log_to_driver=False)
+    placed = ray.remote(num_cpus=0, resources={RESOURCE: 1}, max_restarts=-1)
+    relay = placed(make_relay()).remote(options.command)  # type: ignore[attr-defined]
+    for request in sys.stdin.buffer:
+        try:
+            # The worker limits its own time, so only the wait for a node needs a limit here.
+            ray.get(relay.is_placed.options(max_task_retries=-1).remote(), timeout=options.wait)
+            reply = ray.get(relay.ask.remote(request))
+        except ray.exceptions.RayError as error:
+            print(
+                f"tir.cluster: no node with a free '{RESOURCE}' answers: {error}", file=sys.stderr
+            )
+            return 1
+        if not reply:
+            return 1
+        sys.stdout.buffer.write(reply)
+        sys.stdout.flush()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
