@@ -15,13 +15,15 @@ namespace tir {
 namespace {
 
 /// For each kernel the fastest of those that were kept, among those measured as the last one was.
+/// It is null for a kernel that has only other records.
 llvm::StringMap<const Record *> findBest(ArrayRef<Record> records, StringRef target) {
   llvm::StringMap<const Record *> best;
   for (const Record &record : records) {
-    if (record.status != Record::Status::Kept || record.target != target)
+    if (record.target != target)
       continue;
     const Record *&known = best[record.kernel];
-    if (!known || known->setting != record.setting || known->speedup <= record.speedup)
+    if (record.status == Record::Status::Kept &&
+        (!known || known->setting != record.setting || known->speedup <= record.speedup))
       known = &record;
   }
   return best;
@@ -68,10 +70,12 @@ struct TirApplyTuning : impl::TirApplyTuningBase<TirApplyTuning> {
     if (failed(target) || failed(records))
       return failure();
     llvm::StringMap<const Record *> best = findBest(*records, target->spec);
-    int64_t numKernels = 0, numMatched = 0;
+    int64_t numKernels = 0, numMatched = 0, numUnbeaten = 0;
     for (FuncOp kernel : llvm::make_filter_range(module.getOps<FuncOp>(), hasUnscheduledBlocks)) {
       ++numKernels;
-      const Record *record = best.lookup(getStructureKey(kernel));
+      std::string key = getStructureKey(kernel);
+      const Record *record = best.lookup(key);
+      numUnbeaten += !record && best.contains(key);
       if (!record)
         continue;
       if (std::optional<std::string> misfit = findMisfit(kernel, record->schedule, *target)) {
@@ -92,6 +96,8 @@ struct TirApplyTuning : impl::TirApplyTuningBase<TirApplyTuning> {
     if (best.empty() && !records->empty())
       report << ", which has none for '" << target->spec << "'; its last is for '"
              << records->back().target << "'";
+    else if (numUnbeaten > 0)
+      report << "; for " << numUnbeaten << " more, tuning found nothing faster than the default";
     else if (numMatched == 0 && numKernels > 0)
       report << "; give tir-compile the same model and flags as tir-tune";
     return success();

@@ -45,7 +45,8 @@ private:
     return isRare() ? input.ConsumeIntegral<int64_t>() : input.ConsumeIntegralInRange(0, 7);
   }
   const char *choose(std::initializer_list<const char *> words) {
-    return isRare() ? nullptr : words.begin()[input.ConsumeIntegralInRange<size_t>(0, words.size() - 1)];
+    return isRare() ? nullptr
+                    : words.begin()[input.ConsumeIntegralInRange<size_t>(0, words.size() - 1)];
   }
   const char *text() { return choose({"n", "m", "", "a b"}); }
 

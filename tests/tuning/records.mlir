@@ -1,4 +1,5 @@
-// version_1.jsonl was written for this kernel by tir 0.1.0. Every release must read it and apply it.
+// version_1.jsonl has the key that tir 0.1.0 gave this kernel, with made-up times. Every release must
+// read it and apply it.
 // DEFINE: %{apply} = tir-opt %s --tir-set-target='target=cpu -mcpu=haswell' --tir-apply-tuning=file
 // RUN: rm -rf %t && mkdir %t && cd %t && cp %S/version_1.jsonl good
 
@@ -30,6 +31,10 @@
 // SIZE: 0 of 1 kernels matched a record of 'good'; give tir-compile the same model and flags as tir-tune
 // RUN: tir-compile %s --target='cpu -mcpu=x86-64' --tuning-db=good -o a.so 2>&1 | FileCheck %s --check-prefix=TARGET
 // TARGET: 0 of 1 kernels matched a record of 'good', which has none for 'cpu {{.*}}-mcpu=x86-64 {{.*}}; its last is for 'cpu {{.*}}haswell
+
+// RUN: grep -v kept good > slow
+// RUN: %{apply}=slow 2>&1 | FileCheck %s --check-prefix=SLOW
+// SLOW: 0 of 1 kernels matched a record of 'slow'; for 1 more, tuning found nothing faster than the default
 
 // RUN: not tir-compile %s --tuning-db=absent -o a.so 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: error: cannot read the tuning records 'absent': No such file or directory

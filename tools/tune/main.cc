@@ -166,10 +166,15 @@ int main(int argc, char **argv) {
   registerPasses();
   if (failed(tool.loadPlugins()))
     return 1;
+  // LLVM has a flag of this name, for something that tir never runs.
+  if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
+    taken->removeArgument();
   Flags flags;
   if (failed(tool.parseCommandLine(kOverview, kExamples)))
     return 1;
   FailureOr<CompileOptions> model = flags.model.read("tir-tune model.onnx --db=tuning.jsonl");
-  FailureOr<tuning::Options> options = succeeded(model) ? readOptions(flags, argv[0]) : failure();
+  if (failed(model))
+    return 1;
+  FailureOr<tuning::Options> options = readOptions(flags, argv[0]);
   return succeeded(options) && succeeded(run(flags, *model, *options)) ? 0 : 1;
 }
