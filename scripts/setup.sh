@@ -94,6 +94,11 @@ need_test_tools() {
   need_packages "${TEST_PACKAGES[@]}"
   # Debian's package would start a server on this machine.
   need_conda_program sshd 10.5p1 openssh || say "Without a conda client, the test over ssh is skipped"
+  if ((EUID == 0)) && ! { id sshd &>/dev/null && [[ -d /var/empty ]]; }; then
+    say "Adding the user sshd and /var/empty, without which root cannot start that test's server"
+    id sshd &>/dev/null || useradd --system --no-create-home --shell /usr/sbin/nologin sshd
+    install -d --mode=755 /var/empty
+  fi
 }
 
 # need_models [NAME...] exports models; see benchmarks/export.py.

@@ -23,10 +23,11 @@ def cluster(monkeypatch):
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps it to loopback.
     monkeypatch.setenv("RAY_health_check_period_ms", "500")
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        monkeypatch.setenv("RAY_TMPDIR", folder)
         cluster = Cluster()
         node = {"num_cpus": 0, "node_ip_address": "127.0.0.1", "object_store_memory": 80_000_000}
         try:
-            cluster.add_node(**node, resources={"tir": 1}, temp_dir=folder, include_dashboard=False)
+            cluster.add_node(**node, resources={"tir": 1}, include_dashboard=False)
             yield cluster, cluster.add_node(**node, resources={"tir": 1})
         finally:
             cluster.shutdown()

@@ -36,7 +36,7 @@ KERNELS = {
     ),
     "attention": attention,
     "softmax": lambda g, n: g.op("Softmax", g.input([n, 300])),
-    "column_maxima": lambda g, n: g.op("ReduceMax", g.input([700, n]), g.constant(np.int64([0]))),
+    "column_maxima": lambda g, n: g.op("ReduceMax", g.input([700, n]), g.constant([0], np.int64)),
     "transpose": lambda g, n: g.op("Transpose", g.input([n, 200])),
 }
 

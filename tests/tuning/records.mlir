@@ -13,8 +13,9 @@
 // RUN: %{apply}=saved 2>&1 | FileCheck %s --check-prefix=ALL --implicit-check-not=warning
 // ALL: 1 of 1 kernels matched
 // RUN: head -c 30 good > torn && grep '"speedup":2' good >> torn
-// RUN: %{apply}=torn 2>&1 | FileCheck %s --check-prefixes=TORN,ALL
+// RUN: %{apply}=torn 2>&1 | FileCheck %s --check-prefix=TORN
 // TORN: warning: torn:1: this line is skipped: it is not whole JSON
+// TORN: 1 of 1 kernels matched
 
 // RUN: sed 's/y.vectors=1/y.vectors=3/' good > stale
 // RUN: %{apply}=stale 2>&1 | FileCheck %s --check-prefix=STALE --implicit-check-not=tir.for

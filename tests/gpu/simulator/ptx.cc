@@ -113,6 +113,8 @@ private:
     current->parameters = parseParameters();
     if (accept(".reqntid"))
       current->threads = std::stoi(take());
+    if (accept(".minnctapersm"))
+      take();
     if (accept(";"))
       return;
     current->start = module.code.size();
