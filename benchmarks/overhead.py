@@ -14,8 +14,8 @@ import numpy as np
 import onnx
 import onnxruntime
 
+from benchmarks.export import MODELS
 from benchmarks.measure import tool
-from benchmarks.rows import MODELS
 from benchmarks.tables import print_cells, print_header
 
 MODEL = "resnet50"
@@ -25,8 +25,9 @@ add (float[n] a, float[n] b) => (float[n] c) { c = Add (a, b) }"""
 EMPTY = "int main(void) { return 0; }"
 # It refers to every function of the API that a program with an archive can use.
 WHOLE = """#include "small.h"
-void *volatile used[] = {(void *)&tir_model_small, tirOpen, tirFreeModule, tirFreeError, tirDescribe,
-  tirLoadParameters, tirLoadParameterBytes, tirSetParameters, tirCreateRunner, tirRun, tirTime};
+void *volatile used[] = {(void *)&tir_model_small, tirOpen, tirFreeModule, tirFreeError,
+  tirDescribe, tirLoadParameters, tirLoadParameterBytes, tirSetParameters, tirCreateRunner, tirRun,
+  tirTime};
 int main(void) { return !used[0]; }"""
 
 

@@ -1,4 +1,4 @@
-"""What tuning gains on shapes that are in no other row, beside random search and TVM's MetaSchedule."""
+"""What tuning gains on shapes of no other row, beside random search and TVM's MetaSchedule."""
 
 import contextlib
 import json
@@ -6,13 +6,14 @@ import os
 import signal
 import statistics
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 
-from benchmarks.measure import tool
+from benchmarks.measure import RowError, tool
 from benchmarks.tables import print_cells, print_header
 
 SECONDS = 60
@@ -68,7 +69,7 @@ class Kernel:
         return self.folder / name
 
     def get_gains(self, database: str) -> list[tuple[int, float]]:
-        """The number of trials by which each schedule that was kept had been found, and its speedup."""
+        """For each schedule that was kept, the trial that found it and its speedup."""
         positions: dict[str, int] = {}
         gains = [(0, 1.0)]
         for line in (self.folder / database).read_text().splitlines():
@@ -88,11 +89,20 @@ def time_tvm(kernel: Kernel) -> tuple[int, float]:
     """Its trials in the same time, and the milliseconds of its best."""
     sizes = map(str, [*kernel.inputs["a"], kernel.inputs["b"][1]])
     command = [str(TVM_PYTHON), "-m", "benchmarks.tvm_peer", str(kernel.folder), *sizes]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen([*command, "tune"], stdout=quiet, stderr=quiet, process_group=0) as tuner:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            tuner.wait(SECONDS)
-        os.killpg(tuner.pid, signal.SIGKILL)
+    log = kernel.folder / "tvm.log"
+    with log.open("w") as file:
+        tuner = subprocess.Popen([*command, "tune"], stdout=file, stderr=file, process_group=0)
+    try:
+        while "ready" not in log.read_text() and tuner.poll() is None:
+            time.sleep(0.1)
+        tuner.wait(SECONDS)
+        raise RowError(f"TVM ended early: {log.read_text()[-1000:]}")
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(tuner.pid, signal.SIGKILL)
+        tuner.wait()
     trials, milliseconds = tool(*command, "time").stdout.split()
     return int(trials), float(milliseconds)
 

@@ -1,5 +1,9 @@
-"""Usage: tvm_peer FOLDER M K N tune|time. Tunes a product with MetaSchedule until it is ended, or times its best."""
+"""Tunes a product with MetaSchedule until it is ended, or times its best.
 
+Usage: tvm_peer FOLDER M K N tune|time
+"""
+
+import importlib
 import os
 import sys
 
@@ -21,10 +25,16 @@ def main() -> None:
     c = te.compute((m, n), lambda i, j: te.sum(a[i, depth] * b[depth, j], axis=depth), name="c")
     function = te.create_prim_func([a, b, c])
     if action == "tune":
-        # It records a batch only when all of it is measured, so the usual 64 would lose the last.
-        meta_schedule.tune_tir(
-            function, target, folder, 10**6, num_trials_per_iter=16, num_tuning_cores=cores
+        # This import takes half a minute, which is not counted, and which builders are spared.
+        importlib.import_module("tvm.s_tir.tensor_intrin")
+        builder = meta_schedule.builder.LocalBuilder(
+            max_workers=cores,
+            f_build=lambda module, target, _: tvm.tirx.build(module, target=target),
         )
+        print("ready", flush=True)
+        # It records a batch only when all of it is measured, so the usual 64 would lose the last.
+        options = {"num_trials_per_iter": 16, "num_tuning_cores": cores, "builder": builder}
+        meta_schedule.tune_tir(function, target, folder, 10**6, **options)
         return
 
     database = meta_schedule.database.JSONDatabase(work_dir=folder)

@@ -34,13 +34,13 @@ public:
 
   /// It points into this view.
   operator DLTensor() const {
-    DLTensor tensor{};
-    tensor.data = const_cast<void *>(data);
-    tensor.device.device_type = kDLCPU;
-    tensor.ndim = int(shape.size());
-    tensor.dtype = type;
-    tensor.shape = const_cast<int64_t *>(shape.data());
-    return tensor;
+    return {const_cast<void *>(data),
+            {kDLCPU, 0},
+            int(shape.size()),
+            type,
+            const_cast<int64_t *>(shape.data()),
+            nullptr,
+            0};
   }
 
 private:
@@ -129,12 +129,12 @@ public:
   }
 
   DLTensor output(int64_t index) const {
-    DLTensor tensor{};
+    DLTensor tensor;
     detail::check(tirGetOutput(get(), index, &tensor));
     return tensor;
   }
   DLTensor output(const std::string &name) const {
-    DLTensor tensor{};
+    DLTensor tensor;
     detail::check(tirGetNamedOutput(get(), name.c_str(), &tensor));
     return tensor;
   }

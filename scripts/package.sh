@@ -6,10 +6,11 @@ source scripts/setup.sh
 # build_deb TREE VERSION FILE. TREE holds the installation in usr.
 build_deb() {
   local tree=$1 libraries
-  libraries=$(cd "$tree/.." && mkdir debian && touch debian/control &&
-    dpkg-shlibdeps --warnings=0 -O "$tree"/usr/bin/tir-{compile,run,tune})
-  install -D --mode=644 LICENSE "$tree/usr/share/doc/tir/copyright"
   mkdir "$tree/DEBIAN"
+  # It does not know where LLVM's libraries come from.
+  libraries=$(cd "$tree/.." && mkdir debian && touch debian/control &&
+    dpkg-shlibdeps --warnings=0 --ignore-missing-info -O "$tree"/usr/bin/tir-{compile,run,tune})
+  install -D --mode=644 LICENSE "$tree/usr/share/doc/tir/copyright"
   cat >"$tree/DEBIAN/control" <<EOF
 Package: tir
 Version: $2
@@ -18,7 +19,7 @@ Section: devel
 Priority: optional
 Maintainer: The tir project
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
-Depends: ${libraries#*=}, libclc-22, python3 (>= 3.11), python3 (<< 3.12), python3-numpy
+Depends: ${libraries#*=}, libllvm22, libmlir-22, libclc-22, python3 (>= 3.11), python3 (<< 3.12), python3-numpy
 Recommends: clang-22, libmlir-22-dev, llvm-22-dev, llvm-22-tools
 Suggests: libopenblas0, ocl-icd-libopencl1
 Description: compiler toolkit for machine learning

@@ -67,9 +67,8 @@ def main() -> None:
             shutil.copy(Path(__file__).with_name(script), root / "benchmarks/gpu")
         with tarfile.open(options.output, "w:gz") as bundle:
             bundle.add(root, "tir-gpu")
-    print(
-        f"Wrote {options.output}: {len(jobs)} artifacts, {options.output.stat().st_size / 1e6:.1f} MB"
-    )
+    megabytes = options.output.stat().st_size / 1e6
+    print(f"Wrote {options.output}: {len(jobs)} artifacts, {megabytes:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Checks every result of a bundle on this machine's GPU, then times it beside PyTorch.
 
-Both sides keep their tensors on the device, and wait for the end of each call. A ratio is the peer's
-median time over tir's, from turns that alternate. The status is 1 if a result is wrong.
+Both sides keep their tensors on the device, and wait for the end of each call. A ratio is the
+peer's median time over tir's, from turns that alternate. A wrong result gives the status 1.
 """
 
 import argparse

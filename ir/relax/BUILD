@@ -72,10 +72,10 @@ mlir_library(
     name = "relax",
     srcs = [
         "calls.cc",
-        "externs.h",
         "control.cc",
         "creation.cc",
         "elementwise.cc",
+        "externs.h",
         "function.cc",
         "indexing.cc",
         "known.cc",

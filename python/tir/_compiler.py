@@ -66,7 +66,7 @@ def describe_model(
     bind: Mapping[str, ArrayLike] | None,
     plugins: Sequence[File],
 ) -> list[str]:
-    """The arguments that tir-compile and tir-tune share. The files that they name go to `folder`."""
+    """The arguments that tir-compile and tir-tune share. Their files go to `folder`."""
     specs = {"target": target, "host": host}
     arguments = [f"--{name}={spec}" for name, spec in specs.items() if spec is not None]
     arguments += [f"--dim={name}={size}" for name, size in (dims or {}).items()]

@@ -9,6 +9,7 @@ import logging
 import shlex
 import subprocess
 import sys
+from typing import Any
 
 import ray
 
@@ -57,7 +58,7 @@ def main() -> int:
 
     ray.init(options.address, logging_level=logging.ERROR, log_to_driver=False)
     placed = ray.remote(num_cpus=0, resources={RESOURCE: 1}, max_restarts=-1)
-    relay = placed(make_relay()).remote(options.command)  # type: ignore[attr-defined]
+    relay: Any = placed(make_relay()).remote(options.command)
     for request in sys.stdin.buffer:
         try:
             # The worker limits its own time, so only the wait for a node needs a limit here.

@@ -227,8 +227,8 @@ public:
     cl_uint position = 0;
     auto pass = [&](const auto &value) {
       // NOLINTNEXTLINE(bugprone-sizeof-expression,bugprone-multi-level-implicit-pointer-conversion)
-      return check("pass an argument",
-                   device.clSetKernelArg(kernels[index], position++, sizeof value, &value));
+      cl_int result = device.clSetKernelArg(kernels[index], position++, sizeof value, &value);
+      return check("pass an argument", result);
     };
     for (const char *kind = kernel.arguments; uint64_t word : words) {
       if (*kind++ == 'w') {

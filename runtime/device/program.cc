@@ -5,8 +5,8 @@
 namespace tir::runtime {
 
 Result<std::shared_ptr<const DeviceProgram>>
-DeviceProgram::load(std::shared_ptr<const TirDescriptor> descriptor, const TirDeviceCode &code,
-                    const std::shared_ptr<Device> &device) {
+DeviceProgram::load(const std::shared_ptr<const TirDescriptor> &descriptor,
+                    const TirDeviceCode &code, const std::shared_ptr<Device> &device) {
   auto program = std::make_shared<DeviceProgram>();
   program->kernels = &code;
   struct Owner {

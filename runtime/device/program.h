@@ -15,7 +15,7 @@ class DeviceProgram {
 public:
   /// `device` was opened with the descriptor's `code`.
   static Result<std::shared_ptr<const DeviceProgram>>
-  load(std::shared_ptr<const TirDescriptor> descriptor, const TirDeviceCode &code,
+  load(const std::shared_ptr<const TirDescriptor> &descriptor, const TirDeviceCode &code,
        const std::shared_ptr<Device> &device);
 
   /// Keeps the artifact's code loaded, but not its weights on the device.

@@ -1,4 +1,4 @@
-"""ONNX's own test runner drives tir.backend, on the cases of a few operators and on small models."""
+"""ONNX's own test runner drives tir.backend, on a few operators and small models."""
 
 import numpy as np
 import onnx

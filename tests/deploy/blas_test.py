@@ -77,7 +77,8 @@ def test_between_kernels_and_with_weights(library):
 CALLS = """
 relax.extern pure @{0}(tensor<[2, 3], f32>, tensor<[3, 4], f32>, i1, i1) -> tensor<[2, 4], f32>
 relax.extern @"my/log"(tensor<[2, 4], f32>)
-relax.func @main(%a: tensor<[2, 3], f32>, %b: tensor<[3, 4], f32>, %turn: i1) -> tensor<[2, 4], f32> {{
+relax.func @main(%a: tensor<[2, 3], f32>, %b: tensor<[3, 4], f32>, %turn: i1)
+    -> tensor<[2, 4], f32> {{
   %c = relax.call_extern pure @{0}(%a, %b, %turn, %turn)
       : tensor<[2, 3], f32>, tensor<[3, 4], f32>, i1, i1 -> tensor<[2, 4], f32>
   relax.call_extern @"my/log"(%c) : tensor<[2, 4], f32> -> ()

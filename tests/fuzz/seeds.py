@@ -39,7 +39,8 @@ def parameters():
 
 
 def targets():
-    yield b"cpu -mtriple=x86_64-linux-gnu -mcpu=haswell -mattr=+avx512f,-fma -l1-bytes=4096 -libs=cblas"
+    yield b"cpu -mtriple=x86_64-linux -mcpu=haswell -mattr=+avx512f,-fma -libs=cblas"
+    yield b"cpu -l1-bytes=4096"
     yield b"llvm -mtriple=aarch64-linux-android -mcpu=cortex-a76 -mattr=+neon,-lse -l2-bytes=65536"
     yield b"cuda -arch=sm_90a -shuffles=true -async-copies=true -tensor-cores=true -tf32=false"
     yield b"cuda -graphs=true -libs=cublas -libclc=a.bc -cores=3 -mcpu=native"

@@ -53,7 +53,8 @@ def test_device_too_old_and_choice_of_another(tmp_path):
     machine = {"SIMULATED_DEVICES": "86,90"}
     assert_refused(
         run(artifact, **machine),
-        "needs sm_90 or later, but Simulated GPU A is sm_86; compile with --target='cuda -arch=sm_86'",
+        "needs sm_90 or later, but Simulated GPU A is sm_86",
+        "compile with --target='cuda -arch=sm_86'",
     )
     for choice in ("1", "gpu b"):
         assert run(artifact, f"--device={choice}", **machine).returncode == 0

@@ -1,4 +1,4 @@
-"""Every GPU rule gives NumPy's results at ragged and dynamic sizes, and keeps out of its own way."""
+"""Every GPU rule gives NumPy's results at ragged and dynamic sizes, with no race."""
 
 import dataclasses
 import os
@@ -8,7 +8,7 @@ import pytest
 from benchmarks.gpu.checks import CHECKS, suits
 from benchmarks.gpu.program import CUDA_EXTRAS, tool
 
-# Oclgrind reports races, accesses out of bounds and divergent barriers, and any report fails a test.
+# Oclgrind reports races, accesses out of bounds and divergent barriers. Any report fails a test.
 OCLGRIND = ["oclgrind", "--data-races", "--check-api", "tir-run", "--kernel-cache=none"]
 # The target, and what runs its artifacts. CUDA's run on the simulator.
 WAYS = {

@@ -76,7 +76,8 @@ def test_deb():
     if subprocess.run(["dpkg", "--status", "tir"], capture_output=True).returncode == 0:
         pytest.skip("it would replace the package tir that this machine has")
     deb = package("*.deb")
-    assert {"libllvm22", "libmlir-22"} <= set(run("dpkg-deb", "--field", deb, "Depends").split())
+    needed = re.findall(r"[\w-]+", run("dpkg-deb", "--field", deb, "Depends"))
+    assert {"libllvm22", "libmlir-22", "libxgboost0"} <= set(needed)
     run(*AS_ROOT, "apt-get", "install", "--yes", "--no-install-recommends", deb)
     try:
         check_tools(Path("/usr/bin"))

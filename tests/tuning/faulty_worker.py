@@ -1,6 +1,6 @@
-"""Usage: faulty_worker.py FAULT FOLDER. Stands between tir-tune and a real worker, and spoils things.
+"""Usage: faulty_worker.py FAULT FOLDER. Stands between tir-tune and a real worker.
 
-It gives the worker other code in place of some candidates, so that they really crash, hang or are wrong.
+It swaps the code of some candidates, so that they really crash, hang or are wrong.
 """
 
 import subprocess

@@ -45,9 +45,9 @@ mlir_library(
     name = "model_flags",
     srcs = ["model_flags.cc"],
     hdrs = ["model_flags.h"],
+    visibility = ["//tools:__subpackages__"],
     deps = [
         ":common",
         "//driver:compile",
     ],
-    visibility = ["//tools:__subpackages__"],
 )

@@ -116,7 +116,8 @@ TEST_F(ApiTest, RefusesArguments) {
   EXPECT_THAT([&] { runner.run(); }, failsWith("the input 'x' of main(x: f32[n, 64], "));
   EXPECT_THAT([&] { runner.setInput("X", View(&wide)); }, failsWith("no input 'X' in main("));
   EXPECT_THAT([&] { runner.setInput(3, View(&wide)); }, failsWith("no input 3 in main("));
-  EXPECT_THAT([&] { runner.setInput(0, DLTensor{.ndim = 2}); }, failsWith("'x' has no shape"));
+  EXPECT_THAT([&] { runner.setInput(0, DLTensor{nullptr, {kDLCPU}, 2}); },
+              failsWith("'x' has no shape"));
   EXPECT_THAT([&] { runner.setOutput(1, View(&wide)); }, failsWith("depends on data"));
   bind(runner, sample);
   runner.setInput("by", View(&wide));
