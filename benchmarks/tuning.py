@@ -81,7 +81,7 @@ class Kernel:
 
 
 def time_artifact(artifact: Path) -> float:
-    report = tool("tir-run", artifact, "--benchmark", "--json", "--runs=500").stdout
+    report = tool("tir-run", artifact, "--benchmark", "--json", "--runs=300", "--warmup=100").stdout
     return float(json.loads(report)["median_ms"])
 
 
@@ -115,7 +115,7 @@ def print_tuning(turns: int, folder: Path) -> None:
         report = kernel.tune("evolution.jsonl", f"--time-budget={SECONDS}s")
         default = kernel.compile("default.so")
         tuned = kernel.compile("tuned.so", f"--tuning-db={kernel.folder}/evolution.jsonl")
-        times = [(time_artifact(default), time_artifact(tuned)) for _ in range(turns)]
+        times = [(time_artifact(default), time_artifact(tuned)) for _ in range(5 * turns)]
         before, tuned_ms[name] = map(statistics.median, zip(*times, strict=True))
         is_same = default.read_bytes() == tuned.read_bytes()
         speedups.append(1 if is_same else before / tuned_ms[name])

@@ -16,7 +16,7 @@ struct Record {
   enum class Status {
     Failed, ///< It did not compile, crashed, hung or was wrong.
     Tried,
-    Kept, ///< It agreed with the reference, and beat the default a second time.
+    Kept, ///< It agreed with the reference, and beat the default again and again.
   };
 
   /// Of getStructureKey.

@@ -10,7 +10,7 @@ namespace {
 using Status = Record::Status;
 
 constexpr absl::Duration kTrialTime = absl::Milliseconds(30),
-                         kConfirmationTime = absl::Milliseconds(300);
+                         kConfirmationTime = absl::Milliseconds(100);
 /// A smaller gain may be noise.
 constexpr double kMinGain = 1.03;
 /// No order of summing takes results this far apart, in units of rounding.
@@ -128,9 +128,37 @@ void KernelTuner::measure(std::vector<Choices> candidates) {
   numIdleBatches = numTrials == before ? numIdleBatches + 1 : 0;
 }
 
-void KernelTuner::confirmBest() {
+/// Where a process's memory and threads happen to lie is worth several percent, and the best of
+/// many candidates is likely to have been lucky. So a winner must win again in new processes.
+std::optional<Measurement> KernelTuner::retime(const Built &winner) {
   // The reference is scalar code that checks every access.
   static constexpr double kSecondsPerPoint = 1e-7;
+  static constexpr int kRounds = 5;
+  Request request = makeRequest(winner);
+  request.duration = kConfirmationTime;
+  request.patience += absl::Seconds(task.points * kSecondsPerPoint);
+  std::optional<Measurement> worst;
+  for (int round = 1; round <= kRounds; ++round) {
+    bool isLast = round == kRounds;
+    request.expected = isLast ? reference->artifact : usual.artifact;
+    std::optional<Measurement> latest;
+    bench.pool.measure(request, [&](size_t, const Measurement &measurement) {
+      latest = measurement;
+      return false;
+    });
+    if (!latest)
+      return std::nullopt;
+    if (isLast && latest->failure.empty() && !agreesWithReference(*latest))
+      latest->failure = "its results differ from those of the reference";
+    if (!worst || getSpeedupOf(*latest) < getSpeedupOf(*worst))
+      worst = latest;
+    if (getSpeedupOf(*worst) <= std::max(speedup, kMinGain))
+      break;
+  }
+  return worst;
+}
+
+void KernelTuner::confirmBest() {
   const auto *unsettled = llvm::find_if(
       search->getTrials(), [&](const Trial &x) { return !settled.contains(x.choices); });
   if (unsettled == search->getTrials().end() || unsettled->speedup < speedup * kMinGain)
@@ -147,25 +175,19 @@ void KernelTuner::confirmBest() {
   if (!winner.error.empty() || getChoices(winner.knobs) != choices)
     return;
 
-  Request request = makeRequest(winner);
-  request.expected = reference->artifact;
-  request.duration = kConfirmationTime;
-  request.patience += absl::Seconds(task.points * kSecondsPerPoint);
-  bench.pool.measure(request, [&](size_t, Measurement measurement) {
-    if (measurement.failure.empty() && !agreesWithReference(measurement))
-      measurement.failure = "its results differ from those of the reference";
-    bool isKept = getSpeedupOf(measurement) > std::max(speedup, kMinGain);
-    record(choices,
-           isKept                        ? Status::Kept
-           : measurement.failure.empty() ? Status::Tried
-                                         : Status::Failed,
-           measurement);
-    if (isKept) {
-      speedup = getSpeedupOf(measurement);
-      trialsAtGain = numTrials;
-    }
-    return measurement.failure.empty();
-  });
+  std::optional<Measurement> worst = retime(winner);
+  if (!worst)
+    return;
+  bool isKept = getSpeedupOf(*worst) > std::max(speedup, kMinGain);
+  record(choices,
+         isKept                   ? Status::Kept
+         : worst->failure.empty() ? Status::Tried
+                                  : Status::Failed,
+         *worst);
+  if (isKept) {
+    speedup = getSpeedupOf(*worst);
+    trialsAtGain = numTrials;
+  }
 }
 
 void KernelTuner::advance(size_t count) {

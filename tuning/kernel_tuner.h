@@ -53,6 +53,8 @@ private:
   void resume();
   void measure(std::vector<Choices> candidates);
   void confirmBest();
+  /// The least favourable of several measurements, or nothing if the run ends first.
+  std::optional<Measurement> retime(const Built &winner);
   Request makeRequest(const Built &candidate) const;
   void record(const Choices &choices, Record::Status status, const Measurement &measurement);
 
@@ -63,7 +65,7 @@ private:
   std::optional<Built> reference;
   std::optional<Search> search;
   std::set<std::string> knownCode;
-  /// The schedules whose speedup has been measured twice.
+  /// The schedules whose speedup has been measured again.
   std::set<Choices> settled;
   double seconds = 0, speedup = 1;
   int64_t numTrials = 0, numFailures = 0, trialsAtGain = 0;

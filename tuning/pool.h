@@ -16,9 +16,9 @@ class Pool {
 public:
   Pool(llvm::ArrayRef<std::string> commands, const std::atomic<bool> &isInterrupted);
 
-  /// Calls `done` for one request at a time, as each is measured. It returns whether the candidate
-  /// was sound. Requests are left out if the run is interrupted, or no worker is left. No thread
-  /// outlives the call.
+  /// Calls `done` for one request at a time, as each is measured. It returns whether the worker's
+  /// process may go on. Requests are left out if the run is interrupted, or no worker is left. No
+  /// thread outlives the call.
   void measure(llvm::ArrayRef<Request> requests,
                llvm::function_ref<bool(size_t, const Measurement &)> done);
 

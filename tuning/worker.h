@@ -47,7 +47,7 @@ public:
 
   /// Starts the command whenever it is not running. A candidate that ends it twice has failed.
   Measurement measure(const Request &request);
-  /// After a candidate that may have damaged its memory.
+  /// The next measurement gets a new process.
   void stop();
 
   const std::string command;

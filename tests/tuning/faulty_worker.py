@@ -20,7 +20,7 @@ for line in sys.stdin.buffer:
             victims.add(expected)
         elif fault != "reference" and candidate != baseline and int(candidate, 16) % 2:
             victims.add(candidate)
-    if fault == "connection" and (requests := requests + 1) == 15:
+    if fault == "connection" and (requests := requests + 1) == 12:
         sys.exit(255)
     if words[1] == b"put" and words[3] in victims and (folder / "bad.so").exists():
         line = b" ".join([*words[:4], (folder / "bad.so").read_bytes().hex().encode()]) + b"\n"
