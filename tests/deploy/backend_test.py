@@ -12,7 +12,7 @@ runner = onnx.backend.test.BackendTest(tir.backend, __name__)
 OPERATORS = "add|and2d|gemm_all|softmax_axis_1|split_equal_parts_2d|nonzero|top_k$|reshape_negative"
 runner.include(f"^test_({OPERATORS}|reduce_sum_keepdims|unsqueeze_axis_1|if|single_relu).*_cpu$")
 runner.exclude("_expanded|_seq|_opt")
-cases = runner.enable_report().test_cases
+cases = runner.test_cases
 for name in ("OnnxBackendNodeModelTest", "OnnxBackendSimpleModelTest"):
     # pytest would list the thousands that are not included as skipped.
     chosen = {k: x for k, x in vars(cases[name]).items() if not hasattr(x, "__unittest_skip__")}

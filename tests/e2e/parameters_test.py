@@ -94,14 +94,14 @@ def test_a_call_does_no_work_on_weights(tmp_path):
         (lambda w: {"c0": w, "bias": w}, "it has no use for 'bias'"),
         (lambda w: {"c0": w[1:]}, "'c0' must be f32[32, 32], but is f32[31, 32]"),
         (lambda w: {"c0": w.astype(np.float16)}, "'c0' must be f32[32, 32], but is f16[32, 32]"),
-        (None, "name it with --parameters=FILE"),
+        (None, "has parameters, such as 'c0'; name their file with --parameters=FILE"),
     ],
 )
 def test_a_file_that_does_not_fit_is_refused(change, message, tmp_path):
     compiled, file = compile_apart(shared(), tmp_path)
     if change:
         save_file(change(load_file(file)["c0"]), file)
-    command = ["tir-run", compiled.path, "--benchmark", *(compiled.flags if change else [])]
+    command = ["tir-run", compiled.path, *([*compiled.flags, "--benchmark"] if change else [])]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
     assert message in done.stderr

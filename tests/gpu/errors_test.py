@@ -80,9 +80,9 @@ def test_memory_runs_out(tmp_path):
 
 
 def test_groups_too_large_for_the_device(tmp_path):
-    small = ["oclgrind", "--max-wgsize", "64"]
-    assert_refused(run(build(tmp_path, "opencl"), before=small), "'opencl -max-threads=64'")
-    assert run(build(tmp_path, "opencl -max-threads=64"), before=small).returncode == 0
+    small = ["oclgrind", "--max-wgsize", "32"]
+    assert_refused(run(build(tmp_path, "opencl"), before=small), "'opencl -max-threads=32'")
+    assert run(build(tmp_path, "opencl -max-threads=32"), before=small).returncode == 0
 
 
 def test_any_call_of_the_driver_may_fail(tmp_path):
