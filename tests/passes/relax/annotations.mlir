@@ -8,12 +8,13 @@
 // REFERENCE-NOT: {{warning|tir.unroll|tir.placement}}
 
 // A block's keys stay on it in a fused kernel, and the others spread to the call.
+// A layout-free argument becomes a parameter.
 // CHECK: tir.func private @matmul_exp_relu
 // CHECK: tir.block "matmul" {{.*}}{tir.read_cache_levels = [0], tir.rule = "contraction", tir.tile_sizes = [2, 4, 1], tir.unroll = 2 : i64, tir.write_cache_levels = [1]}
 // CHECK: tir.block "exp" {{.*}}tir.tile_sizes = [1, 4]
-// CHECK: relax.func @fused({{.*}}tir.layout_free{{.*}}) -> ("y":
+// CHECK: relax.func @fused({{.*}}tir.parameter{{.*}}) -> ("y":
 // CHECK-NEXT: call_tir @matmul_exp_relu({{.*}}tir.placement = "host"
-// BUFFERS: tir.func @fused({{.*}}tir.layout_free{{.*}}out %y
+// BUFFERS: tir.func @fused({{.*}}tir.parameter{{.*}}out %y
 relax.func @fused(%x: tensor<[4, 4], f32>, %w: tensor<[4, 4], f32> {tir.layout_free}) -> ("y": tensor<[4, 4], f32>) {
   %m = relax.matmul %x, %w {tir.read_cache_levels = [0], tir.rule = "contraction", tir.tile_sizes = [2, 4, 1], tir.unroll = 2 : i64, tir.write_cache_levels = [1]} : tensor<[4, 4], f32>, tensor<[4, 4], f32>
   %e = relax.exp %m {tir.placement = "host", tir.tile_sizes = [1, 4]} : tensor<[4, 4], f32>
