@@ -59,10 +59,10 @@ def seeded(name: str, path: Path) -> None:
     classifier(model, path)
 
 
-def minilm(path: Path) -> None:
+def minilm(name: str, path: Path) -> None:
     from huggingface_hub import hf_hub_download
 
-    shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), path)
+    shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{name}.onnx"), path)
 
 
 def vit(path: Path) -> None:
@@ -128,7 +128,12 @@ EXPORTS: dict[str, Callable[[Path], None]] = {
     "densenet121": partial(seeded, "densenet121"),
     "squeezenet": partial(seeded, "squeezenet1_1"),
     "mobilenet_v2": partial(seeded, "mobilenet_v2"),
-    "minilm": minilm,
+    "efficientnet_b0": partial(seeded, "efficientnet_b0"),
+    "convnext_tiny": partial(seeded, "convnext_tiny"),
+    "shufflenet_v2": partial(seeded, "shufflenet_v2_x1_0"),
+    "swin_t": partial(seeded, "swin_t"),
+    "minilm": partial(minilm, "model"),
+    "minilm_int8": partial(minilm, "model_quantized"),
     "vit": vit,
     "distilgpt2": distilgpt2,
     "whisper_encoder": whisper_encoder,

@@ -9,8 +9,8 @@ import onnx
 from onnx import TensorProto, helper
 
 from benchmarks.export import MODELS
-from benchmarks.measure import tool
 from benchmarks.tables import megabytes, print_cells, print_header
+from benchmarks.tool import tool
 
 Nodes = list[onnx.NodeProto]
 

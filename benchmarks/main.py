@@ -1,21 +1,23 @@
 """Times tir beside its peers, and prints Markdown tables."""
 
 import argparse
+import contextlib
 import fnmatch
-import os
-import platform
-import re
+import io
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import peers
+from benchmarks import report
 from benchmarks.growth import PLANS, print_growth
-from benchmarks.measure import RowError, Trial, tool
+from benchmarks.measure import Trial
 from benchmarks.overhead import MODEL, print_overhead
-from benchmarks.rows import ROWS, Row, Trained
-from benchmarks.tables import megabytes, print_cells, print_header
+from benchmarks.rows import ROWS, Trained
+from benchmarks.tool import RowError
 from benchmarks.tuning import print_tuning
+
+PAGE = Path(__file__).parents[1] / "docs/performance.md"
+MARK = "<!-- ./dev bench --compilers --write -->\n"
 
 
 def positive(text: str) -> int:
@@ -34,14 +36,18 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", metavar="ROW", help="a name, perhaps with * (default: all)")
     add("--list", action="store_true", help="print the names of the rows")
     add("--threads", type=positive, action="append", metavar="N", help="repeatable (default: 1, 2)")
-    add("--turns", type=positive, default=5, metavar="N", help="of each side (default: 5)")
+    add("--turns", type=positive, default=25, metavar="N", help="of each side (default: 25)")
     add("--target", default="cpu", metavar="SPEC", help="for tir-compile (default: cpu)")
+    add("--compilers", action="store_true", help="also time TVM and IREE on the models")
+    add("--write", action="store_true", help="put the tables and a chart in docs/performance.md")
     add("--growth", action="store_true", help="measure memory plans and long graphs instead")
     add("--overhead", action="store_true", help="measure calls, loading and size instead")
     add("--tuning", action="store_true", help="measure the tuner instead")
     add("--list-models", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
+    if arguments.write and (arguments.rows or arguments.threads):
+        parser.error("--write replaces all the figures; name no rows and no threads")
     patterns, arguments.rows = arguments.rows or ["*"], {}
     for pattern in patterns:
         if not (names := fnmatch.filter(ROWS, pattern)):
@@ -50,67 +56,48 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def print_setting(target: str) -> None:
-    processor = re.search(r"model name\s*: (.*)", cpuinfo := Path("/proc/cpuinfo").read_text())
-    vectors = [name for name in ("avx2", "avx512f", "asimd", "sve") if name in cpuinfo.split()]
-    print(
-        f"{processor[1] if processor else platform.machine()} ({', '.join(vectors)}), "
-        f"{len(os.sched_getaffinity(0))} cores, `--target={target}`."
-    )
-    ours = tool("tir-compile", "--version").stdout.splitlines()[0]
-    print("; ".join([ours, *peers.versions()]) + ".\n")
-    print(
-        "Speed is the peer's median time over tir's: above 1, tir is faster. Constant weights are"
-    )
-    print("packed ahead of time, by tir and by ONNX Runtime alike.")
+def run_suite(arguments: argparse.Namespace, folder: Path) -> None:
+    peak = report.measure_peak(folder)
+    results, errors = {}, []
+    for name, row in arguments.rows.items():
+        print(f"Timing {name}", file=sys.stderr)
+        try:
+            with contextlib.ExitStack() as stack:
+                trial = Trial(row, arguments.target, arguments.compilers, stack)
+                for threads in arguments.threads or [1, 2]:
+                    trial.time(threads, arguments.turns)
+            results[name] = trial.result
+        except RowError as error:
+            errors.append(f"error: {name}: {error}")
 
-
-def run_row(name: str, row: Row, arguments: argparse.Namespace) -> list[str]:
-    """Prints the row's times, and returns its cells for the table of costs."""
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(row, arguments.target, Path(folder))
-        for threads in arguments.threads or [1, 2]:
-            ours, theirs = trial.time(threads, arguments.turns)
-            rates = " / ".join(f"{row.flop / ms / 1e6:.0f}" for ms in (ours, theirs) if row.flop)
-            times = f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}"
-            print_cells(name, threads, row.peer.name, *times, rates)
-        sizes = trial.compilation.peak_bytes, trial.run_peak_bytes, trial.weight_bytes()
-    return [name, f"{trial.compilation.seconds:.2f}", *map(megabytes, sizes)]
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        report.print_setting(arguments.target, peak, arguments.compilers)
+        report.print_tables(results, peak, arguments.compilers)
+    print(text.getvalue(), end="")
+    if arguments.write and not errors:
+        before, _, after = PAGE.read_text().split(MARK)
+        PAGE.write_text(f"{before}{MARK}\n{text.getvalue()}\n{MARK}{after}")
+        report.draw_chart(results, PAGE.with_suffix(".svg"))
+    sys.exit("\n".join(errors) or None)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    rows: dict[str, Row] = arguments.rows
     if arguments.list:
-        print(*rows, sep="\n")
-        return
-    if arguments.list_models:
-        timed = {row.variant for row in rows.values() if isinstance(row, Trained)}
+        print(*arguments.rows, sep="\n")
+    elif arguments.list_models:
+        timed = {row.variant for row in arguments.rows.values() if isinstance(row, Trained)}
         if not arguments.tuning:
             print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
-        return
-    if arguments.growth:
+    elif arguments.growth:
         print_growth()
-        return
-    if arguments.overhead or arguments.tuning:
+    else:
         with tempfile.TemporaryDirectory() as folder:
-            (print_tuning if arguments.tuning else print_overhead)(arguments.turns, Path(folder))
-        return
-
-    print_setting(arguments.target)
-    print_header("Row", "Threads", "Peer", "tir, ms", "Peer, ms", "Speed", "GFLOP/s, tir / peer")
-    costs, errors = [], []
-    for name, row in rows.items():
-        try:
-            costs.append(run_row(name, row, arguments))
-        except RowError as error:
-            print_cells(name, "", row.peer.name, "failed", "", "", "")
-            errors.append(f"error: {name}: {error}")
-
-    print_header("Row", "Compiling, s", "Compiling, peak MB", "Running, peak MB", "Weights, MB")
-    for cells in costs:
-        print_cells(*cells)
-    sys.exit("\n".join(errors) or None)
+            if arguments.overhead or arguments.tuning:
+                measure = print_tuning if arguments.tuning else print_overhead
+                measure(arguments.turns, Path(folder))
+            else:
+                run_suite(arguments, Path(folder))
 
 
 if __name__ == "__main__":

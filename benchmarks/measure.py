@@ -1,91 +1,125 @@
-"""Compiles one row, compares its results with the peer's, and times the two in turns."""
+"""Compiles one row, compares its results with its peers', and times them all in turns."""
 
 import dataclasses
-import json
 import statistics
-import subprocess
+import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import onnx
 
-from benchmarks.rows import Row, Scheduled
+from benchmarks import rows, sides
+from benchmarks.sides import Array, Side, Work
+from benchmarks.tool import RowError, Usage
 
 # How long each side is timed in each turn.
-TURN_MS = 300
+TURN_MS = 50
+
+LIBRARIES = {
+    rows.ONNX_RUNTIME: sides.load_onnx_runtime,
+    rows.OPENBLAS: sides.load_openblas,
+    rows.COPY: sides.load_copy,
+}
 
 
-class RowError(Exception):
-    """A tool failed, or gave other results than the peer."""
+@dataclasses.dataclass
+class Result:
+    compilation: Usage
+    operations: int
+    # For each number of threads, tir's median milliseconds, and each peer's time over tir's. A peer
+    # that cannot run the row has none.
+    milliseconds: dict[int, float] = dataclasses.field(default_factory=dict)
+    speeds: dict[int, dict[str, float]] = dataclasses.field(default_factory=dict)
+    # Of tir and of each peer.
+    peak_bytes: dict[str, int] = dataclasses.field(default_factory=dict)
+    # From the first peer's results, as a share of the largest.
+    error: float = 0
 
 
-@dataclasses.dataclass(frozen=True)
-class Usage:
-    stdout: str
-    stderr: str
-    seconds: float
-    peak_bytes: int
+def get_error(actual: list[Array], expected: list[Array]) -> float:
+    if [x.shape for x in actual] != [x.shape for x in expected]:
+        return np.inf
+    errors = [np.abs(x - y).max() / np.abs(y).max() for x, y in zip(actual, expected, strict=True)]
+    return float(np.nan_to_num(np.max(errors), nan=np.inf))
 
 
-def tool(*command: str | Path) -> Usage:
-    # A direct child would report at least this process's memory as its peak.
-    with tempfile.NamedTemporaryFile("r") as report:
-        done = subprocess.run(
-            ["/usr/bin/time", "--format=%e %M", f"--output={report.name}", *command],
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode != 0:
-            raise RowError(f"{command[0]} ended with {done.returncode}: {done.stderr.strip()}")
-        seconds, kibibytes = report.read().split()
-    return Usage(done.stdout, done.stderr, float(seconds), int(kibibytes) * 1024)
+def get_size_flags(work: Work) -> list[str]:
+    sizes = {}
+    for argument in onnx.load(work.model, load_external_data=False).graph.input:
+        names = [dim.dim_param for dim in argument.type.tensor_type.shape.dim]
+        sizes |= dict(zip(names, work.feed[argument.name].shape, strict=True))
+    return [f"--dim={name}={size}" for name, size in sizes.items() if name]
 
 
 class Trial:
-    """A row, compiled into a folder."""
+    def __init__(self, row: rows.Row, target: str, compilers: bool, stack: ExitStack) -> None:
+        self.row, self.stack = row, stack
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.work = Work(*row.prepare(folder), folder)
+        self.flags = [f"--target={target}"]
+        self.flags += row.get_flags(target) if isinstance(row, rows.Scheduled) else []
+        self.tir = sides.Tir(self.work, self.flags)
+        self.result = Result(self.tir.compilation, self.tir.count_operations())
+        self.peers: dict[str, Side] = {}
+        for name in row.peers:
+            if name not in (rows.TVM, rows.IREE):
+                self.peers[name] = self._make_peer(name)
 
-    def __init__(self, row: Row, target: str, folder: Path) -> None:
-        self.peer = row.peer
-        self.model, self.feed = row.prepare(folder)
-        self.artifact = folder / "model.so"
-        flags = row.flags(target) if isinstance(row, Scheduled) else []
-        self.compilation = tool(
-            "tir-compile", self.model, f"--target={target}", *flags, "-o", self.artifact
-        )
-        self.inputs = [folder / f"input{i}.npy" for i in range(len(self.feed))]
-        for path, value in zip(self.inputs, self.feed.values(), strict=True):
-            np.save(path, value)
-        self.run_peak_bytes = 0
+        reference = self.peers.get(rows.OPENBLAS) or self.peers.get(rows.ONNX_RUNTIME)
+        reference = reference or self._make_peer(rows.ONNX_RUNTIME)
+        self.expected = reference.run(1, 1, outputs=True).outputs
+        self.compilers = {}
+        for name in row.peers:
+            if name in (rows.TVM, rows.IREE) and compilers:
+                try:
+                    self.compilers[name] = sides.Compiler(name, self.work)
+                except RowError as error:
+                    print(f"{name} cannot compile it: {str(error)[-300:]}", file=sys.stderr)
 
-    def weight_bytes(self) -> int:
-        if self.model.suffix != ".onnx":
-            return 0
-        weights = onnx.load(self.model).graph.initializer
-        return sum(onnx.numpy_helper.to_array(weight).nbytes for weight in weights)
+    def _make_peer(self, name: str) -> Side:
+        if name in LIBRARIES:
+            return sides.Library(LIBRARIES[name], self.work, self.stack)
+        (folder := self.work.folder / "peer").mkdir()
+        if name == rows.FIXED:
+            work = Work(self.work.model, self.work.feed, folder)
+            return sides.Tir(work, self.flags + get_size_flags(work))
+        first = {name: value[:1] for name, value in self.work.feed.items()}
+        return sides.Tir(Work(self.work.model, first, folder), self.flags)
 
-    def time(self, threads: int, turns: int) -> tuple[float, float]:
-        """The median milliseconds of tir and of the peer."""
-        expected, estimate = self.peer.run(self.model, self.feed, threads, runs=3)
-        outputs = [self.artifact.with_name(f"output{i}.npy") for i in range(len(expected))]
-        self._run(threads, *[f"--output={path}" for path in outputs])
-        for path, value in zip(outputs, expected, strict=True):
-            actual, limit = np.load(path), 1e-4 * np.abs(value).max()
-            if actual.shape != value.shape or not np.abs(actual - value).max() <= limit:
-                raise RowError(f"{path.stem} differs from {self.peer.name}'s on {threads} threads")
+    def _count_calls(self, peer: str) -> float:
+        """How many calls of the peer do the work of one of tir's."""
+        inputs = list(self.work.feed.values())
+        if peer == rows.COPY:
+            return sum(x.nbytes for x in inputs + self.expected) / (2 * inputs[0].nbytes)
+        return len(inputs[0]) if peer == rows.ONE_BY_ONE else 1
 
-        runs = max(5, round(TURN_MS / estimate))
-        ours, theirs = [], []
+    def time(self, threads: int, turns: int) -> None:
+        result = self.result
+        first = self.tir.run(threads, 2, outputs=True)
+        result.error = max(result.error, get_error(first.outputs, self.expected))
+        if result.error > self.row.tolerance:
+            raise RowError(f"its results are off by {result.error:.2g} on {threads} threads")
+
+        runs = max(1, round(TURN_MS / first.milliseconds))
+        everyone = {"tir": self.tir} | self.peers
+        times: dict[str, list[float]] = {name: [] for name in everyone}
         for _ in range(turns):
-            report = self._run(
-                threads, "--benchmark", "--json", f"--warmup={runs}", f"--runs={runs}"
-            )
-            ours.append(json.loads(report)["median_ms"])
-            theirs.append(self.peer.run(self.model, self.feed, threads, runs)[1])
-        return statistics.median(ours), statistics.median(theirs)
+            for name, side in everyone.items():
+                timing = side.run(threads, runs)
+                times[name].append(timing.milliseconds * self._count_calls(name))
+                result.peak_bytes[name] = max(result.peak_bytes.get(name, 0), timing.peak_bytes)
+        medians = {name: statistics.median(samples) for name, samples in times.items()}
 
-    def _run(self, threads: int, *flags: str) -> str:
-        inputs = [f"--input={path}" for path in self.inputs]
-        usage = tool("tir-run", self.artifact, f"--threads={threads}", *inputs, *flags)
-        self.run_peak_bytes = max(self.run_peak_bytes, usage.peak_bytes)
-        return usage.stdout
+        # These are far enough behind that one turn tells.
+        for name, compiler in self.compilers.items():
+            try:
+                timing = compiler.run(threads, max(runs, 5))
+                if get_error(timing.outputs, self.expected) > 10 * self.row.tolerance:
+                    raise RowError("its results are wrong")
+                medians[name] = timing.milliseconds
+            except RowError as error:
+                print(f"{name} cannot run it: {str(error)[-300:]}", file=sys.stderr)
+        result.milliseconds[threads] = ours = medians.pop("tir")
+        result.speeds[threads] = {name: theirs / ours for name, theirs in medians.items()}

@@ -15,8 +15,8 @@ import onnx
 import onnxruntime
 
 from benchmarks.export import MODELS
-from benchmarks.measure import tool
 from benchmarks.tables import print_cells, print_header
+from benchmarks.tool import tool
 
 MODEL = "resnet50"
 ADDITION = """<ir_version: 8, opset_import: ["": 17]>

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import onnx
 
-from benchmarks.measure import RowError, tool
+from benchmarks.sides import COMPILERS_PYTHON
 from benchmarks.tables import print_cells, print_header
+from benchmarks.tool import RowError, tool
 
 SECONDS = 60
 RANDOM_TRIALS = 160
-TVM_PYTHON = Path.home() / ".cache/tir/venv-tvm/bin/python"
 
 Shape = tuple[int, ...]
 # The node, the shapes of its inputs, and those of its constants.
@@ -88,7 +88,7 @@ def time_artifact(artifact: Path) -> float:
 def time_tvm(kernel: Kernel) -> tuple[int, float]:
     """Its trials in the same time, and the milliseconds of its best."""
     sizes = map(str, [*kernel.inputs["a"], kernel.inputs["b"][1]])
-    command = [str(TVM_PYTHON), "-m", "benchmarks.tvm_peer", str(kernel.folder), *sizes]
+    command = [str(COMPILERS_PYTHON), "-m", "benchmarks.tvm_peer", str(kernel.folder), *sizes]
     log = kernel.folder / "tvm.log"
     with log.open("w") as file:
         tuner = subprocess.Popen([*command, "tune"], stdout=file, stderr=file, process_group=0)
@@ -115,7 +115,7 @@ def print_tuning(turns: int, folder: Path) -> None:
         report = kernel.tune("evolution.jsonl", f"--time-budget={SECONDS}s")
         default = kernel.compile("default.so")
         tuned = kernel.compile("tuned.so", f"--tuning-db={kernel.folder}/evolution.jsonl")
-        times = [(time_artifact(default), time_artifact(tuned)) for _ in range(5 * turns)]
+        times = [(time_artifact(default), time_artifact(tuned)) for _ in range(turns)]
         before, tuned_ms[name] = map(statistics.median, zip(*times, strict=True))
         is_same = default.read_bytes() == tuned.read_bytes()
         speedups.append(1 if is_same else before / tuned_ms[name])

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Alignment.h"
 #include "mlir/IR/Diagnostics.h"
 
 #include "driver/host_program.h"
@@ -32,7 +33,12 @@ runtime::Result<Results> call(const TirFunction &function, ArrayRef<ArrayRef<cha
   noSymbols.reset(function);
   std::vector<runtime::Shape> inputShapes(data.size());
   std::vector<DLTensor> inputs, outputs;
-  for (auto [param, shape, bytes] : llvm::zip(runtime::inputsOf(function), inputShapes, data)) {
+  Results alignedCopies;
+  for (auto [param, shape, given] : llvm::zip(runtime::inputsOf(function), inputShapes, data)) {
+    // A model's file may hold a tensor at any offset.
+    ArrayRef<char> bytes = given;
+    if (!llvm::isAddrAligned(llvm::Align(param.type_bits / 8), bytes.data()))
+      bytes = alignedCopies.emplace_back(given.begin(), given.end());
     for (const TirSize &size : runtime::shapeOf(param))
       shape.push_back(noSymbols.evaluate(size).value_or(-1));
     if (runtime::byteSize(runtime::typeOf(param), shape) != int64_t(bytes.size()))

@@ -42,6 +42,7 @@ constexpr Stage kGraphStages[] = {
     {"relax-remove-unused", 1},
     {"canonicalize", 1},
     {"cse", 1},
+    {"relax-integer-products", 2},
     {"relax-simplify", 2},
     {"relax-recognize-gelu", 2},
     {"relax-recognize-layer-norm", 2},
@@ -61,6 +62,9 @@ constexpr Stage kWeightStages[] = {
 // What a device takes has left before these.
 constexpr Stage kKernelStages[] = {
     "relax-offload-blas",
+    {"relax-winograd", 2},
+    {"relax-fold-constants", 2}, // Transforms the weights.
+    {"relax-lift-parameters", 2},
     "relax-legalize",
     {"relax-fuse-ops", 1},
     {"tir-inline-blocks", 1},
@@ -74,6 +78,7 @@ constexpr Stage kBufferStages[] = {
     {"relax-deduplicate-kernels", 1},
     "relax-bufferize",
     {"tir-reuse-in-place", 2},
+    {"tir-concatenate-in-place", 2},
     "tir-check-accesses",
     PipelinePoint::BeforeScheduling,
 };

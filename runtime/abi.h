@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #define TIR_VERSION "0.1.0"
-#define TIR_ABI_VERSION 1
+#define TIR_ABI_VERSION 2
 #define TIR_ABI_MAGIC 0x0054524152495400 /* "\0TIRART\0" */
 
 /// The name of the descriptor in a shared library, and of the ELF section that holds it.
@@ -128,6 +128,12 @@ typedef struct TirKernelCall {
   const char *source; ///< Where the kernel came from: model nodes or source lines.
 } TirKernelCall;
 
+/// The arithmetic ops of a kernel call, and the bytes of its arguments; 0 where data decides them.
+typedef struct TirKernelWork {
+  TirSize operations;
+  TirSize bytes;
+} TirKernelWork;
+
 typedef struct TirFunction {
   const char *name;
   TirEntry entry;
@@ -140,7 +146,7 @@ typedef struct TirFunction {
   TirSize workspace_bytes;
   TirSize scratch_bytes; ///< For each thread.
   int64_t num_kernel_calls;
-  const TirKernelCall *kernel_calls;
+  const TirKernelCall *kernel_calls; ///< From version 2 on, as many TirKernelWork follow them.
   /// Tensors of constant shapes. Each is the output of `prepare` that has its name, or failing that
   /// is given by the user.
   int64_t num_parameters;

@@ -77,7 +77,7 @@ bool hasDeviceCode(const TirRequirement &need) {
                    [](const char *text) { return text && *text; });
 }
 
-Status checkFunction(const TirFunction &function) {
+Status checkFunction(const TirDescriptor &descriptor, const TirFunction &function) {
   int64_t numSymbols = function.num_symbols;
   auto validInput = [&](const TirParam &param) { return isWellFormed(param, numSymbols, false); };
   auto validOutput = [&](const TirParam &param) { return isWellFormed(param, numSymbols, true); };
@@ -90,7 +90,11 @@ Status checkFunction(const TirFunction &function) {
   if (!isWellFormed(function.workspace_bytes, numSymbols) ||
       !isWellFormed(function.scratch_bytes, numSymbols))
     return damaged("the workspace size of '", function.name, "' is malformed");
-  if (!isArrayOf(function.kernel_calls, function.num_kernel_calls, validKernel))
+  auto validWork = [&](const TirKernelWork &work) {
+    return isWellFormed(work.operations, numSymbols) && isWellFormed(work.bytes, numSymbols);
+  };
+  if (!isArrayOf(function.kernel_calls, function.num_kernel_calls, validKernel) ||
+      !std::ranges::all_of(kernelWorkOf(descriptor, function), validWork))
     return damaged("the kernel list of '", function.name, "' is malformed");
   for (int64_t symbol = 0; symbol < numSymbols; ++symbol)
     if (std::ranges::none_of(inputsOf(function), [&](const TirParam &input) {
@@ -119,8 +123,8 @@ Status checkVersion(int64_t magic, int64_t abiVersion) {
   if (magic != TIR_ABI_MAGIC)
     return error("not a tir artifact: its descriptor has the wrong magic number; make an artifact "
                  "with tir-compile");
-  if (abiVersion != TIR_ABI_VERSION)
-    return error("the artifact has ABI version ", abiVersion, ", but this runtime reads version ",
+  if (abiVersion < 1 || abiVersion > TIR_ABI_VERSION)
+    return error("the artifact has ABI version ", abiVersion, ", but this runtime reads 1 to ",
                  TIR_ABI_VERSION, "; compile it again with tir-compile " TIR_VERSION);
   return {};
 }
@@ -138,14 +142,14 @@ Status checkDescriptor(const TirDescriptor &descriptor, bool isOffloaded) {
     return damaged("its descriptor is incomplete");
   TIR_RETURN_IF_ERROR(checkRequirements(descriptor, isOffloaded));
   for (const TirFunction &function : std::span(descriptor.functions, descriptor.num_functions))
-    TIR_RETURN_IF_ERROR(checkFunction(function));
+    TIR_RETURN_IF_ERROR(checkFunction(descriptor, function));
   const TirFunction *prepare = descriptor.prepare;
   if (!prepare)
     return {};
   if (!validFunction(*prepare) || prepare->num_inputs != 0 ||
       !isArrayOf(prepare->outputs, prepare->num_outputs, isParameter))
     return damaged("the function that prepares its parameters is malformed");
-  return checkFunction(*prepare);
+  return checkFunction(descriptor, *prepare);
 }
 
 Status checkMachine(const TirDescriptor &descriptor) {

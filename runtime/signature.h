@@ -33,6 +33,14 @@ inline std::span<const char *const> symbolsOf(const TirFunction &function) {
   return {function.symbols, function.symbols + function.num_symbols};
 }
 
+/// One for each kernel call, or none if the artifact's version lacks them.
+inline std::span<const TirKernelWork> kernelWorkOf(const TirDescriptor &descriptor,
+                                                   const TirFunction &function) {
+  return {
+      reinterpret_cast<const TirKernelWork *>(function.kernel_calls + function.num_kernel_calls),
+      descriptor.abi_version >= 2 ? size_t(function.num_kernel_calls) : 0};
+}
+
 inline std::span<const TirKernelCall> kernelCallsOf(const TirFunction &function) {
   return {function.kernel_calls, function.kernel_calls + function.num_kernel_calls};
 }

@@ -23,7 +23,8 @@ dev_bench() {
     need_packages gcc pkgconf time
     # shellcheck disable=SC2086
     [[ -z $models ]] || need_models $models
-    [[ " $* " != *" --tuning "* ]] || need_venv "$CACHE/venv-tvm" requirements_tvm.txt
+    [[ ! " $* " =~ \ --(tuning|compilers)\  ]] ||
+      need_venv "$CACHE/venv-compilers" requirements_compilers.txt
     build_tools
   } >&2
   run_suite "$@"

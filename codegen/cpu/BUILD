@@ -4,6 +4,8 @@ mlir_library(
     name = "cpu",
     srcs = [
         "abi_fields.h",
+        "approximate_math.cc",
+        "approximate_math.h",
         "architecture.cc",
         "architecture.h",
         "backend.cc",
@@ -13,6 +15,8 @@ mlir_library(
         "cpu_target.cc",
         "descriptor.cc",
         "descriptor.h",
+        "dot_products.cc",
+        "dot_products.h",
         "expand_math.cc",
         "link.cc",
         "link.h",

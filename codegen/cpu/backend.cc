@@ -8,6 +8,9 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -30,6 +33,17 @@ static void initializeTargets() {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+}
+
+/// On x86, other threads may see nontemporal stores late, even after the store that hands them
+/// over.
+static void fenceStreamingStores(Function &function) {
+  if (none_of(instructions(function),
+              [](Instruction &x) { return x.hasMetadata(LLVMContext::MD_nontemporal); }))
+    return;
+  for (BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
 }
 
 Backend::Backend(const Processor &processor, bool reference)
@@ -84,8 +98,11 @@ void Backend::optimize(Module &module) const {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   builder.buildPerModuleDefaultPipeline(reference ? OptimizationLevel::O1 : OptimizationLevel::O2)
       .run(module, modules);
-  for (Function &function : module.getFunctionDefs())
+  for (Function &function : module.getFunctionDefs()) {
     hideLoopBases(function);
+    if (!processor.isArm())
+      fenceStreamingStores(function);
+  }
 }
 
 std::unique_ptr<MemoryBuffer> Backend::emit(Module &module, CodeGenFileType type) const {

@@ -146,16 +146,20 @@ private:
     ArrayRef<Expr> symbols = function.symbols;
     auto symbol = [&](Expr item) { return text(item.getName()); };
     auto parameter = [&](const Manifest::Param &item) { return param(item, function); };
-    auto kernelCall = [&](const Manifest::KernelCall &item) {
-      return record({text(item.name), text(item.source)});
-    };
+    SmallVector<Constant *> kernelCalls;
+    for (const Manifest::KernelCall &item : function.kernelCalls)
+      kernelCalls.push_back(record({text(item.name), text(item.source)}));
+    Expr zero = function.workspaceBytes.withValue(0);
+    for (const Manifest::KernelCall &item : function.kernelCalls)
+      kernelCalls.push_back(record({size(item.work.empty() ? zero : item.work.front(), symbols),
+                                    size(item.work.empty() ? zero : item.work.back(), symbols)}));
     auto inputs = filter_to_vector<0>(function.inputs, std::not_fn(isParameter));
     auto parameters = filter_to_vector<0>(function.inputs, isParameter);
     return record({text(function.name), createEntry(module, function), number(symbols.size()),
                    array(symbols, symbol), number(inputs.size()), array(inputs, parameter),
                    number(function.outputs.size()), array(function.outputs, parameter),
                    size(function.workspaceBytes, symbols), size(function.scratchBytes, symbols),
-                   number(function.kernelCalls.size()), array(function.kernelCalls, kernelCall),
+                   number(function.kernelCalls.size()), array(kernelCalls, std::identity()),
                    number(parameters.size()), array(parameters, parameter), /*externals=*/null(),
                    /*parameter_data=*/null()});
   }

@@ -9,7 +9,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -18,15 +17,6 @@
 using namespace mlir;
 
 namespace tir::cpu {
-
-void approximateMath(ModuleOp module) {
-  RewritePatternSet patterns(module.getContext());
-  populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-    return name == math::ExpOp::getOperationName() || name == math::TanhOp::getOperationName() ||
-           name == math::ErfOp::getOperationName();
-  });
-  walkAndApplyPatterns(module, std::move(patterns));
-}
 
 static bool isPositiveZero(Value value) {
   if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())

@@ -7,10 +7,6 @@
 
 namespace tir::cpu {
 
-/// Replaces exp, tanh and erf of f32 with polynomials, which are within a few units in the last
-/// place and keep NaN and the limits at infinity. They need FMA instructions to be fast.
-void approximateMath(mlir::ModuleOp module);
-
 /// Makes a maximum with zero cheap, and rewrites the ops that have no accurate intrinsic in LLVM.
 mlir::LogicalResult expandMath(mlir::ModuleOp module);
 

@@ -24,8 +24,10 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 
+#include "codegen/cpu/approximate_math.h"
 #include "codegen/cpu/backend.h"
 #include "codegen/cpu/descriptor.h"
+#include "codegen/cpu/dot_products.h"
 #include "codegen/cpu/expand_math.h"
 #include "codegen/cpu/narrow_floats.h"
 #include "codegen/cpu/services.h"
@@ -98,6 +100,7 @@ std::unique_ptr<llvm::Module> lower(ModuleOp module, const Manifest &manifest,
 
   Services services = callServices(module);
   emulateNarrowFloats(module, processor.convertsHalves());
+  selectDotProducts(module, processor);
   if (!reference && processor.hasFma())
     approximateMath(module);
   if (failed(expandMath(module)))

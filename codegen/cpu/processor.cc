@@ -120,6 +120,14 @@ bool Processor::has(StringRef feature) const { return is_contained(features, fea
 
 int64_t Processor::getVectorBytes() const { return has("avx512f") ? 64 : has("avx") ? 32 : 16; }
 
+int64_t Processor::getDotDepth() const {
+  if (has("avx512f"))
+    return !has("avx512bw") ? 1 : has("avx512vnni") && has("avx512vl") ? 4 : 2;
+  if (isArm() || has("avx") != has("avx2"))
+    return 1;
+  return has("avxvnni") ? 4 : 2;
+}
+
 TargetDescription Processor::describe() const {
   const Architecture &architecture = getArchitecture(isArm());
   FeatureSet usual = architecture.getFeaturesOf(name);
@@ -137,6 +145,7 @@ TargetDescription Processor::describe() const {
           .vectorBytes = getVectorBytes(),
           .vectorRegisters = isArm() || has("avx512f") ? 32 : 16,
           .hasFma = hasFma(),
+          .dotDepth = getDotDepth(),
           .l1Bytes = l1Bytes,
           .l2Bytes = l2Bytes};
 }

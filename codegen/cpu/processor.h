@@ -26,6 +26,8 @@ struct Processor {
   /// Whether it has instructions between f16 and f32.
   bool convertsHalves() const { return isArm() || has("f16c"); }
   int64_t getVectorBytes() const;
+  /// See TargetDescription::dotDepth. It holds for vectors of every width.
+  int64_t getDotDepth() const;
   TargetDescription describe() const;
 
   std::string triple;

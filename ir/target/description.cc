@@ -15,10 +15,12 @@ using namespace mlir;
 namespace tir {
 namespace {
 
-// The numbers and flags of each record, for both directions. A number comes with its range.
+// The numbers and flags of each record, for both directions. A number comes with its range. An
+// optional one is left out where it is the least.
 
 void mapFields(auto &&field, TargetDescription &target) {
   field("fma", target.hasFma);
+  field.optional("dot_depth", target.dotDepth, 1, 4);
   field("vector_bytes", target.vectorBytes, 1, 256);
   field("vector_registers", target.vectorRegisters, 8, 256);
   field("l1_bytes", target.l1Bytes, 1 << 10, 1 << 30);
@@ -43,6 +45,10 @@ struct Writer {
   void operator()(StringRef key, int64_t number, int64_t, int64_t) {
     fields.set(key, builder.getI64IntegerAttr(number));
   }
+  void optional(StringRef key, int64_t number, int64_t least, int64_t most) {
+    if (number != least)
+      (*this)(key, number, least, most);
+  }
 
   Builder builder;
   NamedAttrList fields;
@@ -60,6 +66,11 @@ struct Reader {
     number = given && given.getType().isSignlessInteger(64) ? given.getInt() : -1;
     require(number >= least && number <= most,
             "needs '" + key + "', an integer from " + Twine(least) + " to " + Twine(most));
+  }
+  void optional(StringRef key, int64_t &number, int64_t least, int64_t most) {
+    number = least;
+    if (fields.get(key))
+      (*this)(key, number, least, most);
   }
   void require(bool holds, const Twine &otherwise) {
     if (!holds && complaint.empty())

@@ -43,6 +43,9 @@ struct TargetDescription {
   int64_t vectorBytes = 16;
   int64_t vectorRegisters = 16;
   bool hasFma = false;
+  /// The most products that one instruction adds to each i32 of a vector: 2 of i16 by i16, or also
+  /// 4 of ui8 by i8.
+  int64_t dotDepth = 1;
   /// Of one core.
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;

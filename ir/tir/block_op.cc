@@ -57,6 +57,8 @@ static ParseResult parseModifiers(OpAsmParser &parser, BlockOp::Properties &prop
     properties.combiner = CombinerAttr::get(parser.getContext(), *symbolizeCombiner(word));
   if (succeeded(parser.parseOptionalKeyword("checked")))
     properties.checked = builder.getUnitAttr();
+  if (succeeded(parser.parseOptionalKeyword("streaming")))
+    properties.streaming = builder.getUnitAttr();
   return parser.parseKeyword("into", ", or before it one of the combiners add, mul, max and min");
 }
 
@@ -105,7 +107,7 @@ void BlockOp::print(OpAsmPrinter &printer) {
     printer << " vector(" << Expr::symbol(getVectorAxisAttr()).str() << ", " << *getLanes() << ')';
   if (getCombiner())
     printer << ' ' << stringifyCombiner(*getCombiner());
-  printer << (getChecked() ? " checked into " : " into ");
+  printer << (getChecked() ? " checked" : "") << (getStreaming() ? " streaming" : "") << " into ";
   llvm::interleaveComma(llvm::seq(getNumOperands()), printer, [&](unsigned position) {
     printer << getDestination(position) << str(getIndices(position)) << " : "
             << getDestination(position).getType().str();
@@ -184,6 +186,17 @@ TypedValue<BufferType> BlockOp::getDestination(unsigned position) {
 
 ArrayRef<Expr> BlockOp::getIndices(unsigned position) {
   return cast<ExprListAttr>(getDestinationIndices()[position]).getValue();
+}
+
+void BlockOp::addDestination(Value buffer, ArrayRef<Expr> indices) {
+  SmallVector<Attribute> lists(getDestinationIndices().getValue());
+  lists.push_back(ExprListAttr::get(getContext(), indices));
+  setDestinationIndicesAttr(ArrayAttr::get(getContext(), lists));
+  getDestinationsMutable().append(buffer);
+}
+
+bool BlockOp::isTransform() {
+  return getDestinations().size() > 1 && !getCombiner() && llvm::all_equal(getDestinations());
 }
 
 ValueRange BlockOp::getYielded() { return getBody()->back().getOperands(); }

@@ -91,7 +91,8 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
     ```
 
     `vector(j, 16)` after the axes makes the box unrolled code, with 16 values of `j` in a vector.
-    `checked` before `into` tests the bounds of each store at run time.
+    `checked` before `into` tests the bounds of each store at run time. `streaming` there is a hint
+    that changes no result: the stores may go to memory without passing through the caches.
 
     Values have no sign: an element of a ui8 buffer is loaded and yielded as an i8. `max` and `min`
     follow the sign of the destination, and on i1 they are "or" and "and". Integers wrap around.
@@ -101,7 +102,7 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
                        Arg<Variadic<Tir_Buffer>, "", [MemRead, MemWrite]>:$destinations,
                        TypedArrayAttrBase<Tir_ExprList, "indices">:$destination_indices,
                        OptionalAttr<StrAttr>:$vector_axis, OptionalAttr<I64Attr>:$lanes,
-                       UnitAttr:$checked);
+                       UnitAttr:$checked, UnitAttr:$streaming);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
   // The body is left empty.
@@ -119,6 +120,9 @@ def Tir_BlockOp : Tir_Statement<"block", [RecursiveMemoryEffects, SingleBlock]> 
 
     ::mlir::TypedValue<BufferType> getDestination(unsigned position = 0);
     ::llvm::ArrayRef<Expr> getIndices(unsigned position = 0);
+    void addDestination(::mlir::Value buffer, ::llvm::ArrayRef<Expr> indices);
+    /// Whether it stores several elements of one buffer at each point, and no others.
+    bool isTransform();
     ::mlir::ValueRange getYielded();
     ::llvm::SmallVector<LoadOp, 4> getLoads();
     /// The ops that make indices from data, outermost first.
@@ -140,17 +144,22 @@ def Tir_YieldOp : Tir_Op<"yield", [Pure, ReturnLike, Terminator,
 def Tir_LoadOp : Tir_Op<"load", [TypesMatchWith<"result is an element of the buffer", "buffer",
     "result", "::tir::getValueType(::llvm::cast<::tir::BufferType>($_self).getElementType())">]> {
   let summary = "Reads an element, inside a block";
-  let description = [{ `checked` tests the bounds at run time. }];
+  let description = [{
+    `checked` tests the bounds at run time. `prefetch [OFFSETS]` is a hint that changes no result: the
+    elements at these offsets from the start of the buffer's memory will be read soon. They may lie
+    outside it.
+  }];
   let arguments = (ins Arg<Tir_Buffer, "", [MemRead]>:$buffer, Tir_ExprList:$indices,
-                       UnitAttr:$checked);
+                       UnitAttr:$checked, OptionalAttr<Tir_ExprList>:$prefetch);
   let results = (outs Tir_Scalar:$result);
   let builders = [OpBuilder<(ins "::mlir::Value":$buffer, "::llvm::ArrayRef<Expr>":$indices), [{
     ::mlir::Type element = ::llvm::cast<BufferType>(buffer.getType()).getElementType();
-    build($_builder, $_state, getValueType(element), buffer, indices);
+    build($_builder, $_state, getValueType(element), buffer, indices, /*checked=*/false,
+          ExprListAttr());
   }]>];
   let assemblyFormat = [{
-    (`checked` $checked^)? $buffer `` custom<ExprList>($indices) attr-dict `:`
-    custom<ShortType>(type($buffer))
+    (`checked` $checked^)? $buffer `` custom<ExprList>($indices)
+    (`prefetch` custom<ExprList>($prefetch)^)? attr-dict `:` custom<ShortType>(type($buffer))
   }];
 }
 

@@ -17,11 +17,13 @@ mlir_library(
         "reduction.cc",
         "softmax.cc",
         "window.cc",
+        "winograd.cc",
     ],
     hdrs = [
         "kernel_builder.h",
         "legalize.h",
         "lowerings.h",
+        "winograd.h",
     ],
     visibility = [
         "//codegen:__subpackages__",

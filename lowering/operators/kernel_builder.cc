@@ -123,6 +123,18 @@ void KernelBuilder::update(const Twine &blockName, Value into, ArrayRef<Expr> in
            body);
 }
 
+void KernelBuilder::transform(const Twine &blockName, Value into, ArrayRef<Indices> indices,
+                              ArrayRef<Expr> variables, ArrayRef<Expr> extents,
+                              function_ref<SmallVector<Value>()> body) {
+  SmallVector<Value> values;
+  update(blockName, into, indices.front(), variables, extents, std::nullopt,
+         [&] { return (values = body()).front(); });
+  auto block = cast<BlockOp>(statements->back());
+  for (const Indices &more : indices.drop_front())
+    block.addDestination(into, more);
+  block.getBody()->back().setOperands(values);
+}
+
 void KernelBuilder::accumulate(Value into, ArrayRef<Expr> variables,
                                function_ref<void(Value)> fill) {
   Type type = getComputeType(getElementType(into));

@@ -62,6 +62,10 @@ public:
   void update(const llvm::Twine &blockName, mlir::Value into, llvm::ArrayRef<Expr> indices,
               llvm::ArrayRef<Expr> variables, llvm::ArrayRef<Expr> extents,
               std::optional<Combiner> combiner, Body body);
+  /// Stores each of the values of `body()` in `into`, at the indices of the same position.
+  void transform(const llvm::Twine &blockName, mlir::Value into, llvm::ArrayRef<Indices> indices,
+                 llvm::ArrayRef<Expr> variables, llvm::ArrayRef<Expr> extents,
+                 llvm::function_ref<llvm::SmallVector<mlir::Value>()> body);
   /// Has `fill` write `into`, or for narrow floats a buffer of f32 that is then rounded into it.
   void accumulate(mlir::Value into, llvm::ArrayRef<Expr> variables,
                   llvm::function_ref<void(mlir::Value)> fill);

@@ -117,6 +117,13 @@ static Number compare(Number a, Number b, CmpFPredicate floats, CmpIPredicate si
   return {kernel, arith::CmpIOp::create(kernel, predicate, a, b), kernel.getI1Type()};
 }
 
+Number allowFusing(Number x) {
+  Operation *op = Value(x).getDefiningOp();
+  op->setAttr(cast<arith::ArithFastMathInterface>(op).getFastMathAttrName(),
+              arith::FastMathFlagsAttr::get(op->getContext(), arith::FastMathFlags::contract));
+  return x;
+}
+
 Number isEqual(Number a, Number b) {
   return compare(a, b, CmpFPredicate::OEQ, CmpIPredicate::eq, CmpIPredicate::eq);
 }

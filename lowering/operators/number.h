@@ -70,6 +70,8 @@ Number maximum(Number a, Number b);
 Number minimum(Number a, Number b);
 Number exponential(Number x);
 Number squareRoot(Number x);
+/// Lets the float product or sum that gave `x` be part of a fused multiply-add, which rounds once.
+Number allowFusing(Number x);
 
 Number isEqual(Number a, Number b);
 Number isNotEqual(Number a, Number b);

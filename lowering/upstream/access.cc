@@ -112,6 +112,17 @@ Value Elements::loadOnce() {
 
 Value Elements::load() { return fromStorage(emitter, loadStored(), buffer.type.getElementType()); }
 
+void Elements::remember(Value value) {
+  scope.remember({offset, buffer.memory, lanes.width, lanes.count, lanes.mask}, value);
+}
+
+Elements Elements::getRunFrom(int64_t lane, const Lanes &run) const {
+  Elements result = *this;
+  result.offset = getInLane(scope, offset, lane) + emitter.lane;
+  result.lanes = run;
+  return result;
+}
+
 Value Elements::loadStored() {
   if (isUniform())
     return loadUniform();
@@ -201,15 +212,18 @@ std::pair<Value, Value> Elements::emitScatteredOffsets() {
   return {scope.emit(0), broadcast(emitter, emitPerLane(scope, offset, lanes.width), lanes.width)};
 }
 
-void Elements::store(Value value) {
+void Elements::store(Value value, bool streaming) {
   value = toStorage(emitter, value);
   if (lanes.width == 0) {
     memref::StoreOp::create(emitter, value, buffer.memory, scope.emit(offset));
     return;
   }
   value = broadcast(emitter, value, lanes.width);
-  if (getLaneStride(scope, offset) == 1)
-    return storeContiguous(value);
+  if (getLaneStride(scope, offset) == 1) {
+    bool isWhole = lanes.areAllActive() && !emitter.kernel &&
+                   lanes.width * getElementBytes(storageType) == emitter.target.vectorBytes;
+    return streaming && isWhole ? storeStreaming(value) : storeContiguous(value);
+  }
   if (lanes.mask) {
     auto [base, offsets] = emitScatteredOffsets();
     vector::ScatterOp::create(emitter, TypeRange(), buffer.memory, ValueRange(base), offsets,
@@ -237,6 +251,40 @@ void Elements::storeContiguous(Value value) {
     Value part =
         vector::ShuffleOp::create(emitter, value, value, llvm::to_vector(llvm::seq(lanes.count)));
     vector::StoreOp::create(emitter, part, buffer.memory, first);
+  }
+}
+
+/// Such a store must be aligned, which the caller's memory need not be.
+void Elements::storeStreaming(Value value) {
+  int64_t bytes = emitter.target.vectorBytes;
+  Value first = emitOffset(0);
+  Value address = arith::AddIOp::create(
+      emitter, memref::ExtractAlignedPointerAsIndexOp::create(emitter, buffer.memory),
+      arith::MulIOp::create(emitter, first, scope.emit(getElementBytes(storageType))));
+  Value excess = arith::AndIOp::create(emitter, address, scope.emit(bytes - 1));
+  auto storing = [&](bool isAligned) {
+    return [&, isAligned](OpBuilder &, Location) {
+      vector::StoreOp::create(emitter, value, buffer.memory, first, /*nontemporal=*/isAligned,
+                              isAligned ? llvm::Align(bytes) : llvm::MaybeAlign());
+      scf::YieldOp::create(emitter);
+    };
+  };
+  scf::IfOp::create(emitter,
+                    arith::CmpIOp::create(emitter, arith::CmpIPredicate::eq, excess, scope.emit(0)),
+                    storing(true), storing(false));
+}
+
+void emitPrefetches(Scope &scope, Value source, ArrayRef<Expr> offsets) {
+  static constexpr int64_t kSecondLevel = 2, kIsPrefetch = -1;
+  Emitter &emitter = scope.getEmitter();
+  Value memory = emitter.buffers.lookup(source).memory;
+  for (Expr offset : offsets) {
+    Scope::Key key{offset, memory, kIsPrefetch, 0, {}};
+    if (emitter.kernel || scope.lookup(key))
+      continue;
+    Value index = scope.remember(key, scope.emit(getInLane(scope, scope.resolve(offset), 0)));
+    memref::PrefetchOp::create(emitter, memory, index, /*isWrite=*/false, kSecondLevel,
+                               /*isDataCache=*/true);
   }
 }
 

@@ -16,7 +16,14 @@ public:
   mlir::Value load();
   /// Reuses an earlier such load in the scope, so nothing may have changed the elements since.
   mlir::Value loadOnce();
-  void store(mlir::Value value);
+  void store(mlir::Value value, bool streaming = false);
+  /// Gives later calls of `loadOnce` this value.
+  void remember(mlir::Value value);
+
+  /// The elements that follow each other in memory from that of one lane.
+  Elements getRunFrom(int64_t lane, const Lanes &run) const;
+  Expr getOffset() const { return offset; }
+  const Lanes &getLanes() const { return lanes; }
 
   /// Whether the elements follow each other from a multiple of their number.
   bool isAlignedVector() const;
@@ -30,6 +37,7 @@ private:
   mlir::Value loadInterleaved(int64_t stride);
   mlir::Value loadEachLane();
   void storeContiguous(mlir::Value value);
+  void storeStreaming(mlir::Value value);
   /// The base and the vector of offsets of a gather or scatter.
   std::pair<mlir::Value, mlir::Value> emitScatteredOffsets();
 
@@ -50,6 +58,9 @@ private:
   Lanes lanes;
   Expr offset;
 };
+
+/// Asks a CPU's cache for the elements at these offsets. Unrolled code asks only once.
+void emitPrefetches(Scope &scope, mlir::Value source, llvm::ArrayRef<Expr> offsets);
 
 /// Whether `analyzer` proves that the indices lie in the buffer.
 bool proveInBounds(const Analyzer &analyzer, mlir::Value buffer, llvm::ArrayRef<Expr> indices);

@@ -16,6 +16,7 @@
 #include "lowering/upstream/launch.h"
 #include "lowering/upstream/let.h"
 #include "lowering/upstream/places.h"
+#include "lowering/upstream/work.h"
 
 using namespace mlir;
 
@@ -30,6 +31,14 @@ struct ParallelLevel {
   ForOp loop;
   Expr bound;
 };
+
+bool followsFromArguments(ArrayRef<Expr> sizes, FuncOp function) {
+  llvm::SetVector<Expr> used;
+  for (Expr size : sizes)
+    size.collectSymbols(used);
+  used.set_subtract(function.getSymbols());
+  return used.empty() && llvm::none_of(sizes, [](Expr size) { return size.isTooLarge(); });
+}
 
 class FunctionEmitter {
 public:
@@ -51,7 +60,7 @@ private:
   Buffer allocateInFrame(AllocOp alloc);
   void emitConstant(Scope &scope, ConstantOp constant);
   void emitCall(Scope &scope, CallOp call);
-  void announceKernel(Operation *op, StringRef name);
+  void announceKernel(Operation *op, FuncOp kernel, const Substitution &symbols);
   Value emitWorkspaceOf(Scope &scope, CallOp call, FuncOp callee, const Substitution &symbols);
 
   Program &program;
@@ -84,7 +93,7 @@ LogicalResult FunctionEmitter::emit(func::FuncOp function) {
 
   // A function that calls no kernel is one itself.
   if (!source.walk([](CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
-    announceKernel(source, source.getName());
+    announceKernel(source, source, Substitution());
   emitStatements(scope, source.getRegion().front());
   func::ReturnOp::create(emitter);
   return failure(emitter.hasFailed);
@@ -307,7 +316,7 @@ void FunctionEmitter::emitCall(Scope &scope, CallOp call) {
     arguments.push_back(scope.emit(scope.resolve(symbols->lookup(symbol))));
   arguments.push_back(emitWorkspaceOf(scope, call, callee, *symbols));
 
-  announceKernel(call, callee.getName());
+  announceKernel(call, callee, *symbols);
   func::CallOp::create(emitter, program.callees.lookup(callee), arguments);
 }
 
@@ -324,12 +333,18 @@ Value FunctionEmitter::emitWorkspaceOf(Scope &scope, CallOp call, FuncOp callee,
   return emitView(emitter, workspace, scope.emit(scope.resolve(offset)), emitter.getI8Type());
 }
 
-void FunctionEmitter::announceKernel(Operation *op, StringRef name) {
+void FunctionEmitter::announceKernel(Operation *op, FuncOp kernel, const Substitution &symbols) {
   if (!kernelCalls)
     return;
   auto [known, isNew] = kernelIndices.try_emplace(op, kernelCalls->size());
-  if (isNew)
-    kernelCalls->push_back({name.str(), describePlace(op)});
+  if (isNew) {
+    auto [work, isUncounted] = program.work.try_emplace(kernel);
+    if (isUncounted)
+      work->second = {countOperations(kernel), countBytes(kernel)};
+    SmallVector<Expr> sizes = substitute(work->second, symbols);
+    kernelCalls->push_back({kernel.getName().str(), describePlace(op),
+                            followsFromArguments(sizes, source) ? sizes : SmallVector<Expr>()});
+  }
   Value index = arith::ConstantOp::create(emitter, emitter.getI64IntegerAttr(known->second));
   func::CallOp::create(emitter, kOnKernelFunction, TypeRange(), index);
 }

@@ -29,6 +29,8 @@ struct Program {
   bool reference;
   /// What each function that is called becomes.
   llvm::DenseMap<mlir::Operation *, mlir::func::FuncOp> callees;
+  /// Manifest::KernelCall::work, in each kernel's own symbols.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<Expr>> work;
   llvm::DenseMap<mlir::Attribute, int64_t> constantOffsets;
   int64_t weightsBytes = 0;
   /// The number of each external function, by its name.

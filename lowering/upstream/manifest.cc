@@ -39,6 +39,7 @@ void mapFields(auto &field, Param &param) {
 void mapFields(auto &field, Manifest::KernelCall &call) {
   field("name", call.name);
   field("source", call.source);
+  field("work", call.work, kOptional);
 }
 
 void mapFields(auto &field, Manifest::Function &function) {
@@ -175,6 +176,8 @@ bool bindsItsSymbols(const Manifest::Function &function) {
         llvm::make_filter_range(input.shape, [](Expr size) { return size.isSymbol(); }));
   }
   SmallVector<Expr> sizes{function.workspaceBytes, function.scratchBytes};
+  for (const Manifest::KernelCall &call : function.kernelCalls)
+    sizes.append(call.work);
   for (const Param &input : function.inputs)
     sizes.append(input.shape);
   for (const Param &output : function.outputs)

@@ -7,8 +7,10 @@
 // number the type does not tell. So every memref has a static shape and the identity layout, and
 // the bare-pointer calling convention applies. Memrefs come from arguments, `memref.view`,
 // `memref.reinterpret_cast`, `memref.get_global`, services and `memref.alloca`. An alloca stands at
-// the top of a function or of a parallel loop's body. Vectors have one dimension and need only the
-// alignment of their elements. Memory and scalar arguments have the types of getStorageType.
+// the top of a function or of a parallel loop's body. Vectors have one dimension, but for the
+// matrix of a `vector.contract` (see TargetDescription::dotDepth), and need only the alignment of
+// their elements. A nontemporal store must be fenced before its function or parallel loop ends.
+// Memory and scalar arguments have the types of getStorageType.
 //
 // Functions. Each has a generated name, no results and these arguments, in order:
 //   - its inputs: a memref for a buffer, and a value for a scalar;
@@ -101,6 +103,8 @@ struct Manifest {
     std::string name;
     /// Model nodes or source lines.
     std::string source;
+    /// Its arithmetic ops and the bytes of its arguments. Empty if data decides them.
+    llvm::SmallVector<Expr> work;
   };
 
   struct Function {

@@ -43,7 +43,13 @@ Values evaluateBranch(Scope &scope, IfOp branch, const Lanes &lanes) {
   auto open = scope.resolveCondition(branch.getCondition().getNonNegative(), lanes.count);
   if (!open || open->empty())
     return evaluate(scope, open ? *branch.getThen() : *branch.getElse(), lanes);
-  if (llvm::any_of(*open, [&](Expr part) { return part.uses(scope.getEmitter().lane); }))
+  auto usesLane = [&](Expr part) { return part.uses(scope.getEmitter().lane); };
+  // A bound that falls between whole vectors is the same for all lanes.
+  for (Expr &part : llvm::make_filter_range(*open, usesLane))
+    if (Expr coarse = scope.getAnalyzer(lanes.count).simplify(floorDiv(part, lanes.width));
+        !usesLane(coarse))
+      part = coarse;
+  if (llvm::any_of(*open, usesLane))
     return evaluateBothSides(scope, branch, *open, lanes);
   return scope.branch(
       *open, [&](Scope &inner) { return evaluateSide(inner, *branch.getThen(), lanes); },
@@ -77,6 +83,8 @@ Values evaluateLet(Scope &scope, LetOp let, const Lanes &lanes) {
 Value evaluateLoad(Scope &scope, LoadOp load, const Lanes &lanes) {
   if (load.getChecked())
     emitBoundsCheck(scope, {load, load.getBuffer(), load.getIndices(), /*isWrite=*/false});
+  if (load.getPrefetch() && lanes.width > 0)
+    emitPrefetches(scope, load.getBuffer(), *load.getPrefetch());
   return Elements(scope, load.getBuffer(), load.getIndices(), lanes).loadOnce();
 }
 
@@ -134,6 +142,10 @@ Values accumulateBlock(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef
       value = combine(emitter, emitter.getLoc(), *block.getCombiner(), total,
                       broadcast(emitter, value, lanes.width),
                       block.getDestination(position).getType().getElementType());
+    // Ordering the two zeros would double the instructions of a maximum.
+    if (Operation *op = value.getDefiningOp();
+        isa<arith::MaximumFOp, arith::MinimumFOp>(op) && !emitter.reference && !emitter.kernel)
+      op->setAttr("fastmath", emitter.getAttr<arith::FastMathFlagsAttr>(arith::FastMathFlags::nsz));
   }
   return values;
 }
@@ -149,7 +161,7 @@ Values loadDestinations(Scope &scope, BlockOp block, const Lanes &lanes) {
 
 void storeDestinations(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef<Value> values) {
   for (auto [position, buffer, value] : llvm::enumerate(block.getDestinations(), values))
-    Elements(scope, buffer, block.getIndices(position), lanes).store(value);
+    Elements(scope, buffer, block.getIndices(position), lanes).store(value, block.getStreaming());
 }
 
 } // namespace tir::upstream

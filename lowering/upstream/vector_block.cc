@@ -6,7 +6,9 @@
 
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
+#include "lowering/upstream/dot_product.h"
 #include "lowering/upstream/point.h"
+#include "lowering/upstream/transposition.h"
 #include "lowering/upstream/vector_axis.h"
 
 using namespace mlir;
@@ -65,6 +67,8 @@ private:
   size_t numDestinations;
   int64_t budget;
   VectorAxis vectorAxis;
+  /// If there is one, its axis is no level.
+  std::optional<DotProduct> dot;
   /// Around the tile, inside it, and between the loading and the storing of its accumulators.
   SmallVector<Level> outer;
   SmallVector<Level> unrolled;
@@ -89,7 +93,8 @@ TileEmitter::TileEmitter(Scope &scope, const VectorNest &nest)
     : emitter(scope.getEmitter()), block(nest.block),
       numDestinations(block.getDestinations().size()),
       budget(std::min(getBudget(block), kMaxVectorsInAllCopies / emitter.copies)),
-      vectorAxis(block, budget, getMarkedAxis(block).getReducing() ? kPartialSums : 1) {
+      vectorAxis(block, budget, getMarkedAxis(block).getReducing() ? kPartialSums : 1),
+      dot(DotProduct::match(scope, block)) {
   auto isKnownOutside = [&](Expr extent) {
     return llvm::none_of(nest.loops, [&](ForOp loop) { return extent.uses(loop.getSymbol()); });
   };
@@ -113,6 +118,8 @@ TileEmitter::TileEmitter(Scope &scope, const VectorNest &nest)
       hasInnerLoop |= vectorAxis.isLoop();
       continue;
     }
+    if (dot && axis == dot->axis)
+      continue;
     // Unrolled axes end up inside all loops. Only accumulators are worth leaving memory's order.
     bool unroll = (block.getCombiner() || !hasInnerLoop) && claim(axis.getExtent());
     hasInnerLoop |= !unroll;
@@ -153,6 +160,17 @@ void TileEmitter::moveTo(const Row &row, const Chunk &chunk) {
 }
 
 void TileEmitter::emitStores(Scope &scope, ArrayRef<Row> rows, ArrayRef<Chunk> chunks) {
+  for (LoadOp load : block.getOps<LoadOp>()) {
+    if (rows.size() == 1 || chunks.size() > 1 ||
+        llvm::is_contained(block.getDestinations(), load.getBuffer()))
+      continue;
+    SmallVector<Elements> vectors;
+    for (const Row &row : rows) {
+      moveTo(row, chunks.front());
+      vectors.emplace_back(scope, load.getBuffer(), load.getIndices(), chunks.front().lanes);
+    }
+    preloadTransposed(scope, vectors);
+  }
   for (const Row &row : rows)
     for (const Chunk &chunk : chunks) {
       moveTo(row, chunk);
@@ -179,7 +197,10 @@ void TileEmitter::emitReductionInLanes(Scope &scope, ArrayRef<Row> rows, ArrayRe
   totals = emitLevels(scope, reduction, std::move(totals), [&](Scope &inner, Values sums) {
     forEachPoint([&](size_t point, const Lanes &lanes) {
       MutableArrayRef<Value> own = getTotals(sums, point);
-      llvm::copy(accumulateBlock(inner, block, lanes, own), own.begin());
+      if (dot)
+        own.front() = dot->accumulate(inner, lanes, own.front());
+      else
+        llvm::copy(accumulateBlock(inner, block, lanes, own), own.begin());
     });
     return sums;
   });

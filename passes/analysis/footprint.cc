@@ -170,8 +170,10 @@ bool writesAtItsAxes(BlockOp block) {
 }
 
 Box getWrittenBox(BlockOp block) {
-  return llvm::map_to_vector<4>(block.getIndices(),
-                                [&](Expr index) { return block.getAxis(index).getRange(); });
+  return llvm::map_to_vector<4>(block.getIndices(), [&](Expr index) {
+    AxisAttr axis = block.getAxis(index);
+    return axis ? axis.getRange() : Range{index, index + 1};
+  });
 }
 
 } // namespace tir

@@ -14,14 +14,16 @@ using namespace mlir;
 
 namespace {
 
-/// The spatial axis of `block` along which the load walks through a blocked dimension, or null.
-Expr findAxisAlongBlocks(BlockOp block, LoadOp load, int64_t lanes) {
+/// The spatial axis of `block` along which the load walks through a blocked dimension, if a vector
+/// holds one block or more, and the size of a block.
+TileLoop findAxisAlongBlocks(BlockOp block, LoadOp load, int64_t lanes) {
   LayoutAttr layout = load.getBuffer().getType().getLayout();
-  if (!layout || layout.getDims().back().block != lanes)
+  if (!layout || layout.getDims().back().part != LayoutDim::Inner ||
+      layout.getDims().back().block > lanes)
     return {};
   Expr index = getMovingIndices(load)[layout.getDims().back().dim];
   AxisAttr axis = block.getAxis(index - index.getOffset());
-  return axis && !axis.getReducing() ? axis.getVar() : Expr();
+  return {axis && !axis.getReducing() ? axis.getVar() : Expr(), layout.getDims().back().block};
 }
 
 class LayoutPlanner {
@@ -47,14 +49,14 @@ private:
     return llvm::to_vector(calls.getKernel(call).getOps<BlockOp>());
   }
 
-  /// The axis along which the block's vectors will run, if its operands decide that.
-  Expr findVectorAxis(relax::CallTirOp call, BlockOp block) {
+  /// The axis along which the block's vectors will run, if its operands decide that, and how far.
+  TileLoop findVectorAxis(relax::CallTirOp call, BlockOp block) {
     for (Contraction &view : Contraction::findAll(block, target))
       if (isConstantArgument(call, view.panel.getBuffer()))
-        return view.column;
+        return {view.column, getLanes(block, target)};
     for (LoadOp load : block.getLoads())
-      if (Expr axis = findAxisAlongBlocks(block, load, getLanes(block, target)))
-        return axis;
+      if (TileLoop found = findAxisAlongBlocks(block, load, getLanes(block, target)); found.axis)
+        return found;
     return {};
   }
 
@@ -62,14 +64,13 @@ private:
     BufferType type = block.getDestination().getType();
     if (!writesAtItsAxes(block) || type.getLayout() || type.getRank() == kMaxRank)
       return {};
-    Expr axis = findVectorAxis(call, block);
+    auto [axis, size] = findVectorAxis(call, block);
     if (!axis || axis == getInnermostIndex(type, block.getIndices()))
       return {};
     int64_t dim = llvm::find(block.getIndices(), axis) - block.getIndices().begin();
     if (!type.getShape()[dim].getConstant())
       return {};
-    auto layout =
-        LayoutAttr::blocked(block.getContext(), type.getRank(), dim, getLanes(block, target));
+    auto layout = LayoutAttr::blocked(block.getContext(), type.getRank(), dim, size);
     Value result = getResult(call, block.getDestination());
     return !result ||
                    llvm::all_of(result.getUses(), [&](OpOperand &use) { return accepts(use, dim); })

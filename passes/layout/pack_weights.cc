@@ -86,7 +86,7 @@ std::optional<Packing> choosePacking(relax::CallTirOp call, BlockOp block,
       return std::nullopt;
     if (!isPackable(call, panel))
       continue;
-    LayoutAttr layout = view.getPackedLayout(chooseColumns(view, target));
+    LayoutAttr layout = view.getPackedLayout(chooseColumns(view, target), target);
     if (layout.getDims().size() <= kMaxRank)
       return Packing{cast<BlockArgument>(panel).getArgNumber(), layout};
   }

@@ -20,6 +20,7 @@ mlir_library(
     srcs = [
         "arena.cc",
         "arena.h",
+        "concatenate_in_place.cc",
         "liveness.cc",
         "liveness.h",
         "packing.cc",
@@ -36,6 +37,7 @@ mlir_library(
         "//ir/symbolic",
         "//ir/target",
         "//ir/tir",
+        "//passes/analysis",
         "//support:statistics",
     ],
 )

@@ -48,3 +48,13 @@ def TirReuseInPlace : Pass<"tir-reuse-in-place", "::mlir::ModuleOp"> {
     kernel's name if nothing else calls that, and otherwise adds `_in_place`.
   }];
 }
+
+def TirConcatenateInPlace : Pass<"tir-concatenate-in-place", "::mlir::ModuleOp"> {
+  let summary = "Lets kernels whose results are only concatenated write them into the whole";
+  let description = [{
+    Applies on a CPU, to a call of a private kernel that does nothing but concatenate parts of fixed
+    lengths. Each part must be read by nothing else, and be stored by one block of a private kernel
+    that is called in the same region. Those calls go to copies of their kernels that end in
+    `_into_part`, and the concatenation goes away.
+  }];
+}

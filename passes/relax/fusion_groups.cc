@@ -155,6 +155,10 @@ private:
       return "only element-wise work of the same shape can follow " + producer.anchor->name;
     if (producer.anchor || reader.traits.kind != Kind::Anchor || read == Read::ReducedOnce)
       return "";
+    if (read == Read::Staged)
+      return producer.traits.isJoin && producer.members.size() == 1
+                 ? "its parts are better written in place"
+                 : "";
     if (read == Read::AsMatrix && producer.traits.isPermutation && producer.members.size() == 1)
       return "";
     return "a contraction, a pooling or a reduction of several steps reads its operands from "

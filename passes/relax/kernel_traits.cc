@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "ir/annotations/keys.h"
+#include "ir/tir/products.h"
 #include "ir/tir/scope.h"
 
 using namespace mlir;
@@ -39,7 +40,8 @@ bool isStraightLine(FuncOp kernel) {
     return false;
   return llvm::all_of(kernel.getOps(), [](Operation &op) {
     auto block = dyn_cast<BlockOp>(op);
-    return block ? block.getDestinations().size() == 1 && !block.getVectorAxis()
+    return block ? (block.getDestinations().size() == 1 || block.isTransform()) &&
+                       !block.getVectorAxis()
                  : isa<AssertOp, AllocOp, ConstantOp>(op);
   });
 }
@@ -80,11 +82,25 @@ DenseSet<Value> findReadInPlace(FuncOp kernel) {
   return inPlace;
 }
 
+bool isStaged(LoadOp load) {
+  BlockOp block = getBlockOf(load);
+  if (!block.getCombiner())
+    return isa<IfOp>(load->getParentOp()) && block.getLoads().size() == 1 &&
+           block.getDestination().getDefiningOp<AllocOp>();
+  auto isAxis = [](Expr index) { return index.isSymbol() || index.is(0); };
+  return getFactors(block).first == load && !isMatrixProduct(block) &&
+         llvm::all_of(simplifyIn(block, load.getIndices()), isAxis);
+}
+
 Read classifyReducedRead(Value input) {
   auto load = input.hasOneUse() ? dyn_cast<LoadOp>(*input.user_begin()) : nullptr;
-  if (!load || !getBlockOf(load).getCombiner())
+  if (!load)
     return Read::Other;
   BlockOp block = getBlockOf(load);
+  if (isStaged(load))
+    return Read::Staged;
+  if (!block.getCombiner())
+    return Read::Other;
   if (isMatrixProduct(block))
     return Read::AsMatrix;
   return block.getLoads().size() == 1 && readsEachElementOnce(load) ? Read::ReducedOnce
@@ -159,6 +175,8 @@ KernelTraits KernelTraits::of(FuncOp kernel) {
   traits.numBlocks = llvm::range_size(blocks);
   bool reduces =
       llvm::any_of(blocks, [](BlockOp block) { return block.getCombiner().has_value(); });
+  if (!reduces && llvm::any_of(blocks, [](BlockOp block) { return block.isTransform(); }))
+    return traits;
   traits.kind = reduces ? Kind::Anchor : Kind::Injective;
 
   DenseSet<Value> inPlace = findReadInPlace(kernel);
@@ -168,6 +186,10 @@ KernelTraits KernelTraits::of(FuncOp kernel) {
     else if (inPlace.contains(input))
       read = Read::InPlace;
   }
+  auto moves = [](Operation *op) -> WalkResult {
+    return success(isa<FuncOp, AssertOp, BlockOp, IfOp, LoadOp, YieldOp>(op));
+  };
+  traits.isJoin = kernel.getInputs().size() > 1 && !reduces && !kernel.walk(moves).wasInterrupted();
   if (LoadOp load = getCopyingLoad(kernel)) {
     traits.isPermutation = tir::isPermutation(load);
     traits.isCheaperAsView =

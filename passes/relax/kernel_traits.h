@@ -25,6 +25,9 @@ struct KernelTraits {
     ReducedOnce,
     /// Is a factor of a matrix product.
     AsMatrix,
+    /// Is copied into its padding, or goes through a window of one element, before a product. So
+    /// what computes it can run once for each element, a line at a time.
+    Staged,
     Other,
   };
 
@@ -34,6 +37,8 @@ struct KernelTraits {
   llvm::SmallVector<Read> reads;
   /// Only reorders the dimensions of its input.
   bool isPermutation = false;
+  /// Only takes each element from one of several inputs, as a concatenation does.
+  bool isJoin = false;
   /// Is a contiguous copy, and so free as a view, but would divide indices if it were inlined.
   bool isCheaperAsView = false;
 

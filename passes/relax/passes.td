@@ -72,6 +72,8 @@ def RelaxFuseOps : RelaxPass<"fuse-ops"> {
     - An anchor takes the element-wise kernels after it that have its shape.
     - Injective kernels join their injective readers, and reductions that read each element once.
     - A matrix product takes the transposes of its non-constant operands.
+    - A convolution or pooling that pads its input, and a convolution of 1 by 1, take the injective
+      kernels before them, unless those only concatenate.
     - A result with several readers joins them if they are all in one group.
 
     A reshape that can be a view stays apart unless fusing it is free, and work on constants stays

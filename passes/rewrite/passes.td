@@ -101,3 +101,28 @@ def RelaxDecompose : RewritePass<"decompose"> {
   }];
   let options = [ListOption<"ops", "ops", "std::string", "Only these, such as softmax,gelu">];
 }
+
+def RelaxWinograd : RewritePass<"winograd"> {
+  let summary = "Computes 3 by 3 convolutions by Winograd's algorithm, with fewer products";
+  let description = [{
+    Takes `f32` convolutions with constant weights, one group, and strides and dilations of 1, in a
+    module whose target is a CPU. Tiles of 2 by 2 results need 2.25 times fewer products and 1.8 times
+    the weights; tiles of 4 by 4 need 4 times fewer and 4 times the weights. A cost model counts both,
+    and the transforms, and leaves a convolution that would gain less than a fifth.
+  }];
+  let options = [Option<"tile", "tile", "int64_t", "0",
+                        "2 or 4 to use that tile whatever it costs, or 0 for the cheapest">];
+}
+
+def RelaxIntegerProducts : RewritePass<"integer-products"> {
+  let summary = "Brings products of quantised tensors into the types of dot-product instructions";
+  let description = [{
+    Takes a matrix product or an ungrouped convolution whose operands are both bytes less a zero point,
+    as integers or scaled to `f32`. Zero points and scales must be the same all along the sum, which has
+    a fixed length of at most 32768.
+
+    A CPU with VNNI gets `ui8` by `i8`, and the zero points move out of the sum. Any other x86 gets `i16`
+    differences. Both sum exactly in `i32`, and scales are applied afterwards. For other targets it does
+    nothing.
+  }];
+}

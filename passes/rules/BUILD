@@ -30,6 +30,7 @@ mlir_library(
         "reduction.cc",
         "rows.cc",
         "tiling.cc",
+        "transforms.cc",
     ],
     hdrs = [
         "contraction.h",

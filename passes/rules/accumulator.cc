@@ -11,8 +11,20 @@ static bool isUnscheduled(BlockOp block, ForOp loop) {
   return block->getParentOp()->isProperAncestor(loop) && !block.getVectorAxis();
 }
 
-/// The block that alone reads the result, element by element, or null.
-static BlockOp findEpilogue(BlockOp block, ForOp loop) {
+BlockOp findPrologue(LoadOp load) {
+  auto reader = load->getParentOfType<BlockOp>();
+  SmallVector<BlockOp> writers = getWriters(load.getBuffer());
+  if (writers.size() != 1 || !load.getBuffer().getDefiningOp<AllocOp>())
+    return {};
+  BlockOp writer = writers.front();
+  auto isOneOfThem = [&](Operation *user) { return user == writer || reader->isAncestor(user); };
+  bool suits = writer->getParentOp()->isAncestor(reader) && !writer.getVectorAxis() &&
+               writer->getDiscardableAttrs().empty() &&
+               llvm::all_of(load.getBuffer().getUsers(), isOneOfThem);
+  return suits ? writer : BlockOp();
+}
+
+BlockOp findEpilogue(BlockOp block, ForOp loop) {
   llvm::SetVector<BlockOp> readers;
   for (Operation *user : block.getDestination().getUsers())
     if (isa<LoadOp>(user))

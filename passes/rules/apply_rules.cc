@@ -82,19 +82,22 @@ static void collectBlocks(Region &region, const TargetDescription &target,
 }
 
 LogicalResult applyRules(Schedule &schedule, const TargetDescription &target) {
-  // A rule may move, erase and add blocks, so each is looked for anew. Reducing blocks go first,
-  // and take their fills and consumers along.
+  // A rule may move, erase and add blocks, so each is looked for anew. Reducing blocks go first
+  // and transforms next, and both take their neighbours along.
   DenseSet<BlockOp> seen;
-  auto findNext = [&](bool reducing) -> BlockOp {
+  auto getTurn = [](BlockOp block) {
+    return block.getCombiner() ? 0 : block.isTransform() ? 1 : 2;
+  };
+  auto findNext = [&](int turn) -> BlockOp {
     SmallVector<BlockOp> blocks;
     collectBlocks(schedule.getFunction().getRegion(), target, blocks);
     for (BlockOp block : blocks)
-      if (!block.getVectorAxis() && (!reducing || block.getCombiner()) && seen.insert(block).second)
+      if (!block.getVectorAxis() && getTurn(block) <= turn && seen.insert(block).second)
         return block;
     return {};
   };
-  for (bool reducing : {true, false})
-    while (BlockOp block = findNext(reducing))
+  for (int turn : {0, 1, 2})
+    while (BlockOp block = findNext(turn))
       if (failed(scheduleBlock(schedule, block, target)))
         return failure();
   return success();

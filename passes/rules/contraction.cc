@@ -3,10 +3,11 @@
 #include "passes/rules/contraction.h"
 
 #include <numeric>
+#include <utility>
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include "ir/tir/products.h"
 #include "passes/rules/cpu_rules.h"
 
 namespace tir {
@@ -39,23 +40,9 @@ static int64_t rate(Contraction &view, const TargetDescription &target) {
          block.getAxis(view.column).getExtent().getConstant().has_value();
 }
 
-/// The load that an operand of the product is, or is widened from.
-static LoadOp getFactor(Value operand) {
-  while (isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(operand.getDefiningOp()))
-    operand = operand.getDefiningOp()->getOperand(0);
-  return operand.getDefiningOp<LoadOp>();
-}
-
 SmallVector<Contraction, 4> Contraction::findAll(BlockOp block, const TargetDescription &target) {
-  if (block.getCombiner() != Combiner::Add || block.getReducingAxes().empty() ||
-      !writesAtItsAxes(block))
-    return {};
-  Operation *multiply = block.getYielded().front().getDefiningOp();
-  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(multiply))
-    return {};
-  auto a = getFactor(multiply->getOperand(0));
-  auto b = getFactor(multiply->getOperand(1));
-  if (!a || !b)
+  auto [a, b] = getFactors(block);
+  if (!a || !writesAtItsAxes(block))
     return {};
 
   SmallVector<Contraction, 4> views;
@@ -67,7 +54,7 @@ SmallVector<Contraction, 4> Contraction::findAll(BlockOp block, const TargetDesc
         continue;
       for (AxisAttr row : view.getRowAxes())
         if (estimateExtent(block, row.getVar()) > 1)
-          view.row = row.getVar();
+          view.line = std::exchange(view.row, row.getVar());
       auto isWorse = [&](Contraction &other) { return rate(other, target) < rate(view, target); };
       views.insert(llvm::find_if(views, isWorse), view);
     }
@@ -87,6 +74,14 @@ int64_t Contraction::getLanes(const TargetDescription &target) {
   return std::gcd(std::min(tir::getLanes(block, target), enough), getGroupSize());
 }
 
+int64_t Contraction::getDepth(const TargetDescription &target) {
+  AxisAttr axis = block.getReducingAxes().front();
+  int64_t depth = getDotDepth(block, scalars, panel);
+  bool suits = depth <= target.dotDepth && mod(axis.getExtent(), depth).is(0) &&
+               llvm::is_contained(panel.getIndices(), axis.getVar());
+  return suits ? depth : 1;
+}
+
 int64_t Contraction::getColumnDim() {
   return llvm::find(panel.getIndices(), column) - panel.getIndices().begin();
 }
@@ -96,10 +91,14 @@ bool Contraction::isPanelContiguous() {
 }
 
 std::optional<int64_t> Contraction::getPackedColumns() {
-  LayoutDim innermost = panel.getBuffer().getType().getLayoutDims().back();
-  if (innermost.part != LayoutDim::Inner || innermost.dim != getColumnDim())
+  SmallVector<LayoutDim> dims = panel.getBuffer().getType().getLayoutDims();
+  // The neighbours that a dot product takes lie inside the columns.
+  if (dims.size() > 1 && dims.back().dim != getColumnDim() &&
+      dims.back().block == getDotDepth(block, scalars, panel) && dims.back().block > 1)
+    dims.pop_back();
+  if (dims.back().part != LayoutDim::Inner || dims.back().dim != getColumnDim())
     return std::nullopt;
-  return innermost.block;
+  return dims.back().block;
 }
 
 SmallVector<AxisAttr> Contraction::getRowAxes() {
@@ -113,16 +112,33 @@ SmallVector<AxisAttr> Contraction::getBatchAxes() {
   });
 }
 
-SmallVector<TileLoop> Contraction::getReductionLoops() {
+SmallVector<TileLoop> Contraction::getReductionLoops(const TargetDescription &target) {
+  if (int64_t depth = getDepth(target); depth > 1) {
+    auto loops = llvm::map_to_vector(block.getReducingAxes(),
+                                     [](AxisAttr axis) { return TileLoop{axis.getVar(), 1}; });
+    loops.front().size = depth;
+    std::rotate(loops.begin(), loops.begin() + 1, loops.end());
+    // Within a block of the scalars' layout, their offset must be linear in the loop.
+    for (TileLoop loop : getLoopsInMemoryOrder(scalars.getBuffer().getType(), scalars.getIndices(),
+                                               block.getReducingAxes().front()))
+      if (loop.size > depth && loop.size % depth == 0 &&
+          mod(block.getAxis(loop.axis).getExtent(), loop.size).is(0))
+        loops.insert(loops.end() - 1, loop);
+    return loops;
+  }
   return getLoopsInMemoryOrder(scalars.getBuffer().getType(), scalars.getIndices(),
                                block.getReducingAxes());
 }
 
-LayoutAttr Contraction::getPackedLayout(int64_t columns) {
+LayoutAttr Contraction::getPackedLayout(int64_t columns, const TargetDescription &target) {
   ArrayRef<Expr> indices = panel.getIndices();
   SmallVector<LayoutDim> inner = {{getColumnDim(), LayoutDim::Outer, columns}};
   DenseMap<int64_t, int64_t> blocks;
-  for (auto [axis, size] : getReductionLoops()) {
+  SmallVector<TileLoop> loops = getReductionLoops(target);
+  int64_t depth = getDepth(target);
+  // A layout splits a dimension once, and the loops of a dot product's axis are neighbours.
+  llvm::erase_if(loops, [&](TileLoop loop) { return depth > 1 && loop.size > depth; });
+  for (auto [axis, size] : loops) {
     int64_t dim = llvm::find(indices, axis) - indices.begin();
     if (dim == std::ssize(indices))
       continue;
@@ -133,6 +149,8 @@ LayoutAttr Contraction::getPackedLayout(int64_t columns) {
                                            : LayoutDim{dim});
   }
   inner.push_back({getColumnDim(), LayoutDim::Inner, columns});
+  if (depth > 1)
+    inner.push_back({inner.end()[-2].dim, LayoutDim::Inner, depth});
 
   SmallVector<LayoutDim> dims;
   for (int64_t dim = 0; dim < std::ssize(indices); ++dim)
@@ -172,17 +190,24 @@ RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
   int64_t lanes = getLanes(target);
   int64_t allRows = row ? estimateExtent(block, row) : 1;
   int64_t allVectors = llvm::divideCeil(estimateExtent(block, column), lanes);
-  auto estimateAll = [&](int64_t rows, int64_t vectors) {
-    int64_t tilesAcross = allVectors / vectors, tilesDown = allRows / rows;
-    auto estimateRow = [&](int64_t height) {
-      return estimateCycles(height, vectors, target) * tilesAcross +
-             estimateCycles(height, allVectors % vectors, target);
+  bool mayJoinLines = line && block.getAxis(row).getExtent().getConstant() &&
+                      block.getAxis(line).getExtent().getConstant();
+  int64_t allLines = mayJoinLines ? estimateExtent(block, line) : 1;
+  // A height above all the rows of a line is that of several lines.
+  auto estimateAll = [&](int64_t height, int64_t vectors) {
+    auto estimateAcross = [&](int64_t rows) {
+      int64_t tiles = allVectors / vectors;
+      return estimateCycles(rows, vectors, target) * tiles +
+             estimateCycles(rows, allVectors % vectors, target);
     };
-    return estimateRow(rows) * tilesDown + estimateRow(allRows % rows);
+    int64_t repeats = height > allRows ? 1 : allLines, rows = allRows * allLines / repeats;
+    int64_t tiles = rows / height;
+    return (estimateAcross(height) * tiles + estimateAcross(rows % height)) * repeats;
   };
 
   // Beside the accumulators there are the panel's vectors, a scalar and, without FMA, a product.
-  int64_t registers = target.vectorRegisters - (target.hasFma ? 1 : 2);
+  bool isFused = getDepth(target) > 1 ? target.dotDepth == 4 : target.hasFma;
+  int64_t registers = target.vectorRegisters - (isFused ? 1 : 2);
   std::optional<int64_t> packed = getPackedColumns();
   RegisterTile best = {1, lanes};
   double fewest = INFINITY;
@@ -191,11 +216,14 @@ RegisterTile Contraction::chooseRegisterTile(const TargetDescription &target) {
         !packed || *packed % lanes != 0 || *packed > 8 * lanes || *packed == vectors * lanes;
     if (!fitsPanels || getGroupSize() % (vectors * lanes) != 0)
       continue;
-    for (int64_t rows = std::min({registers / vectors - 1, allRows, getMaxRows(*this)}); rows > 0;
-         --rows) {
-      if (double cycles = estimateAll(rows, vectors); cycles < fewest) {
+    int64_t most = std::min({registers / vectors - 1, allRows * allLines, getMaxRows(*this)});
+    for (int64_t height = most; height > 0; --height) {
+      if (height > allRows && height % allRows != 0)
+        continue;
+      if (double cycles = estimateAll(height, vectors); cycles < fewest) {
         fewest = cycles;
-        best = {rows, vectors * lanes};
+        best = {std::min(height, allRows), vectors * lanes,
+                llvm::divideCeilSigned(height, allRows)};
       }
     }
   }

@@ -8,10 +8,12 @@
 
 namespace tir {
 
-/// The accumulators of the innermost loop: `rows` times `columns` elements.
+/// The accumulators of the innermost loop: `lines` times `rows` times `columns` elements.
 struct RegisterTile {
   int64_t rows;
   int64_t columns;
+  /// More than 1 only if `rows` are all that there are along their axis.
+  int64_t lines = 1;
 };
 
 /// A block that sums products of two loads, seen as a matrix product. Vectors of the `panel`
@@ -24,6 +26,8 @@ struct Contraction {
   Expr column;
   /// Null if the panel is used once, as by a single row.
   Expr row;
+  /// The next such axis further out, or null.
+  Expr line;
 
   /// The ways to see the block so, best first. None if it is no contraction.
   static llvm::SmallVector<Contraction, 4> findAll(BlockOp block, const TargetDescription &target);
@@ -32,6 +36,8 @@ struct Contraction {
   int64_t getGroupSize();
   /// A full vector's, or fewer for few columns.
   int64_t getLanes(const TargetDescription &target);
+  /// How many neighbours along the first reducing axis one instruction multiplies and sums.
+  int64_t getDepth(const TargetDescription &target);
   /// The column's dimension in the panel's buffer.
   int64_t getColumnDim();
   bool isPanelContiguous();
@@ -42,9 +48,9 @@ struct Contraction {
   llvm::SmallVector<AxisAttr> getBatchAxes();
 
   /// The reduction's loops, in the order in which `scalars` lies in memory.
-  llvm::SmallVector<TileLoop> getReductionLoops();
+  llvm::SmallVector<TileLoop> getReductionLoops(const TargetDescription &target);
   /// The layout in which those loops read each panel from start to end.
-  LayoutAttr getPackedLayout(int64_t columns);
+  LayoutAttr getPackedLayout(int64_t columns, const TargetDescription &target);
   RegisterTile chooseRegisterTile(const TargetDescription &target);
 };
 

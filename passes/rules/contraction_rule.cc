@@ -5,6 +5,7 @@
 //   2  the register tiles of a group
 //   3  the rest of the reduction
 
+#include "ir/tir/scope.h"
 #include "passes/rules/contraction.h"
 #include "passes/rules/cpu_rules.h"
 #include "passes/tir/free_arguments.h"
@@ -26,7 +27,7 @@ public:
     if (asked.empty())
       chooseTile();
     tile = {asked.lookup_or(view.row ? view.row : view.column, tile.rows),
-            asked.lookup_or(view.column, tile.columns)};
+            asked.lookup_or(view.column, tile.columns), asked.empty() ? tile.lines : 1};
     Levels writeLevels = chooseLevels(kWriteCacheLevels, "write_cache", {0, 2});
     Levels readLevels = chooseLevels(kReadCacheLevels, "read_cache", {0, 1});
     // If all panels stay in cache, each row is visited once. Otherwise each panel is.
@@ -34,8 +35,10 @@ public:
                        target.l2Bytes / 2.0;
     if (view.row)
       isPanelOutermost = schedule.chooseWhether(block, "panels_first", isPanelOutermost);
+    isPanelOutsideLines = !isPanelOutermost && view.line &&
+                          schedule.chooseWhether(block, "panels_before_lines", isResultWidening());
 
-    SmallVector<TileLoop> spatial = getSpatialLoops(), reducing = view.getReductionLoops();
+    SmallVector<TileLoop> spatial = getSpatialLoops(), reducing = view.getReductionLoops(target);
     SmallVector<TileLoop> pieces = getReductionPieces(reducing);
     for (auto [axis, size] : asked)
       setInnermostStep(block.getAxis(axis).getReducing() ? reducing : spatial, axis, size);
@@ -52,6 +55,8 @@ public:
       addLevel(0, tileForThreads(schedule, block, ArrayRef(spatial).take_front(numOuter)));
       pack(levels[0]);
     }
+    if (!isPanelOutermost && !isPanelOutsideLines)
+      computeScalarsByLine(spatial);
     addLevel(0, tileForThreads(schedule, block, inGroups ? getGroupLoops(spatial) : spatial));
     addLevel(1, tileWhereNeeded(schedule, block, pieces));
     addLevel(2, tileWhereNeeded(schedule, block, spatial));
@@ -60,11 +65,14 @@ public:
     addWriteCaches(writeLevels ? ArrayRef<int64_t>(*writeLevels) : ArrayRef<int64_t>());
     if (readLevels)
       addReadCaches(*readLevels);
+    prefetchNextPanel();
     vectorizeIfPossible(schedule, block, view.column, lanes);
   }
 
 private:
   static constexpr int64_t kEnoughTasks = 8;
+  /// Packing an operand that stays in cache only aligns its vectors.
+  static constexpr int64_t kRowsWorthAligning = 256;
 
   using Levels = std::optional<SmallVector<int64_t>>;
   enum Packing : int64_t { None, Whole, EachPanel };
@@ -91,6 +99,8 @@ private:
     tile.rows = schedule.choose(block, "rows",
                                 vectors == usualVectors ? tile.rows : std::min(tile.rows, most),
                                 {heights.begin(), heights.end()}, allRows);
+    if (tile.rows < allRows || tile.lines * tile.rows * vectors > registers)
+      tile.lines = 1;
   }
 
   /// What the annotation says, or else at most one level.
@@ -109,7 +119,8 @@ private:
     Packing usual = isPanelOutermost && countPanels() >= kEnoughTasks ? EachPanel : Whole;
     if (isLayoutFree(view.panel.getBuffer()))
       usual = Whole;
-    else if (view.isPanelContiguous() && countRows() < 4 * tile.rows)
+    else if (view.isPanelContiguous() &&
+             countRows() < (isPanelOutermost ? 4 * tile.rows : kRowsWorthAligning))
       usual = None;
     return Packing(schedule.choose(
         block, "packing", usual,
@@ -128,14 +139,40 @@ private:
     return countPoints(block, block.getReducingAxes()) * tile.columns * getPanelElementBytes();
   }
 
+  /// Whether an image that stays in cache becomes one that does not. Its blocks of channels are
+  /// then better written one after another than all side by side.
+  bool isResultWidening() {
+    double pixelBytes = double(estimateExtent(block, view.line)) * estimateExtent(block, view.row) *
+                        getElementBytes(block.getDestination().getType().getElementType());
+    return block.getDestination().getType().getLayout() && view.getBatchAxes().empty() &&
+           pixelBytes * estimateExtent(block, block.getReducingAxes().front().getVar()) <=
+               target.l2Bytes &&
+           pixelBytes * estimateExtent(block, view.column) > target.l2Bytes;
+  }
+
+  /// Whether a large operand passes through once, as it lies. It is then read a few long stretches
+  /// at a time, since memory is slow to deliver a narrow panel.
+  bool isStreamed() {
+    static constexpr double kCachesOfOperand = 16;
+    return !view.getPackedColumns() && view.isPanelContiguous() && countRows() <= tile.rows &&
+           !isLayoutFree(view.panel.getBuffer()) &&
+           getPanelBytes() * countPanels() / countPoints(block, view.getBatchAxes()) >
+               kCachesOfOperand * target.l2Bytes;
+  }
+
   SmallVector<TileLoop> getSpatialLoops() {
     SmallVector<TileLoop> loops;
     for (AxisAttr axis : view.getBatchAxes())
       loops.push_back({axis.getVar(), 1});
     size_t firstRow = loops.size();
     for (AxisAttr axis : view.getRowAxes())
-      loops.push_back({axis.getVar(), axis.getVar() == view.row ? tile.rows : 1});
-    loops.insert(isPanelOutermost ? loops.begin() + firstRow : loops.end(),
+      loops.push_back({axis.getVar(), 1});
+    setInnermostStep(loops, view.row, tile.rows);
+    setInnermostStep(loops, view.line, tile.lines);
+    auto *line = llvm::find_if(loops, [&](TileLoop loop) { return loop.axis == view.line; });
+    loops.insert(isPanelOutermost      ? loops.begin() + firstRow
+                 : isPanelOutsideLines ? line
+                                       : loops.end(),
                  {view.column, tile.columns});
     return loops;
   }
@@ -144,8 +181,11 @@ private:
   SmallVector<TileLoop> getGroupLoops(SmallVector<TileLoop> loops) {
     int64_t bytes = getElementBytes(block.getDestination().getType().getElementType());
     int64_t panels = llvm::divideCeilSigned(estimateExtent(block, view.column), tile.columns);
+    static constexpr int64_t kPageBytes = 4096, kLeastGroups = 4;
     int64_t span =
-        schedule.choose(block, "span", 1, getDoublings(1, std::min<int64_t>(panels, 64)), panels);
+        std::min(kPageBytes / (tile.columns * getPanelElementBytes()), panels / kLeastGroups);
+    span = schedule.choose(block, "span", isStreamed() ? std::max<int64_t>(span, 1) : 1,
+                           getDoublings(1, std::min<int64_t>(panels, 64)), panels);
     setInnermostStep(loops, view.column, span * tile.columns);
     int64_t room =
         schedule.choose(block, "group_kb", target.l1Bytes / 2 >> 10, getDoublings(4, 256)) << 10;
@@ -167,7 +207,10 @@ private:
   SmallVector<TileLoop> getReductionPieces(ArrayRef<TileLoop> reducing) {
     auto [axis, step] = reducing.front();
     int64_t extent = estimateExtent(block, axis), steps = 0;
-    if (getPanelBytes() > target.l2Bytes / 2.0 && countRows() > tile.rows)
+    static constexpr int64_t kStretches = 8;
+    if (isStreamed())
+      steps = kStretches;
+    else if (getPanelBytes() > target.l2Bytes * 0.8 && countRows() > tile.rows)
       steps = llvm::bit_floor<uint64_t>(
           std::max<int64_t>(target.l1Bytes / (getPanelBytes() / extent * step), 1));
     std::vector<int64_t> options =
@@ -183,7 +226,7 @@ private:
   /// shares its decoder with another thread.
   int64_t chooseUnroll() {
     static constexpr int64_t kMultiplyAddsPerIteration = 96;
-    int64_t vectors = tile.rows * llvm::divideCeil(tile.columns, lanes);
+    int64_t vectors = tile.lines * tile.rows * llvm::divideCeil(tile.columns, lanes);
     return std::min<int64_t>(
         llvm::PowerOf2Ceil(llvm::divideCeil(kMultiplyAddsPerIteration, vectors)), 8);
   }
@@ -194,10 +237,13 @@ private:
       std::fill(levels.begin() + level, levels.end(), loops.back());
   }
 
-  BlockOp cacheOperand(LoadOp load, ForOp loop) {
+  unsigned getPosition(LoadOp load) {
     auto loads = block.getLoads();
-    FailureOr<BlockOp> copy =
-        schedule.cacheRead(block, llvm::find(loads, load) - loads.begin(), loop);
+    return llvm::find(loads, load) - loads.begin();
+  }
+
+  BlockOp cacheOperand(LoadOp load, ForOp loop) {
+    FailureOr<BlockOp> copy = schedule.cacheRead(block, getPosition(load), loop);
     if (failed(copy))
       remarkMissed(block, "caches", "no read cache: {0}", schedule.getRefusal().reason);
     return copy.value_or(BlockOp());
@@ -207,9 +253,40 @@ private:
     if (view.panel.getBuffer() == view.scalars.getBuffer())
       return;
     if (BlockOp copy = cacheOperand(view.panel, loop)) {
-      (void)schedule.changeLayout(copy, view.getPackedLayout(tile.columns));
+      (void)schedule.changeLayout(copy, view.getPackedLayout(tile.columns, target));
       scheduleElementwise(schedule, copy, target);
     }
+  }
+
+  /// What computes the scalars does so one line at a time, unless lines would share elements.
+  void computeScalarsByLine(ArrayRef<TileLoop> spatial) {
+    BlockOp prologue = findPrologue(view.scalars);
+    if (!view.line || !prologue || prologue->getParentOp() != schedule.getFunction() ||
+        prologue.getCombiner() || prologue.isTransform() || view.getGroupSize() != 0 ||
+        !llvm::is_contained(getMovingIndices(view.scalars), view.line) ||
+        !schedule.chooseWhether(prologue, "fused", true))
+      return;
+    addLevel(0, tileForThreads(schedule, block, spatial.take_until([&](TileLoop loop) {
+               return loop.axis == view.row;
+             })));
+    if (levels[0] && succeeded(schedule.computeAt(prologue, levels[0])))
+      scheduleElementwise(schedule, prologue, target);
+  }
+
+  /// Packed weights come from memory, which would otherwise hold up the first rows of each panel.
+  void prefetchNextPanel() {
+    if (!view.getPackedColumns() || !isa<BlockArgument>(view.panel.getBuffer()))
+      return;
+    SmallVector<AxisAttr> moving = view.getBatchAxes();
+    if (isPanelOutermost)
+      moving.push_back(block.getAxis(view.column));
+    SmallVector<ForOp> loops = getEnclosingLoops(block);
+    auto movesPanel = [&](ForOp loop) {
+      return llvm::any_of(moving, [&](AxisAttr x) { return x.getBegin().uses(loop.getSymbol()); });
+    };
+    auto loop = llvm::find_if(llvm::reverse(loops), movesPanel);
+    if (loop != loops.rend() && schedule.chooseWhether(block, "prefetch", true))
+      (void)schedule.prefetch(block, getPosition(view.panel), *loop);
   }
 
   void addReadCaches(ArrayRef<int64_t> asked) {
@@ -249,6 +326,7 @@ private:
   int64_t lanes;
   RegisterTile tile;
   bool isPanelOutermost = false;
+  bool isPanelOutsideLines = false;
   std::array<ForOp, 4> levels;
 };
 
@@ -259,13 +337,15 @@ Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDes
   llvm::erase_if(views, [&](Contraction &view) {
     // Packing in each call pays only if several rows use the panel.
     static constexpr double kRowsWorthPacking = 8;
-    return !view.isPanelContiguous() && !isLayoutFree(view.panel.getBuffer()) &&
+    return !view.isPanelContiguous() && !view.getPackedColumns() &&
+           !isLayoutFree(view.panel.getBuffer()) &&
            countPoints(block, view.getRowAxes()) < kRowsWorthPacking;
   });
   if (views.empty())
     return "it is no sum of products of two loads with a long spatial axis that only one of them "
            "uses";
-  if (scheduleByGroupsOfRows(schedule, block, target))
+  if (scheduleByGroupsOfRows(schedule, block, target) ||
+      scheduleByGroupsOfTiles(schedule, block, target))
     return std::nullopt;
   auto positions = llvm::seq<int64_t>(std::ssize(views));
   Contraction view = views[schedule.choose(block, "view", 0, {positions.begin(), positions.end()})];

@@ -21,6 +21,11 @@ bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &
 /// The contraction rule's first choice, if a reduction and a second product follow as in attention.
 /// Returns false if `first` is still to be scheduled.
 bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescription &target);
+/// Likewise, if the product stands between two transforms, as in Winograd's algorithm.
+bool scheduleByGroupsOfTiles(Schedule &schedule, BlockOp product, const TargetDescription &target);
+/// The element-wise rule's choice for a block that stores several elements at each point. Returns
+/// false, having changed nothing, if it does not suit.
+bool scheduleTransform(Schedule &schedule, BlockOp block, const TargetDescription &target);
 
 /// The value of an annotation that the rule is about to honour. applyRules has verified it.
 template <typename Type>
@@ -59,6 +64,10 @@ void vectorizeIfPossible(Schedule &schedule, BlockOp block, Expr axis, int64_t l
 /// Vectorises a block that does not reduce, in loops if its box is large.
 void vectorizeInLoops(Schedule &schedule, BlockOp block, Expr axis, int64_t lanes);
 
+/// The unscheduled block that alone reads the block's result, element by element, or null.
+BlockOp findEpilogue(BlockOp block, ForOp loop);
+/// The unscheduled block that alone writes what only the load's block reads, or null.
+BlockOp findPrologue(LoadOp load);
 /// Makes each iteration of `loop` fill its part of a reduction's result, accumulate it in a local
 /// buffer, and pass it to the block that consumes it. Vectors run along the spatial `axis`, if
 /// given.

@@ -1,6 +1,7 @@
 // The rules for blocks that do not reduce, and for whatever no other rule takes.
 
 #include <algorithm>
+#include <tuple>
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -10,47 +11,59 @@
 namespace tir {
 using namespace mlir;
 
-/// The side of the squares in which a block transposes.
-static constexpr int64_t kSide = 64;
-
 static SmallVector<TileLoop> getSpatialLoops(BlockOp block) {
   return getLoopsInMemoryOrder(block.getDestination().getType(), block.getIndices(),
                                block.getSpatialAxes());
 }
 
-/// A large buffer whose elements lie in order along another axis than `axis`, and that axis.
-static std::optional<std::pair<unsigned, Expr>>
-findTransposedLoad(BlockOp block, Expr axis, const TargetDescription &target) {
+/// A load, by its position, whose elements lie in order along another axis than the result's.
+struct Transposed {
+  unsigned load;
+  Expr across;
+};
+
+/// Both axes must fill most of a vector.
+static std::optional<Transposed> findTransposed(BlockOp block, Expr axis, int64_t lanes) {
   auto loads = block.getLoads();
   for (auto [position, load] : llvm::enumerate(loads)) {
-    BufferType type = load.getBuffer().getType();
-    Expr innermost = getInnermostIndex(type, load.getIndices());
-    if (innermost && innermost != axis && block.getAxis(innermost) && !type.getLayout() &&
-        llvm::is_contained(load.getIndices(), axis) && estimateExtent(block, innermost) >= kSide &&
-        estimateExtent(block, axis) >= kSide / 2 &&
-        type.getSizeInBytes().getConstant().value_or(INT64_MAX) > target.l1Bytes)
-      return std::pair(position, innermost);
+    Expr across = getInnermostIndex(load.getBuffer().getType(), load.getIndices());
+    if (load->getParentOp() == block && across && across != axis && block.getAxis(across) &&
+        llvm::is_contained(load.getIndices(), axis) &&
+        2 * std::min(estimateExtent(block, across), estimateExtent(block, axis)) > lanes)
+      return Transposed{unsigned(position), across};
   }
   return std::nullopt;
 }
 
-/// Goes square by square, and reads each from a copy. Read in place, its rows might all fall into
-/// one set of the cache.
-static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis,
-                              const TargetDescription &target) {
-  auto transposed = findTransposedLoad(block, axis, target);
-  if (!transposed)
-    return;
+static bool isLargerThanCaches(Value buffer) {
+  static constexpr int64_t kBytes = 64 << 20;
+  return cast<BufferType>(buffer.getType()).getSizeInBytes().getConstant().value_or(0) >= kBytes;
+}
+
+/// Goes tile by tile, in squares of one vector each way, which are transposed in registers. Memory
+/// delivers long lines faster than squares, so a tile that comes from there is copied first.
+static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis, Transposed transposed,
+                              int64_t lanes, const TargetDescription &target) {
+  static constexpr int64_t kSide = 64, kCopiedLines = 128, kCopiedLine = 1024;
+  bool isFar = isLargerThanCaches(block.getLoads()[transposed.load].getBuffer());
   SmallVector<TileLoop> loops = getSpatialLoops(block);
-  for (auto [word, side] : {std::pair("width", axis), std::pair("height", transposed->second)})
+  for (auto [word, side, usual] :
+       {std::tuple("width", axis, isFar ? kCopiedLines : kSide),
+        std::tuple("height", transposed.across, isFar ? kCopiedLine : kSide)})
     setInnermostStep(
         loops, side,
-        schedule.choose(block, word, kSide, getDoublings(16, 256), estimateExtent(block, side)));
+        schedule.choose(block, word, usual, getDoublings(16, 1024), estimateExtent(block, side)));
   tileForThreads(schedule, block, loops);
-  if (!schedule.chooseWhether(block, "copied", true))
-    return;
-  if (FailureOr<BlockOp> copy = schedule.cacheRead(block, transposed->first); succeeded(copy))
-    scheduleElementwise(schedule, *copy, target);
+  if (schedule.chooseWhether(block, "copied", isFar)) {
+    if (FailureOr<BlockOp> copy = schedule.cacheRead(block, transposed.load); succeeded(copy)) {
+      // Lines of a power of two would all fall into one set of the cache.
+      SmallVector<int64_t> padding(copy->getIndices().size());
+      padding.back() = lanes;
+      (void)schedule.pad(*copy, padding);
+      scheduleElementwise(schedule, *copy, target);
+    }
+  }
+  tileWhereNeeded(schedule, block, {{transposed.across, lanes}, {axis, lanes}});
 }
 
 /// Whether the body divides integers or the like, which x86 does for one lane after another.
@@ -63,11 +76,21 @@ static bool runsLaneByLane(BlockOp block) {
       .wasInterrupted();
 }
 
+/// A result that no cache can hold need not be read before it is written.
+static void streamIfLarge(Schedule &schedule, BlockOp block) {
+  TypedValue<BufferType> result = block.getDestination();
+  if (!block.getCombiner() && isa<BlockArgument>(result) && result.hasOneUse() &&
+      isLargerThanCaches(result) && schedule.chooseWhether(block, "streaming", true))
+    (void)schedule.stream(block);
+}
+
 /// Writes the destination in order, a few vectors at a time.
 Objection scheduleElementwise(Schedule &schedule, BlockOp block, const TargetDescription &target) {
   static constexpr int64_t kVectorsPerStep = 4, kMaxSerialLanes = 8;
   if (!block.getReducingAxes().empty())
     return "it has a reducing axis";
+  if (block.isTransform() && scheduleTransform(schedule, block, target))
+    return std::nullopt;
   SmallVector<TileLoop> loops = getSpatialLoops(block);
   auto moving = llvm::make_filter_range(
       llvm::reverse(loops), [&](TileLoop loop) { return estimateExtent(block, loop.axis) > 1; });
@@ -87,9 +110,12 @@ Objection scheduleElementwise(Schedule &schedule, BlockOp block, const TargetDes
   DenseMap<Expr, int64_t> asked = honourTileSizes(block);
   for (auto [var, size] : asked)
     setInnermostStep(loops, var, size);
-  if (asked.empty())
-    tileTransposition(schedule, block, axis, target);
-  tileForThreads(schedule, block, loops);
+  std::optional<Transposed> transposed = findTransposed(block, axis, lanes);
+  if (transposed && asked.empty() && !runsLaneByLane(block))
+    tileTransposition(schedule, block, axis, *transposed, lanes, target);
+  else
+    tileForThreads(schedule, block, loops);
+  streamIfLarge(schedule, block);
   vectorizeIfPossible(schedule, block, axis, lanes);
   return std::nullopt;
 }

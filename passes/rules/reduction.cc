@@ -29,18 +29,6 @@ static AxisAttr chooseVectorAxis(BlockOp block, LoadOp load, int64_t lanes) {
   return written ? block.getAxis(written) : AxisAttr();
 }
 
-/// The unscheduled block that pads what the load alone reads, or null.
-static BlockOp findPadding(LoadOp load) {
-  SmallVector<BlockOp> writers = getWriters(load.getBuffer());
-  if (writers.size() != 1 || load.getBuffer().getNumUses() != 2)
-    return {};
-  BlockOp writer = writers.front();
-  bool pads = isa<FuncOp>(writer->getParentOp()) && !writer.getVectorAxis() &&
-              writer->getDiscardableAttrs().empty() && writer.getLoads().size() == 1 &&
-              writer.getYielded().front().getDefiningOp<IfOp>();
-  return pads ? writer : BlockOp();
-}
-
 /// Slides a window over each block of channels: several positions at a time, which share the
 /// weights, from a padded copy of just that block. Returns the spatial loops.
 static SmallVector<ForOp> tileWindows(Schedule &schedule, BlockOp block, LoadOp load,
@@ -58,7 +46,7 @@ static SmallVector<ForOp> tileWindows(Schedule &schedule, BlockOp block, LoadOp 
                         {2, 4, 6, 7, 8, 10, 12, 14}, extent);
   }
 
-  BlockOp padding = findPadding(load);
+  BlockOp padding = findPrologue(load);
   SmallVector<ForOp> loops;
   if (padding)
     loops = tileForThreads(schedule, block, spatial.take_until(slides));

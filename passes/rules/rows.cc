@@ -3,6 +3,7 @@
 // cache. Between two products, as in attention, it takes a group of rows at a time.
 
 #include <algorithm>
+#include <cmath>
 
 #include "passes/rules/contraction.h"
 #include "passes/rules/cpu_rules.h"
@@ -41,6 +42,26 @@ static SmallVector<TileLoop> getRowLoops(BlockOp first, BlockOp last) {
   return loops;
 }
 
+/// Memory would be idle while the later blocks work on a row that is in cache. So the first of
+/// them that reads the input fetches the next.
+static void prefetchNextRow(Schedule &schedule, ArrayRef<BlockOp> chain, ForOp row,
+                            const TargetDescription &target) {
+  static constexpr int64_t kCachesOfInput = 8;
+  auto isLarge = [&](LoadOp load) {
+    return isa<BlockArgument>(load.getBuffer()) &&
+           load.getBuffer().getType().getSizeInBytes().getConstant().value_or(0) >
+               kCachesOfInput * target.l2Bytes;
+  };
+  for (BlockOp block : chain.drop_front()) {
+    auto loads = block.getLoads();
+    if (auto *load = llvm::find_if(loads, isLarge); load != loads.end()) {
+      if (schedule.chooseWhether(block, "prefetch", true))
+        (void)schedule.prefetch(block, load - loads.begin(), row);
+      return;
+    }
+  }
+}
+
 bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &target) {
   SmallVector<BlockOp> chain = findChain(first);
   BlockOp last = chain.back();
@@ -61,6 +82,12 @@ bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &
       !schedule.chooseWhether(first, "by_rows", true))
     return false;
 
+  // Each step of a short row waits for the one before, so several rows go side by side.
+  static constexpr int64_t kShortRowVectors = 8, kRowsTogether = 32;
+  int64_t vectors = std::ceil(countPoints(last, last.getAxes()) / rows / getLanes(last, target));
+  rowLoops.back().size =
+      schedule.choose(first, "rows_together", vectors <= kShortRowVectors ? kRowsTogether : 1,
+                      getDoublings(1, 32), estimateExtent(last, rowLoops.back().axis));
   SmallVector<ForOp> loops = tileForThreads(schedule, last, rowLoops);
   if (loops.empty())
     return false;
@@ -70,9 +97,23 @@ bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &
   for (BlockOp block : llvm::to_vector(row.getOps<BlockOp>()))
     if (scheduleReduction(schedule, block, target))
       scheduleElementwise(schedule, block, target);
+  prefetchNextRow(schedule, chain, row, target);
   if (first->getParentOp() == schedule.getFunction())
     scheduleFallback(schedule, first, target);
   return true;
+}
+
+/// Each group packs the products' panels anew, so it has as many rows as keep its scores and their
+/// exponentials in half of the cache. Groups are about equal, and of whole register tiles.
+static int64_t chooseGroupRows(BlockOp second, Expr axis, const TargetDescription &target) {
+  static constexpr int64_t kTile = 12, kLeast = 48, kMost = 132;
+  double rowBytes = 2 * sizeof(float) * countPoints(second, second.getReducingAxes());
+  int64_t most =
+      std::clamp<int64_t>(target.l2Bytes / 2.0 / rowBytes, kLeast, kMost) / kTile * kTile;
+  std::optional<int64_t> all = second.getAxis(axis).getExtent().getConstant();
+  if (all.value_or(0) == 0)
+    return most;
+  return llvm::alignTo(llvm::divideCeil(*all, llvm::divideCeil(*all, most)), kTile);
 }
 
 bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescription &target) {
@@ -86,15 +127,14 @@ bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescr
   if (spreads(second) || std::none_of(chain.begin(), end, spreads) || !llvm::all_of(chain, isPlain))
     return false;
 
-  // Each group packs the products' panels anew, which this many rows pay for.
-  static constexpr int64_t kRows = 96;
   SmallVector<TileLoop> groups = getRowLoops(first, second);
   groups.truncate(std::min(groups.size(), second.getIndices().size() - 1));
   if (groups.empty())
     return false;
   if (groups.size() + 1 == second.getIndices().size())
-    groups.back().size = schedule.choose(second, "group", kRows, {24, 32, 48, 64, 128, 192, 256},
-                                         estimateExtent(second, groups.back().axis));
+    groups.back().size = schedule.choose(
+        second, "group", chooseGroupRows(second, groups.back().axis, target),
+        {24, 32, 48, 64, 96, 128, 192, 256}, estimateExtent(second, groups.back().axis));
   SmallVector<ForOp> loops = tileForThreads(schedule, second, groups);
   if (loops.empty())
     return false;

@@ -95,7 +95,7 @@ SmallVector<ForOp> tileForThreads(Schedule &schedule, BlockOp block, ArrayRef<Ti
   for (AxisAttr axis : block.getAxes())
     extents[axis.getVar()] = estimateExtent(block, axis.getVar());
   auto getWork = [&] {
-    double work = 1;
+    double work = block.getDestinations().size();
     for (AxisAttr axis : block.getAxes())
       work *= extents[axis.getVar()];
     return work;

@@ -10,6 +10,7 @@ mlir_library(
         "edit.cc",
         "edit.h",
         "factor_reduction.cc",
+        "hints.cc",
         "inline.cc",
         "intrinsic_match.cc",
         "intrinsic_match.h",

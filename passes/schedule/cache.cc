@@ -35,11 +35,18 @@ BlockOp Schedule::createCopy(OpBuilder &builder, BlockOp model, StringRef role,
   return copy;
 }
 
-FailureOr<BlockOp> Schedule::cacheRead(BlockOp block, unsigned position, ForOp loop) {
+FailureOr<LoadOp> Schedule::getLoad(BlockOp block, unsigned position) {
   auto loads = block.getLoads();
   if (position >= loads.size())
     return refuse(block,
                   describe(block) + " has " + Twine(loads.size()) + " loads, counted from 0");
+  return loads[position];
+}
+
+FailureOr<BlockOp> Schedule::cacheRead(BlockOp block, unsigned position, ForOp loop) {
+  if (failed(getLoad(block, position)))
+    return failure();
+  auto loads = block.getLoads();
   Operation *statement = loop ? loop.getBody()->findAncestorOpInBlock(*block) : block;
   if (!statement)
     return refuse(loop, describe(loop) + " does not hold " + describe(block));

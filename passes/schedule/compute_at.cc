@@ -38,9 +38,22 @@ FailureOr<SmallVector<ForOp>> Schedule::getLoopsDownTo(BlockOp block, ForOp loop
   return loops;
 }
 
+/// Whether the block's stores differ only in constant indices, beside which each has all its axes.
+static bool writesPlanes(BlockOp block) {
+  ArrayRef<Expr> first = block.getIndices();
+  auto isPlane = [&](unsigned position) {
+    return llvm::equal(first, block.getIndices(position), [&](Expr a, Expr b) {
+      return a.getConstant() ? b.getConstant().has_value() : a == b && llvm::count(first, a) == 1;
+    });
+  };
+  return block.isTransform() && llvm::all_of(llvm::seq(block->getNumOperands()), isPlane) &&
+         llvm::all_of(first, [&](Expr x) { return x.getConstant() || block.getAxis(x); });
+}
+
 LogicalResult Schedule::computeAt(BlockOp producer, ForOp loop) {
   FailureOr<SmallVector<ForOp>> loops = getLoopsDownTo(producer, loop);
-  if (failed(loops) || failed(checkPlainBlock(producer)))
+  bool hasPlanes = writesPlanes(producer);
+  if (failed(loops) || failed(hasPlanes ? checkAccessesKnown(producer) : checkPlainBlock(producer)))
     return failure();
   ForOp nest = loops->front();
   Value buffer = producer.getDestination();
@@ -82,6 +95,9 @@ LogicalResult Schedule::computeAt(BlockOp producer, ForOp loop) {
 
   // Iterations may compute an element again only if each has a copy of its own.
   bool isLocal = isOnlyUsedIn(buffer, loop);
+  if (hasPlanes && (!isLocal || inLoop.writes.contains(buffer)))
+    return refuse(loop, describe(producer) + " stores several elements at each point, so " +
+                            describe(loop) + " must alone read " + describeBuffer(buffer));
   if ((!isLocal || inLoop.writes.contains(buffer)) && !areTilesDisjoint(*loops, needed))
     return refuse(loop, "iterations of " + describe(loop) + " or the loops around it might share " +
                             "elements of " + describeBuffer(buffer) + ", as over a reducing axis");

@@ -59,6 +59,10 @@ LogicalResult Schedule::checkPlainBlock(BlockOp block) {
   if (!writesAtItsAxes(block))
     return refuse(block,
                   describe(block) + " does not write one buffer at exactly its spatial axes");
+  return checkAccessesKnown(block);
+}
+
+LogicalResult Schedule::checkAccessesKnown(BlockOp block) {
   Value buffer = block.getDestination();
   if (!isOnlyUsedByBlocks(buffer))
     return refuse(block,

@@ -98,6 +98,12 @@ public:
   /// iteration of `loop`, or if that is null, just after the block.
   mlir::FailureOr<BlockOp> cacheWrite(BlockOp block, ForOp loop = {});
 
+  /// Spreads over each iteration of `loop` requests for the memory that the block's load number
+  /// `load` reads in the next one.
+  mlir::LogicalResult prefetch(BlockOp block, unsigned load, ForOp loop);
+  /// Lets the block's stores go to memory without passing through the caches.
+  mlir::LogicalResult stream(BlockOp block);
+
   /// Gives the allocation that the block writes a layout.
   mlir::LogicalResult changeLayout(BlockOp block, LayoutAttr layout);
   /// Adds unused elements to each dimension of the allocation that the block writes.
@@ -130,6 +136,8 @@ private:
   std::string makeBlockName(const llvm::Twine &hint);
 
   mlir::LogicalResult checkPlainBlock(BlockOp block);
+  mlir::LogicalResult checkAccessesKnown(BlockOp block);
+  mlir::FailureOr<LoadOp> getLoad(BlockOp block, unsigned position);
   mlir::FailureOr<AllocOp> getOwnAllocation(BlockOp block);
   mlir::LogicalResult checkParallelLoops(mlir::Operation *op);
   mlir::FailureOr<llvm::SmallVector<ForOp>> getLoopsDownTo(BlockOp block, ForOp loop);

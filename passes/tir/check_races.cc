@@ -1,6 +1,8 @@
 // Finds what would make a function's result depend on an order that it leaves open, or on memory
 // that nothing has written.
 
+#include <numeric>
+
 #include "ir/gpu/launch.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
@@ -13,7 +15,20 @@ static InFlightDiagnostic emitBlockError(BlockOp block, Operation *at) {
   return at->emitError("block \"") << block.getName() << "\" ";
 }
 
+/// Whether two accesses interleave and never meet, as those at `i * 4` and `i * 4 + 1` do.
+static bool differInRemainder(ArrayRef<Expr> a, ArrayRef<Expr> b) {
+  return llvm::any_of(llvm::zip(a, b), [](auto pair) {
+    auto [x, y] = pair;
+    int64_t step = 0;
+    for (Expr index : {x, y})
+      for (const Term &term : index.getTerms())
+        step = std::gcd(step, term.coefficient);
+    return step == 0 ? x != y : llvm::mod(x.getOffset(), step) != llvm::mod(y.getOffset(), step);
+  });
+}
+
 static LogicalResult checkPoints(BlockOp block) {
+  SmallVector<Access> accesses = block.getAccesses();
   for (auto [position, buffer] : llvm::enumerate(block.getDestinations())) {
     ArrayRef<Expr> indices = block.getIndices(position);
     if (!writesEachElementOnce(block, position))
@@ -21,8 +36,9 @@ static LogicalResult checkPoints(BlockOp block) {
              << "may write an element at " << str(indices) << " from several points, which run in "
              << "any order; make the axis that repeats it a reducing axis or a tir.for";
 
-    for (const Access &other : block.getAccesses()) {
-      if (getUnderlyingBuffer(other.buffer) != getUnderlyingBuffer(buffer))
+    for (const Access &other : accesses) {
+      if (getUnderlyingBuffer(other.buffer) != getUnderlyingBuffer(buffer) ||
+          (other.buffer == buffer && differInRemainder(indices, other.indices)))
         continue;
       bool isOwnElement = other.buffer == buffer && other.indices == indices;
       if (isOwnElement && (other.isWrite || !block.getCombiner()))

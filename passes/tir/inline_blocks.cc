@@ -60,6 +60,8 @@ const char *findReasonToKeep(BlockOp block) {
     auto reader = read->getParentOfType<BlockOp>();
     if (reader->getBlock() != block->getBlock() || reader.getVectorAxis())
       return "a block that reads it is scheduled already";
+    if (reader.isTransform() && reads.size() > 1)
+      return "it is read in several places";
     for (LoadOp load : block.getLoads())
       if (getIndexComplexity(load) * getIndexComplexity(read) > kMaxIndexComplexity)
         return "its indices would grow too complex";

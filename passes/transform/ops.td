@@ -298,6 +298,35 @@ def PadOp : Step<"pad"> {
   let assemblyFormat = "$block `by` custom<Integers>($amounts, $knobs) attr-dict";
 }
 
+def PrefetchOp : Step<"prefetch"> {
+  let summary = "Fetches into the cache what a load reads in the next iteration of a loop";
+  let description = [{
+    The load, counted from 0, must move on by a constant distance in each iteration, as it does through
+    packed panels. The requests are spread evenly over the loops inside, so that memory works while the
+    core computes. They take effect in a vectorised block on a CPU.
+
+    ```mlir
+    transform.tir.prefetch %c load 1 at %j
+    ```
+  }];
+  let arguments = (ins Handle:$block, ConfinedAttr<I64Attr, [IntNonNegative]>:$load, Handle:$loop);
+  let assemblyFormat = "$block `load` $load `at` $loop attr-dict";
+}
+
+def StreamOp : Step<"stream"> {
+  let summary = "Lets a block's stores go to memory without passing through the caches";
+  let description = [{
+    This pays for a result that is larger than all caches. It takes effect on a CPU, for whole vectors
+    at aligned addresses.
+
+    ```mlir
+    transform.tir.stream %copy
+    ```
+  }];
+  let arguments = (ins Handle:$block);
+  let assemblyFormat = "$block attr-dict";
+}
+
 def FactorReductionOp : Step<"factor_reduction"> {
   let summary = "Splits a reduction into interleaved partial results, and their combination";
   let description = [{

@@ -179,6 +179,14 @@ TIR_STEP(PadOp) {
   return run.apply(&Schedule::pad, run.getBlock(step.getBlock()), run.resolve(step.getAmounts()));
 }
 
+TIR_STEP(PrefetchOp) {
+  return run.apply(&Schedule::prefetch, run.getBlock(step.getBlock()),
+                   static_cast<unsigned>(std::min<uint64_t>(step.getLoad(), UINT_MAX)),
+                   run.getLoop(step.getLoop()));
+}
+
+TIR_STEP(StreamOp) { return run.apply(&Schedule::stream, run.getBlock(step.getBlock())); }
+
 TIR_STEP(FactorReductionOp) {
   return run.apply(&Schedule::factorReduction, run.getBlock(step.getBlock()), step.getAxis(),
                    run.resolve(step.getFactorAttr().getInt()));

@@ -1,5 +1,5 @@
 // RUN: tir-opt %s --tir-set-target='target=cpu -mcpu=x86-64' | FileCheck %s --check-prefix=SSE
-// SSE: tir.target = {fma = false, l1_bytes = 32768 : i64, l2_bytes = 262144 : i64,
+// SSE: tir.target = {dot_depth = 2 : i64, fma = false, l1_bytes = 32768 : i64, l2_bytes = 262144 : i64,
 // SSE-SAME: rules = ["contraction", "reduction", "elementwise", "fallback"],
 // SSE-SAME: spec = "cpu -mtriple=x86_64-unknown-linux-gnu -mcpu=x86-64 -l1-bytes=32768 -l2-bytes=262144",
 // SSE-SAME: vector_bytes = 16 : i64, vector_registers = 16 : i64}

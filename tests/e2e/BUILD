@@ -26,9 +26,11 @@ TOOLS = [
     for name in [
         "edge_cases_test",
         "graphs_test",
+        "movement_test",
         "networks_test",
         "parameters_test",
         "products_test",
+        "quantized_test",
         "shapes_test",
         "tensors_test",
         "windows_test",
@@ -80,6 +82,16 @@ pytest_test(
 pytest_test(
     name = "rewrites_test",
     src = "rewrites_test.py",
+    data = [":support"],
+    tools = TOOLS + [
+        "//tools/opt:tir-opt",
+        "//tools/translate:tir-translate",
+    ],
+)
+
+pytest_test(
+    name = "winograd_test",
+    src = "winograd_test.py",
     data = [":support"],
     tools = TOOLS + [
         "//tools/opt:tir-opt",

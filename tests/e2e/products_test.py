@@ -1,11 +1,13 @@
 """Matrix products agree with ONNX Runtime or NumPy for random shapes."""
 
+import json
+
 import numpy as np
 from onnx import numpy_helper
 
 from tests.e2e import operators
 from tests.e2e.graph import RAGGED
-from tests.e2e.harness import Compiled, save
+from tests.e2e.harness import Compiled, save, tool
 
 # Some sizes pass those of the blocks that fit in a cache.
 SIZES = [*RAGGED, 130, 235, 515]
@@ -41,3 +43,13 @@ def test_gemm(graph, check):
     c = [g.operand(operators.broadcastable(g, [m, n]))] if g.chance(0.8) else []
     alpha, beta = (g.random.choice([1.0, 1.0, 0.5, -2.0]) for _ in range(2))
     check(g.op("Gemm", a, b, *c, transA=flip_a, transB=flip_b, alpha=alpha, beta=beta))
+
+
+def test_profile_counts_each_product_once(graph, tmp_path):
+    """Whatever the tiles and their tails are."""
+    m, k, n = (graph.random.choice([14, 67, 200]) for _ in range(3))
+    graph.output(graph.op("MatMul", graph.input(["m", k]), graph.input([k, n])))
+    compiled = Compiled(save(graph, tmp_path), tmp_path, "--target=cpu")
+    report = tool("tir-run", compiled.path, "--profile", "--json", "--runs=1", f"--dim=m={m}")
+    (kernel,) = json.loads(report)["kernels"]
+    assert (kernel["operations"], kernel["bytes"]) == (2 * m * k * n, 4 * (m * k + k * n + m * n))

@@ -87,8 +87,13 @@ private:
     result.parameters = array<TirParam>(result.num_parameters, [&] { return param(); });
     result.workspace_bytes = size();
     result.scratch_bytes = size();
-    result.kernel_calls = array<TirKernelCall>(result.num_kernel_calls,
-                                               [&] { return TirKernelCall{text(), text()}; });
+    struct Kernels {
+      TirKernelCall call;
+      TirKernelWork work;
+    };
+    result.num_kernel_calls = input.ConsumeIntegralInRange(0, 1);
+    if (!isRare())
+      result.kernel_calls = &keep(Kernels{{text(), text()}, {size(), size()}})->call;
     return result;
   }
 

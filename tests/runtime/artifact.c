@@ -99,12 +99,19 @@ DEFINE_COPY(64)
    PARAMS(TENSOR("x", code, bits, ABC), SCALAR("s", code, bits)),                                  \
    PARAMS(TENSOR("y", code, bits, ABC), SCALAR("t", code, bits)), FIXED(0), FIXED(0)}
 
+static const struct {
+  TirKernelCall calls[2];
+  TirKernelWork work[2];
+} expBiasKernels = {
+    {{"exp", "node \"a\\b\"\t1"}, {"add_bias", "model.mlir:7:3"}},
+    {{SIZE("n * 3", LOAD(0), PUSH(3), {TIR_SIZE_MUL}), FIXED(24)}, {FIXED(0), FIXED(0)}}};
+
 static const TirFunction functions[] = {
     {"exp_bias", expBias, SYMBOLS("n"),
      PARAMS(TENSOR("x", kFloat, 32, SYMBOL("n", 0), FIXED(3)), SCALAR("bias", kFloat, 32)),
      PARAMS(TENSOR("y", kFloat, 32, SYMBOL("n", 0), FIXED(3))),
      SIZE("n * 12", LOAD(0), PUSH(12), {TIR_SIZE_MUL}), FIXED(12),
-     LIST(TirKernelCall, {"exp", "node \"a\\b\"\t1"}, {"add_bias", "model.mlir:7:3"})},
+     2, expBiasKernels.calls},
     {"gather", gather, SYMBOLS("m", "n"),
      PARAMS(TENSOR("in:0", kFloat, 32, SYMBOL("m", 0)), TENSOR("in:0=a", kInt, 64, SYMBOL("n", 1))),
      PARAMS(TENSOR("picked", kFloat, 32, SYMBOL("n", 1)), SCALAR("count", kInt, 64)),

@@ -40,7 +40,7 @@ std::string patched(size_t offset, char byte) {
   return contentsOf(kOne).replace(offset, 1, 1, byte);
 }
 
-size_t descriptorOffset() { return contentsOf(kOne).find(std::string("\0TIRART\0\1", 9)); }
+size_t descriptorOffset() { return contentsOf(kOne).find(std::string("\0TIRART\0\2", 9)); }
 
 TEST(Module, FindsFunctionsAndPrintsSignatures) {
   Result<Module> module = Module::load(kMany);
@@ -99,7 +99,7 @@ TEST(Module, RefusesAnotherArchitectureOrFormat) {
               FailsWith("is for AArch64, but this machine is x86-64"));
   EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 1, 'X'))), FailsWith("magic"));
   EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 8, 99))),
-              FailsWith("ABI version 99, but this runtime reads version 1"));
+              FailsWith("ABI version 99, but this runtime reads 1 to 2"));
 }
 
 class Descriptor : public testing::Test {

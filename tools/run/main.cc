@@ -38,7 +38,8 @@ Status print(const Result<std::string> &text) {
   return {};
 }
 
-Status callFunction(const Call &call, const Options &options, runtime::Context &context) {
+Status callFunction(const TirDescriptor &descriptor, const Call &call, const Options &options,
+                    runtime::Context &context) {
   const TirFunction &function = *call.function;
   TIR_RETURN_IF_ERROR(checkOutputPaths(function, options.outputs));
   std::vector<DLTensor> inputViews = runtime::views(call.inputs);
@@ -51,7 +52,8 @@ Status callFunction(const Call &call, const Options &options, runtime::Context &
     TIR_RETURN_IF_ERROR(residence.moveIn(function, inputViews, outputViews));
 
   if (options.measures()) {
-    TIR_RETURN_IF_ERROR(print(measure(context, function, inputViews, outputViews, options)));
+    TIR_RETURN_IF_ERROR(
+        print(measure(context, descriptor, function, inputViews, outputViews, options)));
   } else {
     context.setPrinter([](std::string_view line) { std::cout << line << std::flush; });
     TIR_RETURN_IF_ERROR(context.call(function, inputViews, outputViews));
@@ -78,7 +80,7 @@ Status execute(const Options &options) {
   TIR_RETURN_IF_ERROR(module.status());
   runtime::Context context(options.threads.value_or(0));
   Result<Call> call = prepareCall(*module, options, context);
-  return call.ok() ? callFunction(*call, options, context) : call.status();
+  return call.ok() ? callFunction(module->descriptor(), *call, options, context) : call.status();
 }
 
 int exitCode(std::string_view place, const Status &status) {

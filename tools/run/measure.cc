@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/signature.h"
+#include "runtime/symbols.h"
 #include "runtime/tensor.h"
 #include "runtime/text.h"
 #include "tools/run/json.h"
@@ -60,6 +61,11 @@ struct KernelTime {
   int64_t index;
   const TirKernelCall *kernel;
   double milliseconds;
+  int64_t operations = 0;
+  int64_t bytes = 0;
+
+  /// In billions a second.
+  double rateOf(int64_t amount) const { return milliseconds > 0 ? amount / milliseconds / 1e6 : 0; }
 };
 
 struct Report {
@@ -115,6 +121,18 @@ Result<std::vector<KernelTime>> timeKernels(const TirFunction &function,
   return kernels;
 }
 
+void addWork(Report &report, std::span<const TirKernelWork> work) {
+  runtime::Symbols symbols;
+  symbols.reset(report.function);
+  for (size_t index = 0; index < report.inputs.size(); ++index)
+    symbols.bind(report.function.inputs[index], report.inputs[index]);
+  for (size_t index = 0; index < work.size(); ++index) {
+    KernelTime &time = (*report.kernels)[index];
+    time.operations = symbols.evaluate(work[index].operations).value_or(0);
+    time.bytes = symbols.evaluate(work[index].bytes).value_or(0);
+  }
+}
+
 std::vector<std::string> inputTexts(const Report &report) {
   std::vector<std::string> texts;
   texts.reserve(report.inputs.size());
@@ -138,7 +156,9 @@ std::string jsonReport(const Report &report) {
   auto kernel = [](const KernelTime &time) {
     return Json::object({{"name", time.kernel->name},
                          {"source", time.kernel->source},
-                         {"median_ms", time.milliseconds}});
+                         {"median_ms", time.milliseconds},
+                         {"operations", time.operations},
+                         {"bytes", time.bytes}});
   };
   if (report.kernels)
     members.emplace_back("kernels", Json::array(*report.kernels, kernel));
@@ -153,12 +173,13 @@ std::string kernelTable(std::vector<KernelTime> kernels) {
     total += time.milliseconds;
     width = std::max<int>(width, std::strlen(time.kernel->name));
   }
-  std::string text =
-      runtime::formatted("\n median ms   share  call  %-*s  source\n", width, "kernel");
+  std::string text = runtime::formatted(
+      "\n median ms   share  GFLOP/s     GB/s  call  %-*s  source\n", width, "kernel");
   for (const KernelTime &time : kernels)
-    text += runtime::formatted("%10.4f  %5.1f%%  %4d  %-*s  %s\n", time.milliseconds,
-                               total > 0 ? 100 * time.milliseconds / total : 0, int(time.index),
-                               width, time.kernel->name, time.kernel->source);
+    text += runtime::formatted("%10.4f  %5.1f%%  %7.1f  %7.1f  %4d  %-*s  %s\n", time.milliseconds,
+                               total > 0 ? 100 * time.milliseconds / total : 0,
+                               time.rateOf(time.operations), time.rateOf(time.bytes),
+                               int(time.index), width, time.kernel->name, time.kernel->source);
   return text + runtime::formatted("%10.4f  in %s\n", total,
                                    runtime::counted(kernels.size(), "kernel call").c_str());
 }
@@ -175,9 +196,9 @@ std::string textReport(const Report &report) {
 
 } // namespace
 
-Result<std::string> measure(runtime::Context &context, const TirFunction &function,
-                            std::span<const DLTensor> inputs, std::span<const DLTensor> outputs,
-                            const Options &options) {
+Result<std::string> measure(runtime::Context &context, const TirDescriptor &descriptor,
+                            const TirFunction &function, std::span<const DLTensor> inputs,
+                            std::span<const DLTensor> outputs, const Options &options) {
   auto call = [&] { return context.call(function, inputs, outputs); };
   auto profile = [&] { return context.profile(function, inputs, outputs); };
   TIR_RETURN_IF_ERROR(repeat(options.warmup, kWarmup, call));
@@ -192,6 +213,7 @@ Result<std::string> measure(runtime::Context &context, const TirFunction &functi
     Result<std::vector<KernelTime>> kernels = timeKernels(function, options.runs, profile);
     TIR_RETURN_IF_ERROR(kernels.status());
     report.kernels = std::move(*kernels);
+    addWork(report, runtime::kernelWorkOf(descriptor, function));
   }
   return options.json ? jsonReport(report) : textReport(report);
 }

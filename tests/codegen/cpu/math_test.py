@@ -58,6 +58,18 @@ def test_function_is_accurate(name, path, tmp_path):
     np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=np.finfo("f4").tiny)
 
 
+@pytest.mark.parametrize(("name", "ulps"), [("exp", 2), ("erf", 7), ("tanh", 7)])
+def test_stated_error_and_limits(name, ulps, tmp_path):
+    x = np.concatenate([arguments(), np.linspace(-10, 10, 400_000, dtype="f4")])
+    with np.errstate(all="ignore"):
+        exact = APPROXIMATED[name](x.astype("f8"))
+        rounded = exact.astype("f4")
+    actual = apply(f"math.{name} %v", x, tmp_path, [])
+    normal = np.isfinite(rounded) & (abs(rounded) >= np.finfo("f4").tiny)
+    assert np.max(abs(actual[normal] - exact[normal]) / np.spacing(abs(rounded[normal]))) <= ulps
+    np.testing.assert_array_equal(actual[abs(x) > 1e3], rounded[abs(x) > 1e3])
+
+
 @pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("operands", ["%v, %zero", "%zero, %v"])
 def test_relu_keeps_nan_and_gives_positive_zero(operands, path, tmp_path):

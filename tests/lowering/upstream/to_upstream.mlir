@@ -9,8 +9,8 @@
 // CHECK-SAME: entry = "tir_entry0_memcpy"
 // CHECK-SAME: inputs = [{kind = "tensor", name = "in:0", shape = #tir.exprs<[n * 4]>, type = f32},
 // CHECK-SAME:   {kind = "scalar", name = "by", {{[^}]*}}}, {kind = "size", name = "n", {{[^}]*}}type = i64}]
-// CHECK-SAME: kernel_calls = [{name = "scale/1", source = "conv, relu"},
-// CHECK-SAME:   {name = "scale/1", source = "to_upstream.mlir:{{[0-9]+}}"}]
+// CHECK-SAME: kernel_calls = [{name = "scale/1", source = "conv, relu", work = {{[^}]*}}},
+// CHECK-SAME:   {name = "scale/1", source = "to_upstream.mlir:{{[0-9]+}}", work = {{[^}]*}}}]
 // CHECK-SAME: name = "memcpy"
 // CHECK-SAME: workspace = #tir.expr<n * 64 + 128>
 // A function without calls is its own kernel, and a layout shows as its physical shape.

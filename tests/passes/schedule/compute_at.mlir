@@ -52,3 +52,10 @@ transform.tir.compute_at %init, %k
 %i = transform.tir.tile %c [i by 4]
 transform.tir.compute_at %b, %i
 // CHECK: error: {{.*}}may be out of bounds
+
+// ----- @planes
+%b = transform.tir.find_block "B"
+%c = transform.tir.find_block "C"
+%i = transform.tir.tile %c [i by 4]
+transform.tir.compute_at %b, %i
+// CHECK: tir.alloc origin [0, i_1 * 4, 0] : buffer<[2, 4, 10], f32>

@@ -538,6 +538,47 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
+// CHECK: prefetch [i_1 * 64 + j_1 * 16 + 64]
+// CHECK: transform.tir.prefetch
+// EXAMPLE transform.tir.prefetch
+tir.func @twice(%a: buffer<[m, 64], f32>, out %b: buffer<[m, 64], f32>) {
+  tir.block "B" spatial(i < m, j < 64) into %b[i, j] : buffer<[m, 64], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 64], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    %i, %j = transform.tir.tile %b [i by 1, j by 16]
+    transform.tir.prefetch %b load 0 at %i
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: streaming into
+// CHECK: transform.tir.stream
+// EXAMPLE transform.tir.stream
+tir.func @twice(%a: buffer<[m, 64], f32>, out %b: buffer<[m, 64], f32>) {
+  tir.block "B" spatial(i < m, j < 64) into %b[i, j] : buffer<[m, 64], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 64], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    transform.tir.stream %b
+    transform.yield
+  }
+}
+
+// -----
+
 // CHECK: tir.block "C.partial"
 // CHECK: transform.tir.factor_reduction
 // EXAMPLE transform.tir.factor_reduction

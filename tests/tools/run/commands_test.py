@@ -124,6 +124,7 @@ def test_profile(run):
     kernels = json.loads(run("one.so", *flags, "--json"))["kernels"]
     assert [kernel["name"] for kernel in kernels] == ["exp", "add_bias"]
     assert all(kernel["median_ms"] > 0 for kernel in kernels)
+    assert (kernels[0]["operations"], kernels[0]["bytes"]) == (3000, 24)
     assert "1  add_bias  model.mlir:7:3" in run("one.so", *flags)
 
 

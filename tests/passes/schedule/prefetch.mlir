@@ -1,0 +1,29 @@
+// Asks for what the next iteration of a loop reads.
+// RUN: %python %S/run_steps.py %s | FileCheck %s
+
+// Four rows of 12 take 12 steps, so each asks for 4 more elements.
+// ----- @matmul
+%c = transform.tir.find_block "C"
+%i, %k = transform.tir.tile %c [i by 4, k by 1]
+transform.tir.prefetch %c load 0 at %i
+transform.tir.vectorize %c along j by 4
+// CHECK: tir.load %a[i, k] prefetch [i_1 * 48 + k_1 * 4 + 48]
+
+// ----- @matmul
+%c = transform.tir.find_block "C"
+%i = transform.tir.tile %c [i by 4]
+transform.tir.prefetch %c load 1 at %i
+// CHECK: error: {{.*}}the load at [k, j] does not move on by a constant distance in each iteration of loop i_1
+
+// ----- @matmul
+%c = transform.tir.find_block "C"
+%i = transform.tir.tile %c [i by 4]
+transform.tir.prefetch %c load 2 at %i
+// CHECK: error: {{.*}}has 2 loads, counted from 0
+
+// ----- @chain
+%b = transform.tir.find_block "B"
+%c = transform.tir.find_block "C"
+%i = transform.tir.tile %c [i by 4]
+transform.tir.prefetch %b load 0 at %i
+// CHECK: error: {{.*}}loop i_1 does not hold block "B"
