@@ -28,7 +28,8 @@ def read_with_fixed_sizes(path: str, feed: Feed) -> onnx.ModelProto:
         for dim, size in zip(dims, feed[argument.name].shape, strict=True):
             dim.dim_value = size
     for result in model.graph.output:
-        result.type.tensor_type.ClearField("shape")
+        for dim in result.type.tensor_type.shape.dim:
+            dim.Clear()
     return onnx.shape_inference.infer_shapes(model, data_prop=True)
 
 
@@ -72,6 +73,10 @@ def compile_iree(model: onnx.ModelProto, folder: Path) -> None:
         "--iree-llvmcpu-target-cpu=host",
         "--iree-opt-level=O3",
         "--iree-opt-data-tiling",
+        # Together these make its convolutions about 15 times faster.
+        "--iree-global-opt-use-im2col-for-convs",
+        "--iree-preprocessing-pass-pipeline="
+        "builtin.module(util.func(iree-preprocessing-convert-conv-to-channels-last))",
     ]
     subprocess.run(
         [tools / "iree-compile", imported, *flags, "-o", folder / "iree.vmfb"], check=True

@@ -118,9 +118,9 @@ def test_dequantized_conv(graph, types, flags, tmp_path):
     assert_near(run(graph, body, values, tmp_path, flags), expected)
 
 
-@pytest.mark.parametrize("channels", [4, 300])
+@pytest.mark.parametrize("channels", [16, 300])
 def test_constant_zero_points_leave_the_product_on_integers(graph, channels, tmp_path):
-    values = {"x": draw(graph, "u1", (5, 8)), "w": draw(graph, "i1", (8, channels))}
+    values = {"x": draw(graph, "u1", (5, 64)), "w": draw(graph, "i1", (64, channels))}
     values = add_scales(graph, values | {"zx": np.uint8(7), "zw": draw(graph, "i1", channels)})
     body = "a = DequantizeLinear(x, sx, zx) b = DequantizeLinear(w, sw, zw) y = MatMul(a, b)"
     graph.chance = lambda _: False
