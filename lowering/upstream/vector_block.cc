@@ -4,6 +4,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include "ir/tir/products.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
 #include "lowering/upstream/dot_product.h"
@@ -52,6 +53,9 @@ public:
 
 private:
   SmallVector<Row> getRows(const Scope &scope) const;
+  void findRaggedRows(const Scope &scope, int64_t room);
+  void emitRaggedRows(Scope &scope, ArrayRef<Row> rows);
+  void emitTiles(Scope &scope, ArrayRef<Row> rows);
   void moveTo(const Row &row);
   void moveTo(const Row &row, const Chunk &chunk);
   void emitStores(Scope &scope, ArrayRef<Row> rows, ArrayRef<Chunk> chunks);
@@ -73,6 +77,10 @@ private:
   SmallVector<Level> outer;
   SmallVector<Level> unrolled;
   SmallVector<Level> reduction;
+  /// Inside `outer`: the few rows of a tail whose number, at most `mostRagged`, only the running
+  /// code knows.
+  std::optional<Level> ragged;
+  int64_t mostRagged = 0;
   /// Extents less 1 that are known before all these loops.
   SmallVector<Expr> isNotEmpty;
 };
@@ -132,6 +140,41 @@ TileEmitter::TileEmitter(Scope &scope, const VectorNest &nest)
       isNotEmpty.push_back(loop.getExtent() - 1);
     reduction.insert(reduction.begin(),
                      {loop.getSymbol(), loop.getRange(), loop.getKind() == LoopKind::Unrolled});
+  }
+  if (!outer.empty() && !nest.loops.empty() && !emitter.kernel && getFactors(block).first &&
+      !vectorAxis.getAxis().getReducing())
+    findRaggedRows(scope, std::min(budget, emitter.target.vectorRegisters) / vectors);
+}
+
+void TileEmitter::findRaggedRows(const Scope &scope, int64_t room) {
+  Expr extent = scope.resolveExtent(outer.back().range);
+  for (int64_t most = 2; most <= room && !ragged; ++most) {
+    if (scope.getAnalyzer().proveLessEqual(extent, extent.withValue(most))) {
+      ragged = outer.pop_back_val();
+      mostRagged = most;
+    }
+  }
+}
+
+/// One row at a time would read the whole panel for each. So there is a tile for each binary digit
+/// of their number.
+void TileEmitter::emitRaggedRows(Scope &scope, ArrayRef<Row> rows) {
+  Expr begin = scope.resolve(ragged->range.begin), extent = scope.resolveExtent(ragged->range);
+  for (int64_t count = llvm::bit_floor<uint64_t>(mostRagged); count > 0; count /= 2) {
+    // As plain counters these cost the prover nothing.
+    Scope digit = scope.nest();
+    Expr rest = mod(extent, 2 * count);
+    Value start = digit.emit(extent - rest);
+    Expr left = digit.bindCounter(extent.withValue(2 * count), digit.emit(rest));
+    digit.branch(left - count, [&](Scope &inner) {
+      Expr first = begin + inner.bindCounter(extent.withValue(mostRagged - count + 1), start);
+      SmallVector<Row> longer;
+      for (int64_t position : llvm::seq(count))
+        for (const Row &row : rows)
+          longer.emplace_back(row).emplace_back(ragged->variable, first + position);
+      emitTiles(inner, longer);
+      return Values();
+    });
   }
 }
 
@@ -258,24 +301,29 @@ void TileEmitter::emitReductionAcrossLanes(Scope &scope, ArrayRef<Row> rows) {
   }
 }
 
+void TileEmitter::emitTiles(Scope &scope, ArrayRef<Row> rows) {
+  if (vectorAxis.getAxis().getReducing())
+    return emitReductionAcrossLanes(scope, rows);
+  vectorAxis.forEachGroup(scope, {}, [&](Scope &tile, ArrayRef<Chunk> chunks, const Values &) {
+    if (block.getCombiner())
+      emitReductionInLanes(tile, rows, chunks);
+    else
+      emitStores(tile, rows, chunks);
+    return Values();
+  });
+}
+
 void TileEmitter::emit(Scope &scope) {
   SmallVector<Row> rows = getRows(scope);
-  auto emitTiles = [&](Scope &inner, const Values &) {
-    if (vectorAxis.getAxis().getReducing()) {
-      emitReductionAcrossLanes(inner, rows);
-      return Values();
-    }
-    return vectorAxis.forEachGroup(inner, {},
-                                   [&](Scope &tile, ArrayRef<Chunk> chunks, const Values &) {
-                                     if (block.getCombiner())
-                                       emitReductionInLanes(tile, rows, chunks);
-                                     else
-                                       emitStores(tile, rows, chunks);
-                                     return Values();
-                                   });
+  auto emitInside = [&](Scope &inner, const Values &) {
+    if (ragged)
+      emitRaggedRows(inner, rows);
+    else
+      emitTiles(inner, rows);
+    return Values();
   };
   scope.branch(isNotEmpty,
-               [&](Scope &guarded) { return emitLevels(guarded, outer, {}, emitTiles); });
+               [&](Scope &guarded) { return emitLevels(guarded, outer, {}, emitInside); });
 }
 
 } // namespace

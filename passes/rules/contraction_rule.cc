@@ -190,6 +190,9 @@ private:
     int64_t room =
         schedule.choose(block, "group_kb", target.l1Bytes / 2 >> 10, getDoublings(4, 256)) << 10;
     room /= span * tile.columns * bytes;
+    // With few panels, the threads need groups to share.
+    room = std::min<int64_t>(
+        room, std::max<double>(countRows() * countPanels() / kLeastGroups, 3 * tile.rows));
     SmallVector<AxisAttr> rows = view.getRowAxes();
     for (AxisAttr axis : llvm::reverse(rows)) {
       int64_t step =
