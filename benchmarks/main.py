@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", metavar="ROW", help="a name, perhaps with * (default: all)")
     add("--list", action="store_true", help="print the names of the rows")
     add("--threads", type=positive, action="append", metavar="N", help="repeatable (default: 1, 2)")
-    add("--turns", type=positive, default=25, metavar="N", help="of each side (default: 25)")
+    add("--turns", type=positive, default=15, metavar="N", help="of each side (default: 15)")
     add("--target", default="cpu", metavar="SPEC", help="for tir-compile (default: cpu)")
     add("--compilers", action="store_true", help="also time TVM and IREE on the models")
     add("--write", action="store_true", help="put the tables and a chart in docs/performance.md")

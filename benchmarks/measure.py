@@ -46,7 +46,7 @@ def get_error(actual: list[Array], expected: list[Array]) -> float:
 
 
 def get_size_flags(work: Work) -> list[str]:
-    sizes = {}
+    sizes: dict[str, int] = {}
     for argument in onnx.load(work.model, load_external_data=False).graph.input:
         names = [dim.dim_param for dim in argument.type.tensor_type.shape.dim]
         sizes |= dict(zip(names, work.feed[argument.name].shape, strict=True))
