@@ -8,7 +8,7 @@ TOOLS = [
 
 lit_tests(
     name = "cpu",
-    data = ["abi_version_1.so"],
+    data = glob(["abi_version_*.so"]),
     tools = TOOLS + ["//tools/opt:tir-opt"],
 )
 
