@@ -1,7 +1,8 @@
 """Compiles and times a model with TVM or IREE: untuned, for this processor and the inputs' sizes.
 
-Usage: compilers NAME FOLDER compile MODEL | compilers NAME FOLDER run THREADS RUNS
-FOLDER holds inputs.npz, and gets outputs.npz. Without arguments it prints the versions.
+Usage: compilers NAME FOLDER compile | compilers NAME FOLDER run THREADS RUNS
+FOLDER holds fixed.onnx and inputs.npz, and gets outputs.npz.
+Without arguments it prints the versions.
 """
 
 import os
@@ -19,18 +20,8 @@ import onnx
 
 Feed = dict[str, Any]
 
-
-def read_with_fixed_sizes(path: str, feed: Feed) -> onnx.ModelProto:
-    model = onnx.load(path)
-    del model.graph.value_info[:]
-    for argument in model.graph.input:
-        dims = argument.type.tensor_type.shape.dim
-        for dim, size in zip(dims, feed[argument.name].shape, strict=True):
-            dim.dim_value = size
-    for result in model.graph.output:
-        for dim in result.type.tensor_type.shape.dim:
-            dim.Clear()
-    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+# IREE's layer norms need more than its default.
+IREE_STACK_BYTES = 1 << 20
 
 
 def compile_tvm(model: onnx.ModelProto, folder: Path) -> None:
@@ -62,10 +53,9 @@ def load_tvm(folder: Path, feed: Feed, threads: int) -> Callable[[], list[Any]]:
 
 def compile_iree(model: onnx.ModelProto, folder: Path) -> None:
     tools = Path(sys.executable).parent
-    onnx.save(model, source := folder / "iree.onnx")
     # Its documentation asks for at least this version of the operators.
     upgrade = ["--opset-version=17"] if model.opset_import[0].version < 17 else []
-    imported = folder / "iree.mlir"
+    source, imported = folder / "fixed.onnx", folder / "iree.mlir"
     subprocess.run([tools / "iree-import-onnx", source, *upgrade, "-o", imported], check=True)
     flags = [
         "--iree-hal-target-device=local",
@@ -73,6 +63,7 @@ def compile_iree(model: onnx.ModelProto, folder: Path) -> None:
         "--iree-llvmcpu-target-cpu=host",
         "--iree-opt-level=O3",
         "--iree-opt-data-tiling",
+        f"--iree-llvmcpu-stack-allocation-limit={IREE_STACK_BYTES}",
         # Together these make its convolutions about 15 times faster.
         "--iree-global-opt-use-im2col-for-convs",
         "--iree-preprocessing-pass-pipeline="
@@ -86,7 +77,9 @@ def compile_iree(model: onnx.ModelProto, folder: Path) -> None:
 def load_iree(folder: Path, feed: Feed, threads: int) -> Callable[[], list[Any]]:
     import iree.runtime
 
-    iree.runtime.flags.parse_flags(f"--task_topology_group_count={threads}")
+    iree.runtime.flags.parse_flags(
+        f"--task_topology_group_count={threads}", f"--task_worker_stack_size={2 * IREE_STACK_BYTES}"
+    )
     driver = "local-task" if threads > 1 else "local-sync"
     module = iree.runtime.load_vm_flatbuffer_file(str(folder / "iree.vmfb"), driver=driver)
     function = module[module.vm_module.function_names[0].removesuffix("$async")]
@@ -110,13 +103,12 @@ def main() -> None:
     name, place, action, *arguments = sys.argv[1:]
     build, load = COMPILERS[name]
     folder = Path(place)
-    feed = dict(np.load(folder / "inputs.npz"))
     if action == "compile":
-        build(read_with_fixed_sizes(arguments[0], feed), folder)
+        build(onnx.load(folder / "fixed.onnx"), folder)
         return
 
     threads, runs = map(int, arguments)
-    call = load(folder, feed, threads)
+    call = load(folder, dict(np.load(folder / "inputs.npz")), threads)
     times: list[float] = []
     # A call that takes seconds needs neither warm-up nor repeating.
     while len(times) < 2 * runs and sum(times) < 3:

@@ -16,6 +16,8 @@ from benchmarks.tool import RowError, Usage
 
 # How long each side is timed in each turn.
 TURN_MS = 50
+# A ratio of times that no noise explains.
+FAR = 2.5
 
 LIBRARIES = {
     rows.ONNX_RUNTIME: sides.load_onnx_runtime,
@@ -95,6 +97,19 @@ class Trial:
             return sum(x.nbytes for x in inputs + self.expected) / (2 * inputs[0].nbytes)
         return len(inputs[0]) if peer == rows.ONE_BY_ONE else 1
 
+    def _try_compilers(self, threads: int, runs: int) -> dict[str, float]:
+        """The milliseconds of those that give the right results."""
+        times = {}
+        for name, compiler in self.compilers.items():
+            try:
+                timing = compiler.run(threads, runs)
+                if get_error(timing.outputs, self.expected) > 10 * self.row.tolerance:
+                    raise RowError("its results are wrong")
+                times[name] = timing.milliseconds
+            except RowError as error:
+                print(f"{name} cannot run it: {str(error)[-300:]}", file=sys.stderr)
+        return times
+
     def time(self, threads: int, turns: int) -> None:
         result = self.result
         first = self.tir.run(threads, 2, outputs=True)
@@ -103,23 +118,16 @@ class Trial:
             raise RowError(f"its results are off by {result.error:.2g} on {threads} threads")
 
         runs = max(1, round(TURN_MS / first.milliseconds))
-        everyone = {"tir": self.tir} | self.peers
+        medians = self._try_compilers(threads, runs)
+        # One turn tells for a compiler that is far behind.
+        near = {x: self.compilers[x] for x, ms in medians.items() if ms < FAR * first.milliseconds}
+        everyone: dict[str, Side] = {"tir": self.tir, **self.peers, **near}
         times: dict[str, list[float]] = {name: [] for name in everyone}
         for _ in range(turns):
             for name, side in everyone.items():
                 timing = side.run(threads, runs)
                 times[name].append(timing.milliseconds * self._count_calls(name))
                 result.peak_bytes[name] = max(result.peak_bytes.get(name, 0), timing.peak_bytes)
-        medians = {name: statistics.median(samples) for name, samples in times.items()}
-
-        # These are far enough behind that one turn tells.
-        for name, compiler in self.compilers.items():
-            try:
-                timing = compiler.run(threads, max(runs, 5))
-                if get_error(timing.outputs, self.expected) > 10 * self.row.tolerance:
-                    raise RowError("its results are wrong")
-                medians[name] = timing.milliseconds
-            except RowError as error:
-                print(f"{name} cannot run it: {str(error)[-300:]}", file=sys.stderr)
+        medians |= {name: statistics.median(samples) for name, samples in times.items()}
         result.milliseconds[threads] = ours = medians.pop("tir")
         result.speeds[threads] = {name: theirs / ours for name, theirs in medians.items()}

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import onnx
 import onnxruntime
 import threadpoolctl
 from numpy.typing import NDArray
@@ -155,6 +156,22 @@ def load_copy(work: Work, threads: int) -> Call:
     return copy
 
 
+def save_with_fixed_sizes(work: Work, path: Path) -> None:
+    """Also folds what the sizes decide, which not every importer can do."""
+    model = onnx.load(work.model)
+    del model.graph.value_info[:]
+    for argument in model.graph.input:
+        dims = argument.type.tensor_type.shape.dim
+        for dim, size in zip(dims, work.feed[argument.name].shape, strict=True):
+            dim.dim_value = size
+    for result in model.graph.output:
+        result.type.tensor_type.ClearField("shape")
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
 class Compiler:
     """A compiler in an environment of its own; see benchmarks/compilers.py."""
 
@@ -162,10 +179,11 @@ class Compiler:
         self.folder = work.folder
         self.command = [str(COMPILERS_PYTHON), "-m", "benchmarks.compilers", name, str(work.folder)]
         np.savez(work.folder / "inputs.npz", allow_pickle=False, **work.feed)
-        tool(*self.command, "compile", work.model)
+        save_with_fixed_sizes(work, work.folder / "fixed.onnx")
+        tool(*self.command, "compile")
 
     def run(self, threads: int, runs: int, outputs: bool = False) -> Timing:
-        usage = tool(*self.command, "run", str(threads), str(runs))
+        usage = tool(*self.command, "run", str(threads), str(max(runs, 5)))
         with np.load(self.folder / "outputs.npz") as arrays:
             return Timing(float(usage.stdout), usage.peak_bytes, list(arrays.values()))
 
