@@ -41,20 +41,20 @@ static bool isLargerThanCaches(Value buffer) {
 }
 
 /// Goes tile by tile, in squares of one vector each way, which are transposed in registers. Memory
-/// delivers long lines faster than squares, so a tile that comes from there is copied first.
+/// delivers long lines faster than squares, so a tile that comes from there is a few long lines.
 static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis, Transposed transposed,
                               int64_t lanes, const TargetDescription &target) {
-  static constexpr int64_t kSide = 64, kCopiedLines = 128, kCopiedLine = 1024;
+  static constexpr int64_t kSide = 64, kFarLines = 32, kFarLine = 2048;
   bool isFar = isLargerThanCaches(block.getLoads()[transposed.load].getBuffer());
   SmallVector<TileLoop> loops = getSpatialLoops(block);
   for (auto [word, side, usual] :
-       {std::tuple("width", axis, isFar ? kCopiedLines : kSide),
-        std::tuple("height", transposed.across, isFar ? kCopiedLine : kSide)})
+       {std::tuple("width", axis, isFar ? kFarLines : kSide),
+        std::tuple("height", transposed.across, isFar ? kFarLine : kSide)})
     setInnermostStep(
         loops, side,
-        schedule.choose(block, word, usual, getDoublings(16, 1024), estimateExtent(block, side)));
+        schedule.choose(block, word, usual, getDoublings(16, 2048), estimateExtent(block, side)));
   tileForThreads(schedule, block, loops);
-  if (schedule.chooseWhether(block, "copied", isFar)) {
+  if (schedule.chooseWhether(block, "copied", false)) {
     if (FailureOr<BlockOp> copy = schedule.cacheRead(block, transposed.load); succeeded(copy)) {
       // Lines of a power of two would all fall into one set of the cache.
       SmallVector<int64_t> padding(copy->getIndices().size());

@@ -22,8 +22,18 @@ static Expr getFirstOffset(LoadOp load, ArrayRef<ForOp> inner, const Analyzer &a
       getElementOffset(load.getBuffer(), substitute(substitute(load.getIndices(), begins), zeros)));
 }
 
+/// Whether its extent depends on more than the loops around it.
+static bool isDynamic(ForOp loop) {
+  llvm::SetVector<Expr> symbols;
+  loop.getExtent().collectSymbols(symbols);
+  for (ForOp outer : getEnclosingLoops(loop))
+    symbols.remove(outer.getSymbol());
+  return !symbols.empty();
+}
+
 LogicalResult Schedule::prefetch(BlockOp block, unsigned position, ForOp loop) {
-  static constexpr int64_t kLineBytes = 64, kMaxLinesPerStep = 8, kGuessedTiles = 16;
+  static constexpr int64_t kLineBytes = 64, kGuessedTiles = 16;
+  static constexpr int64_t kFewLinesPerStep = 4, kMaxLinesPerStep = 8;
   FailureOr<LoadOp> load = getLoad(block, position);
   if (failed(load))
     return failure();
@@ -41,19 +51,27 @@ LogicalResult Schedule::prefetch(BlockOp block, unsigned position, ForOp loop) {
                              describe(loop));
 
   // The iterations of the inner loops, counted through, are the steps that share the requests. A
-  // count that only the running code knows may well be 1 for a batch, but hardly for tiles.
+  // count that only the running code knows may be 1, so it is relied on only where the others are
+  // too few. Even then it may well be 1 for a batch, but hardly for tiles.
   Analyzer analyzer = getAnalyzerAt(block);
-  Expr step = first.withValue(0);
-  double steps = 1;
-  for (ForOp counted : inner) {
-    std::optional<int64_t> bound = analyzer.getConstantUpperBound(counted.getExtent());
-    if (counted.getKind() == LoopKind::Unrolled || (!bound && counted.getExtent().isSymbol()))
-      continue;
-    int64_t count = std::max<int64_t>(bound.value_or(kGuessedTiles), 1);
-    step = step * count + (bound ? counted.getSymbol() : mod(counted.getSymbol(), count));
-    steps *= count;
-  }
   int64_t line = kLineBytes / getElementBytes(load->getBuffer().getType().getElementType());
+  Expr step;
+  double steps;
+  for (bool guesses : {false, true}) {
+    step = first.withValue(0);
+    steps = 1;
+    for (ForOp counted : inner) {
+      std::optional<int64_t> bound = analyzer.getConstantUpperBound(counted.getExtent());
+      if (counted.getKind() == LoopKind::Unrolled || (!guesses && isDynamic(counted)) ||
+          (!bound && counted.getExtent().isSymbol()))
+        continue;
+      int64_t count = std::max<int64_t>(bound.value_or(kGuessedTiles), 1);
+      step = step * count + (bound ? counted.getSymbol() : mod(counted.getSymbol(), count));
+      steps *= count;
+    }
+    if (distance <= steps * kFewLinesPerStep * line)
+      break;
+  }
   int64_t share = std::min<int64_t>(std::ceil(distance / steps), kMaxLinesPerStep * line);
   int64_t lines = llvm::divideCeilSigned(share, line);
   Expr next = first + distance + step * share;

@@ -59,12 +59,12 @@ tir.func @strided_sums(%x: buffer<[n, 8], f32>, out %y: buffer<[n * 2], f32>) {
 
 // -----
 
-// A transposition goes by squares of one vector each way. A large one reads them from a copy, whose
-// rows cannot all fall into one set of the cache.
+// A transposition goes by squares of one vector each way. A large one takes them from a few long
+// lines at a time.
 // CHECK-LABEL: tir.func private @transpose
-// CHECK: %[[TILE:.*]] = tir.alloc origin {{.*}} : buffer<[128, 1032], f32>
+// CHECK: tir.for parallel i{{.*}} < 2 {
+// CHECK-NEXT: tir.for parallel j{{.*}} < 128 {
 // CHECK: tir.block "transpose" {{.*}} * 8 + 8, {{.*}} * 8 + 8) vector(j, 8) streaming
-// CHECK-NEXT: tir.load %[[TILE]][j, i]
 relax.func @squares(%x: tensor<[4096, 4096], f32>) -> tensor<[4096, 4096], f32> {
   %y = relax.transpose %x axes [1, 0] : tensor<[4096, 4096], f32>
   relax.return %y : tensor<[4096, 4096], f32>
