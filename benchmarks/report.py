@@ -23,6 +23,8 @@ def measure_peak(folder: Path) -> float:
 def print_setting(target: str, peak: float, compilers: bool) -> None:
     processor = re.search(r"model name\s*: (.*)", cpuinfo := Path("/proc/cpuinfo").read_text())
     features = [x for x in ("avx2", "avx512f", "avx512_vnni", "asimd") if x in cpuinfo.split()]
+    described = tool("tir-opt", rows.SCHEDULED / "matmul.mlir", f"--tir-set-target=target={target}")
+    features = re.findall(r"-mcpu=([\w.-]+)", described.stdout)[:1] + features
     print(
         f"{processor[1] if processor else platform.machine()} ({', '.join(features)}), "
         f"{len(os.sched_getaffinity(0))} cores with a peak of {peak:.0f} GFLOP/s each, "
@@ -102,6 +104,6 @@ def draw_chart(results: dict[str, Result], path: Path) -> None:
     axes.set_yticks(range(len(models)), list(models))
     axes.invert_yaxis()
     axes.set_xlabel("ONNX Runtime's time over tir's")
-    axes.legend()
+    figure.legend(loc="outside upper right", ncols=len(counts), frameon=False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tir"}):
         figure.savefig(path, metadata={"Date": None})
