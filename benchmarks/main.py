@@ -57,10 +57,11 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def run_suite(arguments: argparse.Namespace, folder: Path) -> None:
-    peak = report.measure_peak(folder)
-    results, errors = {}, []
+    results, errors, peak = {}, [], 0.0
     for name, row in arguments.rows.items():
         print(f"Timing {name}", file=sys.stderr)
+        # A shared machine has slow minutes.
+        peak = max(peak, report.measure_peak(folder))
         try:
             with contextlib.ExitStack() as stack:
                 trial = Trial(row, arguments.target, arguments.compilers, stack)

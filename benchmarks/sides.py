@@ -165,11 +165,13 @@ def save_with_fixed_sizes(work: Work, path: Path) -> None:
         for dim, size in zip(dims, work.feed[argument.name].shape, strict=True):
             dim.dim_value = size
     for result in model.graph.output:
-        result.type.tensor_type.ClearField("shape")
+        for dim in result.type.tensor_type.shape.dim:
+            dim.Clear()
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
     onnxruntime.InferenceSession(model.SerializeToString(), options)
+    onnx.shape_inference.infer_shapes_path(path)
 
 
 class Compiler:
