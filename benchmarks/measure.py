@@ -88,14 +88,15 @@ class Trial:
             work = Work(self.work.model, self.work.feed, folder)
             return sides.Tir(work, self.flags + get_size_flags(work))
         first = {name: value[:1] for name, value in self.work.feed.items()}
-        return sides.Tir(Work(self.work.model, first, folder), self.flags)
+        batch = len(next(iter(self.work.feed.values())))
+        return sides.Tir(Work(self.work.model, first, folder), self.flags, calls=batch)
 
-    def _count_calls(self, peer: str) -> float:
-        """How many calls of the peer do the work of one of tir's."""
+    def _count_runs(self, peer: str) -> float:
+        """How many runs of the peer do the work of one of tir's."""
         inputs = list(self.work.feed.values())
         if peer == rows.COPY:
             return sum(x.nbytes for x in inputs + self.expected) / (2 * inputs[0].nbytes)
-        return len(inputs[0]) if peer == rows.ONE_BY_ONE else 1
+        return 1
 
     def _try_compilers(self, threads: int, runs: int) -> dict[str, float]:
         """The milliseconds of those that give the right results."""
@@ -126,7 +127,7 @@ class Trial:
         for _ in range(turns):
             for name, side in everyone.items():
                 timing = side.run(threads, runs)
-                times[name].append(timing.milliseconds * self._count_calls(name))
+                times[name].append(timing.milliseconds * self._count_runs(name))
                 result.peak_bytes[name] = max(result.peak_bytes.get(name, 0), timing.peak_bytes)
         medians |= {name: statistics.median(samples) for name, samples in times.items()}
         result.milliseconds[threads] = ours = medians.pop("tir")

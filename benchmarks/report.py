@@ -16,7 +16,8 @@ MODEL_GROUPS = ["Models", "Further models", "Quantised models"]
 
 def measure_peak(folder: Path) -> float:
     source = Path(__file__).with_name("peak.c")
-    tool("cc", "-O2", "-march=native", "-ffp-contract=fast", source, "-o", folder / "peak")
+    if not (folder / "peak").exists():
+        tool("cc", "-O2", "-march=native", "-ffp-contract=fast", source, "-o", folder / "peak")
     return float(tool(folder / "peak").stdout)
 
 

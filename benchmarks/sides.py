@@ -52,7 +52,9 @@ class Side(Protocol):
 
 
 class Tir:
-    def __init__(self, work: Work, flags: Sequence[str]) -> None:
+    def __init__(self, work: Work, flags: Sequence[str], calls: int = 1) -> None:
+        """A run is so many calls in a row."""
+        self.calls = calls
         self.artifact = work.folder / "model.so"
         self.compilation = tool("tir-compile", work.model, *flags, "-o", self.artifact)
         self.inputs = []
@@ -68,9 +70,11 @@ class Tir:
             count = len(described["functions"][0]["outputs"])
             paths = [self.artifact.with_name(f"output{number}.npy") for number in range(count)]
             tool(*command, *(f"--output={path}" for path in paths))
-        usage = tool(*command, "--benchmark", "--json", f"--warmup={runs}", f"--runs={runs}")
-        median = json.loads(usage.stdout)["median_ms"]
-        return Timing(median, usage.peak_bytes, [np.load(path) for path in paths])
+        calls = runs * self.calls
+        usage = tool(*command, "--benchmark", "--json", f"--warmup={calls}", f"--runs={calls}")
+        report = json.loads(usage.stdout)
+        milliseconds = report["median_ms"] if self.calls == 1 else report["mean_ms"] * self.calls
+        return Timing(milliseconds, usage.peak_bytes, [np.load(path) for path in paths])
 
     def count_operations(self) -> int:
         report = tool("tir-run", self.artifact, *self.inputs, "--profile", "--json", "--runs=1")

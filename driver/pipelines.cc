@@ -68,6 +68,7 @@ constexpr Stage kKernelStages[] = {
     "relax-legalize",
     {"relax-fuse-ops", 1},
     {"tir-inline-blocks", 1},
+    {"relax-chain-layers", 2},
 };
 
 constexpr Stage kBufferStages[] = {
@@ -79,6 +80,7 @@ constexpr Stage kBufferStages[] = {
     "relax-bufferize",
     {"tir-reuse-in-place", 2},
     {"tir-concatenate-in-place", 2},
+    {"tir-slice-batches{keep-kernels=true}", 2},
     "tir-check-accesses",
     PipelinePoint::BeforeScheduling,
 };
@@ -184,7 +186,8 @@ void addPipeline(OpPassManager &manager, Pipeline pipeline, const PipelineOption
   case Pipeline::Unscheduled:
     addPipeline(manager, Pipeline::Graph, options);
     addStages(manager, kBufferStages, level);
-    return addStages(manager, {"tir-apply-schedule"}, level);
+    // Slicing a fixed batch changes kernels, so the user's schedule takes its own first.
+    return addStages(manager, {"tir-apply-schedule", {"tir-slice-batches", 2}}, level);
   case Pipeline::Schedule:
     addPipeline(manager, Pipeline::Unscheduled, options);
     if (!options.records.empty())

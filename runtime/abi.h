@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #define TIR_VERSION "0.1.0"
-#define TIR_ABI_VERSION 2
+#define TIR_ABI_VERSION 3
 #define TIR_ABI_MAGIC 0x0054524152495400 /* "\0TIRART\0" */
 
 /// The name of the descriptor in a shared library, and of the ELF section that holds it.
@@ -116,6 +116,9 @@ struct TirCall {
   /// These wait for the kernels before them.
   int64_t (*read_device)(TirCall *call, void *to, uint64_t from, int64_t bytes);
   int64_t (*write_device)(TirCall *call, uint64_t to, const void *from, int64_t bytes);
+
+  /// From version 3 on: how many threads share a parallel loop.
+  int64_t (*count_threads)(TirCall *call);
 };
 
 /// `arguments` points to the data of each input, then of each output and then of each parameter.

@@ -20,6 +20,8 @@ void parallelFor(TirCall *call, TirTask task, void *closure, int64_t count) {
   resources.pool->run({task, closure, count, resources.scratch.data(), resources.scratchStride});
 }
 
+int64_t countThreads(TirCall *call) { return active(call).resources.threads; }
+
 void markKernel(TirCall *call, int64_t index) {
   if (DeviceSession *device = active(call).resources.device)
     (void)guarded([&] { return device->finish(); });
@@ -179,7 +181,8 @@ ActiveCall::ActiveCall(const TirFunction &function, Resources &resources, Kernel
               .call_external = callExternal,
               .launch = callDevice<&DeviceSession::launch>,
               .read_device = callDevice<&DeviceSession::read>,
-              .write_device = callDevice<&DeviceSession::write>},
+              .write_device = callDevice<&DeviceSession::write>,
+              .count_threads = countThreads},
       function(function), resources(resources), timer(timer) {}
 
 std::string ActiveCall::failureText() const {

@@ -28,15 +28,24 @@ class Extractor {
 public:
   explicit Extractor(ModuleOp module) : module(module), symbols(module) {}
 
-  void visit(FuncOp function, const Substitution &values) {
+  /// A function runs so many `times` for each run of its caller.
+  void visit(FuncOp function, const Substitution &values, double times = 1) {
     if (hasUnscheduledBlocks(function))
-      add(function, values);
+      add(function, values, times);
     function.walk([&](CallOp call) {
       auto callee = symbols.lookup<FuncOp>(call.getCallee());
       Substitution inner = *callee.bindSymbols(call, call.getOperandTypes(), call.getSizes());
+      Substitution here = values;
+      double runs = times;
+      if (auto slices = call->getParentOfType<SlicesOp>()) {
+        Expr all = slices.getExtent().substitute(values);
+        Expr count = here[slices.getCount()] =
+            min(all, max(slices.getShare().substitute(values), 1));
+        runs *= double(floorDiv(all + count - 1, count).getConstant().value_or(1));
+      }
       for (auto &[symbol, size] : inner)
-        size = size.substitute(values);
-      visit(callee, inner);
+        size = size.substitute(here);
+      visit(callee, inner, runs);
     });
   }
 
@@ -53,7 +62,7 @@ private:
       emitRemark(kernel.getLoc()) << "@" << kernel.getName() << " is not tuned: " << why;
   }
 
-  void add(FuncOp kernel, const Substitution &values) {
+  void add(FuncOp kernel, const Substitution &values, double times) {
     auto reachesOut = [](Operation *op) -> WalkResult {
       return failure(isa<CallOp, CallExternOp, PrintOp, ResizeOp>(op));
     };
@@ -75,7 +84,7 @@ private:
     Task &task = tasks[position->second];
     double points = countPoints(kernel, values);
     ++task.calls;
-    task.weight += points;
+    task.weight += points * times;
     if (points > task.points) {
       task.points = points;
       task.sizes = std::move(sizes);

@@ -30,6 +30,7 @@ constexpr std::pair<StringLiteral, size_t> kMembers[] = {
     {kLaunchFunction, offsetof(TirCall, launch)},
     {kReadDeviceFunction, offsetof(TirCall, read_device)},
     {kWriteDeviceFunction, offsetof(TirCall, write_device)},
+    {kCountThreadsFunction, offsetof(TirCall, count_threads)},
 };
 
 SmallVector<CallInst *> getCallsOf(Function *function) {

@@ -45,8 +45,16 @@ bool isInContract(scf::ParallelOp loop) {
          matchPattern(loop.getStep()[0], m_One()) && !loop->getParentOfType<scf::ParallelOp>();
 }
 
+/// It vanishes in LLVM IR, where pointers have no types.
+bool isPointerCast(Operation *op) {
+  return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+         op->getNumResults() == 1 && isa<MemRefType>(op->getOperand(0).getType()) &&
+         isa<MemRefType>(op->getResult(0).getType());
+}
+
 LogicalResult checkOp(Operation *op) {
-  if (!isa_and_nonnull<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
+  if (!isPointerCast(op) &&
+      !isa_and_nonnull<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
                        math::MathDialect, memref::MemRefDialect, scf::SCFDialect, ub::UBDialect,
                        vector::VectorDialect>(op->getDialect()))
     return emitError(op->getLoc()) << "no stage of the compiler lowers '" << op->getName()

@@ -35,8 +35,8 @@ enum class Survival {
   /// Describes all that its op does. It moves to what its op is lowered to, and is copied to a
   /// fused group, whose members must agree, and to inlined ops that have no value of their own.
   Spreads,
-  /// Is part of a function's signature. It moves like one that follows, but asks nothing of any
-  /// pass, so it is never reported as unused.
+  /// States a fact, as a name in a signature does. It moves like one that follows, but asks nothing
+  /// of any pass, so it is never reported as unused.
   Stays,
 };
 

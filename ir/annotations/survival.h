@@ -13,8 +13,8 @@ namespace tir {
 /// How the op that has annotations relates to the op that receives them.
 enum class Change {
   /// `to` replaces `from`, by lowering or rewriting. Keys move if `to` may carry them, and
-  /// otherwise
-  /// stay for the next call: carry to an operator's main block first, and then to its call.
+  /// otherwise stay for the next call: carry to an operator's main block first, and then to its
+  /// call.
   Lowering,
   /// `from` lives on inside the group that `to` stands for.
   Fusion,

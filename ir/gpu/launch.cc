@@ -17,8 +17,9 @@ bool asksFor(BlockOp block, Instruction instruction) {
 
 bool needsCallingThread(Operation *op) {
   auto assertion = dyn_cast<AssertOp>(op);
-  return (assertion && assertion.getValuesAttr()) ||
-         isa<CallOp, CallExternOp, PrintOp, ReadScalarOp, ReadSizesOp, ResizeOp, WhileOp,
+  auto view = dyn_cast<ViewOp>(op);
+  return (assertion && assertion.getValuesAttr()) || (view && view.getFrom()) ||
+         isa<CallOp, CallExternOp, PrintOp, ReadScalarOp, ReadSizesOp, ResizeOp, SlicesOp, WhileOp,
              WriteSizesOp>(op);
 }
 

@@ -173,6 +173,9 @@ std::optional<Range> Analyzer::getRange(Expr expr, unsigned depth) const {
   Expr end = *highest + 1;
   if (lowest->isTooLarge() || end.isTooLarge())
     return std::nullopt;
+  // An extremum that both ends share cancels in the extent only where it stands.
+  if ((end - *lowest).getConstant())
+    return Range{*lowest, end};
   return Range{hoistExtrema(*lowest), hoistExtrema(end)};
 }
 

@@ -150,6 +150,7 @@ def Tir_Buffer : TypeDef<Tir_Dialect, "Buffer"> {
     /// Both count the layout's padding.
     Expr getNumElements() const;
     Expr getSizeInBytes() const;
+    BufferType withSize(int64_t dim, Expr size) const;
     /// As ops spell it, such as `buffer<[m, 128], f32>`.
     std::string str() const;
   }];

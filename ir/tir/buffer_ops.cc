@@ -19,6 +19,11 @@ Value getUnderlyingBuffer(Value buffer) {
   return buffer;
 }
 
+Value getWholeBuffer(Value buffer) {
+  auto view = buffer.getDefiningOp<ViewOp>();
+  return view && !view.getFrom() ? getWholeBuffer(view.getSource()) : buffer;
+}
+
 SmallVector<Expr> getOrigin(Value buffer) {
   if (auto alloc = buffer.getDefiningOp<AllocOp>(); alloc && alloc.getOrigin())
     return SmallVector<Expr>(*alloc.getOrigin());
@@ -124,10 +129,24 @@ LogicalResult ConstantOp::verify() {
                         getType().getElementType());
 }
 
+static LogicalResult verifyPart(ViewOp view) {
+  BufferType whole = view.getSource().getType(), part = view.getType();
+  if (whole.getLayout() || whole.getRank() == 0 || part.getRank() == 0 ||
+      part != whole.withSize(0, part.getShape().front()))
+    return view.emitOpError("cannot view ")
+           << part.str() << " as a part of " << whole.str()
+           << ": they may differ only in their first size, and have no layout";
+  if (llvm::any_of(getEnclosingLoops(view), [](ForOp loop) { return loop.isParallel(); }))
+    return view.emitOpError("with 'from' cannot stand in a parallel loop");
+  return verifyAnnotations(view);
+}
+
 LogicalResult ViewOp::verify() {
   BufferType from = getSource().getType(), to = getType();
   if (auto alloc = getSource().getDefiningOp<AllocOp>(); alloc && alloc.getOrigin())
     return emitOpError("cannot view a buffer that has an origin");
+  if (getFrom())
+    return verifyPart(*this);
   if (from.getElementType() != to.getElementType() ||
       Analyzer().areEqual(from.getNumElements(), to.getNumElements()) == false)
     return emitOpError("cannot view ") << from.str() << " as " << to.str()

@@ -89,6 +89,12 @@ Expr BufferType::getSizeInBytes() const {
   return getNumElements() * getElementBytes(getElementType());
 }
 
+BufferType BufferType::withSize(int64_t dim, Expr size) const {
+  SmallVector<Expr> shape(getShape());
+  shape[dim] = size;
+  return get(shape, getElementType(), getLayout());
+}
+
 std::string BufferType::str() const {
   return "buffer<" + tir::str(getShape()) + ", " + debugString(getElementType()) +
          (getLayout() ? ", " + getLayout().str() : "") + ">";

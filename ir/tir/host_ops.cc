@@ -101,6 +101,36 @@ LogicalResult WhileOp::verify() {
   return verifyHostStatement(*this);
 }
 
+ParseResult SlicesOp::parse(OpAsmParser &parser, OperationState &state) {
+  Properties &properties = state.getOrAddProperties<Properties>();
+  Region *body = state.addRegion();
+  if (parseSymbol(parser, properties.first) || parser.parseComma() ||
+      parseSymbol(parser, properties.count) || parser.parseKeyword("of") ||
+      parseExpr(parser, properties.extent) || parser.parseKeyword("by") ||
+      parseExpr(parser, properties.share) ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes) || parser.parseRegion(*body))
+    return failure();
+  if (body->empty())
+    body->emplaceBlock();
+  return success();
+}
+
+void SlicesOp::print(OpAsmPrinter &printer) {
+  printer << ' ' << getFirst().str() << ", " << getCount().str() << " of " << getExtent().str()
+          << " by " << getShare().str();
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(), getAttributeNames());
+  printer << ' ';
+  printer.printRegion(getRegion());
+}
+
+LogicalResult SlicesOp::verify() {
+  if (!getFirst().isSymbol() || !getCount().isSymbol())
+    return emitOpError("needs names for its variables, but has ") << str({getFirst(), getCount()});
+  if (getShare().uses(getFirst()) || getShare().uses(getCount()))
+    return emitOpError("cannot use its own variables after 'by'");
+  return verifyHostStatement(*this);
+}
+
 LogicalResult ResizeOp::verify() {
   BufferType from = getSource().getType(), to = getType();
   auto function = (*this)->getParentOfType<FuncOp>();

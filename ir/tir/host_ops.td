@@ -65,6 +65,23 @@ def Tir_WhileOp : Tir_Statement<"while", [AttrSizedOperandSegments, NoRegionArgu
   let hasCustomAssemblyFormat = 1;
 }
 
+def Tir_SlicesOp : Tir_Statement<"slices", [NoRegionArguments, NoTerminator, SingleBlock]> {
+  let summary = "Runs statements for one slice of a range after another, on a CPU";
+  let description = [{
+    The two variables are the start and the length of the slice. Slices cover the range in order.
+    There are as many as give each of the call's threads the share after `by`, or else there is one,
+    even of an empty range. So results should not depend on where they are cut.
+
+    ```mlir
+    tir.slices first, count of batch by 2 {
+    }
+    ```
+  }];
+  let arguments = (ins Tir_Expr:$first, Tir_Expr:$count, Tir_Expr:$extent, Tir_Expr:$share);
+  let regions = (region SizedRegion<1>:$region);
+  let hasCustomAssemblyFormat = 1;
+}
+
 def Tir_ResizeOp : Tir_Statement<"resize"> {
   let summary = "The memory of an allocation or an output, grown to hold another shape";
   let description = [{

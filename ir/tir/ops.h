@@ -54,6 +54,8 @@ mlir::Value combine(mlir::OpBuilder &builder, mlir::Location loc, Combiner combi
 
 /// The argument, allocation or constant that a buffer is, or is a view or a resizing of.
 mlir::Value getUnderlyingBuffer(mlir::Value buffer);
+/// What a buffer is, or is a view of in another shape. It stops at the view of a part.
+mlir::Value getWholeBuffer(mlir::Value buffer);
 /// The indices of a buffer's first element.
 llvm::SmallVector<Expr> getOrigin(mlir::Value buffer);
 /// Where the element at `indices` lies in the buffer's memory, counted in elements.

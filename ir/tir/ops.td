@@ -14,7 +14,7 @@ class Tir_Op<string mnemonic, list<Trait> traits = []> : Op<Tir_Dialect, mnemoni
 // Statements stand in functions, loops, branches and lets, and run in the order in which they stand.
 class Tir_Statement<string mnemonic, list<Trait> traits = []>
     : Tir_Op<mnemonic, !listconcat(traits, [
-        ParentOneOf<["FuncOp", "ForOp", "IfOp", "LetOp", "WhileOp"]>])>;
+        ParentOneOf<["FuncOp", "ForOp", "IfOp", "LetOp", "SlicesOp", "WhileOp"]>])>;
 
 def Tir_FuncOp : Tir_Op<"func", [FunctionOpInterface, IsolatedFromAbove, NoTerminator, SingleBlock,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
@@ -311,10 +311,22 @@ def Tir_ConstantOp : Tir_Statement<"constant", [Pure]> {
 
 def Tir_ViewOp : Tir_Statement<"view", [Pure]> {
   let summary = "The memory of a buffer under another shape with as many elements";
-  let arguments = (ins Tir_Buffer:$source);
+  let description = [{
+    With `from INDEX` it is only a part of the first dimension, and the other sizes stay. That form
+    is for a CPU, outside parallel loops.
+
+    ```mlir
+    %rows = tir.view %x from first : buffer<[n, 4], f32> to buffer<[count, 4], f32>
+    ```
+  }];
+  let arguments = (ins Tir_Buffer:$source, OptionalAttr<Tir_Expr>:$from);
   let results = (outs Tir_Buffer:$result);
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$source), [{
+    build($_builder, $_state, type, source, Expr());
+  }]>];
   let assemblyFormat = [{
-    $source attr-dict `:` custom<ShortType>(type($source)) `to` custom<ShortType>(type($result))
+    $source (`from` custom<Expr>($from)^)? attr-dict
+    `:` custom<ShortType>(type($source)) `to` custom<ShortType>(type($result))
   }];
 }
 

@@ -16,6 +16,9 @@ SmallVector<std::pair<Expr, Range>> getBoundVariables(Operation *op) {
     variables.emplace_back(loop.getSymbol(), loop.getRange());
   if (auto let = dyn_cast<LetOp>(op))
     variables.emplace_back(let.getSymbol(), let.getRange());
+  if (auto slices = dyn_cast<SlicesOp>(op))
+    for (Expr variable : {slices.getFirst(), slices.getCount()})
+      variables.emplace_back(variable, Range::upTo(slices.getExtent() + 1));
   if (auto block = dyn_cast<BlockOp>(op))
     for (AxisAttr axis : block.getAxes())
       variables.emplace_back(axis.getVar(), axis.getRange());
@@ -38,6 +41,8 @@ static void assume(Analyzer &analyzer, ConditionAttr condition) {
 void enterRegion(Analyzer &analyzer, Region &region) {
   for (auto [variable, range] : getBoundVariables(region.getParentOp()))
     analyzer.bind(variable, range);
+  if (auto slices = dyn_cast<SlicesOp>(region.getParentOp()))
+    analyzer.assumeNonNegative(slices.getExtent() - slices.getFirst() - slices.getCount());
   if (auto branch = dyn_cast<IfOp>(region.getParentOp())) {
     ArrayRef<Expr> parts = branch.getCondition().getNonNegative();
     if (&region == &branch.getThenRegion())
@@ -194,7 +199,9 @@ void renameVariable(Operation *binder, Expr from, Expr to) {
     return loop.setVarAttr(to.getName());
   if (auto let = dyn_cast<LetOp>(binder))
     return let.setVarAttr(to.getName());
-  auto block = cast<BlockOp>(binder);
+  auto block = dyn_cast<BlockOp>(binder);
+  if (!block)
+    return;
   block.setAxes(llvm::map_to_vector(block.getAxes(), [&](AxisAttr axis) {
     return axis.getVar() == from ? AxisAttr::get(to, axis.getRange(), axis.getReducing()) : axis;
   }));

@@ -20,7 +20,7 @@ void enterRegion(Analyzer &analyzer, mlir::Region &region);
 /// The loops around `op`, outermost first.
 llvm::SmallVector<ForOp> getEnclosingLoops(mlir::Operation *op);
 
-/// The variable of a loop or let, or a block's axes, with their ranges.
+/// The variables of a loop or let, or a block's axes, with their ranges.
 llvm::SmallVector<std::pair<Expr, Range>> getBoundVariables(mlir::Operation *op);
 /// The symbols of a `tir.read_sizes`, or the variable of a `tir.while`. Like a function's sizes,
 /// they are at least 0 and have no other bound.

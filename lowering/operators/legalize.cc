@@ -64,6 +64,25 @@ static FuncOp createKernel(Operation *op, StringRef name) {
   return kernel;
 }
 
+/// A bound that the code knows takes a fraction of the instructions of one that may be NaN or -0.
+/// Other constants stay arguments, so that layers which differ only in them share a kernel.
+static void inlineBounds(Operation *op, FuncOp kernel) {
+  if (!isa<relax::MaximumOp, relax::MinimumOp>(op))
+    return;
+  for (auto [operand, argument] : llvm::zip(op->getOperands(), kernel.getInputs())) {
+    auto constant = operand.getDefiningOp<relax::ConstantOp>();
+    auto dense = constant ? dyn_cast<DenseFPElementsAttr>(constant.getValue()) : nullptr;
+    if (!dense || dense.size() != 1)
+      continue;
+    for (Operation *load : llvm::make_early_inc_range(argument.getUsers())) {
+      OpBuilder builder(load);
+      load->replaceAllUsesWith(
+          arith::ConstantOp::create(builder, load->getLoc(), dense.getSplatValue<FloatAttr>()));
+      load->erase();
+    }
+  }
+}
+
 FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols) {
   Lowerings::Lowering lower = getLowerings().find(op);
   if (!lower)
@@ -83,6 +102,7 @@ FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols
   symbols.insert(kernel, graph->getIterator());
   KernelBuilder kernelBuilder(kernel, name, sizes.getArrayRef());
   lower(kernelBuilder, op);
+  inlineBounds(op, kernel);
   kernel.inferSizes();
 
   OpBuilder builder(op);

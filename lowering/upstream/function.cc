@@ -141,6 +141,10 @@ void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
         emitWhile(scope, loop,
                   [&](Scope &inner) { return emitStatements(inner, *loop.getBody()); });
       })
+      .Case([&](SlicesOp slices) {
+        emitSlices(scope, slices,
+                   [&](Scope &inner) { return emitStatements(inner, *slices.getBody()); });
+      })
       .Case([&](IfOp branch) { emitBranch(scope, branch); })
       .Case([&](LetOp let) {
         emitLet(scope, let, [&](Scope &inner) { return emitStatements(inner, *let.getBody()); });
@@ -150,11 +154,7 @@ void FunctionEmitter::emitStatement(Scope &scope, Operation *op) {
       .Case([&](AllocOp alloc) { emitAlloc(scope, alloc); })
       .Case([&](ConstantOp constant) { emitConstant(scope, constant); })
       .Case([&](CallOp call) { emitCall(scope, call); })
-      .Case([&](ViewOp view) {
-        Buffer buffer = emitter.buffers.lookup(view.getSource());
-        buffer.type = view.getType();
-        emitter.buffers[view] = buffer;
-      })
+      .Case([&](ViewOp view) { emitView(scope, view); })
       .Default([&](Operation *other) { emitArithmetic(emitter, other); });
 }
 
@@ -342,6 +342,9 @@ void FunctionEmitter::announceKernel(Operation *op, FuncOp kernel, const Substit
     if (isUncounted)
       work->second = {countOperations(kernel), countBytes(kernel)};
     SmallVector<Expr> sizes = substitute(work->second, symbols);
+    // The time is that of all slices together.
+    for (Operation *inner = op; auto slices = inner->getParentOfType<SlicesOp>(); inner = slices)
+      sizes = substitute(sizes, {{slices.getCount(), slices.getExtent()}});
     kernelCalls->push_back({kernel.getName().str(), describePlace(op),
                             followsFromArguments(sizes, source) ? sizes : SmallVector<Expr>()});
   }

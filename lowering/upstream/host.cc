@@ -159,6 +159,14 @@ void emitCallExtern(Program &program, Scope &scope, CallExternOp call) {
               "the external function '" + call.getCallee() + "' failed");
 }
 
+/// A device's kernels count on aligned buffers, and it has no use for the host's threads.
+LogicalResult requireCpu(Emitter &emitter, Operation *op) {
+  if (!emitter.target.gpu || emitter.reference)
+    return success();
+  emitter.hasFailed = true;
+  return op->emitOpError("is only for a CPU in this form; on a GPU, index whole buffers instead");
+}
+
 } // namespace
 
 bool isHostStatement(Operation *op) {
@@ -202,6 +210,47 @@ void emitWhile(Scope &scope, WhileOp loop, Scope::Branch body) {
   Value zero = scope.emit(0);
   scf::WhileOp::create(emitter, TypeRange(zero.getType()), ValueRange(zero), emitCondition,
                        emitBody);
+}
+
+void emitSlices(Scope &scope, SlicesOp slices, Scope::Branch body) {
+  Emitter &emitter = scope.getEmitter();
+  if (failed(requireCpu(emitter, slices)))
+    return;
+  Expr extent = scope.resolve(slices.getExtent());
+  Value end = emitWithoutOverflow(scope, slices, extent);
+  Expr share = scope.resolve(max(min(slices.getShare(), kMaxSize), 1));
+  emitWithoutOverflow(scope, slices, share);
+  Expr threads = emitter.newSize();
+  scope.bindSymbol(threads, callService(emitter, kCountThreadsFunction, {}));
+  // A short slice at the end would read all the weights for little, so the others share its items.
+  Expr number = max(floorDiv(extent, share * threads), 1);
+  Value step = scope.emit(max(floorDiv(extent - 1, number) + 1, 1));
+  auto emitBody = [&](OpBuilder &, Location, Value first, ValueRange) {
+    Scope inner = scope.nest();
+    bindSize(inner, slices.getFirst(), first);
+    bindSize(inner, slices.getCount(),
+             arith::MinSIOp::create(emitter, step, arith::SubIOp::create(emitter, end, first)));
+    body(inner);
+    scf::YieldOp::create(emitter);
+  };
+  // The kernels check their sizes for an empty range too.
+  scf::ForOp::create(emitter, scope.emit(0), scope.emit(min(extent + 1, max(extent, 1))), step,
+                     ValueRange(), emitBody);
+}
+
+void emitView(Scope &scope, ViewOp view) {
+  Emitter &emitter = scope.getEmitter();
+  Buffer buffer = emitter.buffers.lookup(view.getSource());
+  BufferType type = buffer.type = view.getType();
+  if (view.getFrom() && succeeded(requireCpu(emitter, view))) {
+    // Only bytes can be viewed at an offset, and to LLVM all pointers are alike.
+    Value bytes = UnrealizedConversionCastOp::create(emitter, getPointerType(emitter.getI8Type()),
+                                                     emitPointer(emitter, buffer.memory))
+                      .getResult(0);
+    Value offset = scope.emit(scope.resolve(type.withSize(0, *view.getFrom()).getSizeInBytes()));
+    buffer = {emitView(emitter, bytes, offset, type.getElementType()), type};
+  }
+  emitter.buffers[view] = buffer;
 }
 
 Value emitReserve(Scope &scope, Operation *op, Expr slot, Expr bytes) {

@@ -13,6 +13,8 @@ bool isHostStatement(mlir::Operation *op);
 void emitHostStatement(Program &program, Scope &scope, mlir::Operation *op);
 
 void emitWhile(Scope &scope, WhileOp loop, Scope::Branch body);
+void emitSlices(Scope &scope, SlicesOp slices, Scope::Branch body);
+void emitView(Scope &scope, ViewOp view);
 
 /// The bytes of a slot of the heap, once it has grown to the size that `op` needs.
 mlir::Value emitReserve(Scope &scope, mlir::Operation *op, Expr slot, Expr bytes);

@@ -291,6 +291,7 @@ FunctionType getServiceType(MLIRContext *context, StringRef name) {
       .Case(kLaunchFunction, type({integer, integer, words}, {integer}))
       .Cases({kReadDeviceFunction, kWriteDeviceFunction},
              type({integer, integer, integer}, {integer}))
+      .Case(kCountThreadsFunction, type({}, {integer}))
       .Default(FunctionType());
 }
 

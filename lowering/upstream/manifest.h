@@ -69,6 +69,7 @@ constexpr llvm::StringLiteral kCallExternalFunction = "tir_call_external";
 constexpr llvm::StringLiteral kLaunchFunction = "tir_launch";
 constexpr llvm::StringLiteral kReadDeviceFunction = "tir_read_device";
 constexpr llvm::StringLiteral kWriteDeviceFunction = "tir_write_device";
+constexpr llvm::StringLiteral kCountThreadsFunction = "tir_count_threads";
 /// `memref.global "private" constant @tir_weights : memref<BYTESxi8>`, without a value: its bytes
 /// are the manifest's constants.
 constexpr llvm::StringLiteral kWeightsGlobal = "tir_weights";

@@ -20,6 +20,7 @@ mlir_library(
     name = "layout",
     srcs = [
         "block_layouts.cc",
+        "chain_layers.cc",
         "kernel_calls.cc",
         "pack_weights.cc",
     ],

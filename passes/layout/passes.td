@@ -20,3 +20,13 @@ def RelaxPackWeights : Pass<"relax-pack-weights", "::mlir::ModuleOp"> {
     through a kernel that copies it into that layout. `relax-fold-constants` then runs the copy.
   }];
 }
+
+def RelaxChainLayers : Pass<"relax-chain-layers", "::mlir::ModuleOp"> {
+  let summary = "Merges a convolution with the pooling or depthwise convolution that alone reads it";
+  let description = [{
+    Applies on a CPU, if the image between the two would crowd the second cache. The rules then take
+    one band of its lines at a time through both. Bands overlap, so the convolution must be short
+    enough that computing a few lines twice costs less than the trip through memory.
+    `tir.no_fuse` on either call keeps them apart.
+  }];
+}

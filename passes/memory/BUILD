@@ -20,6 +20,8 @@ mlir_library(
     srcs = [
         "arena.cc",
         "arena.h",
+        "batched_kernel.cc",
+        "batched_kernel.h",
         "concatenate_in_place.cc",
         "liveness.cc",
         "liveness.h",
@@ -29,6 +31,9 @@ mlir_library(
         "repacking.cc",
         "repacking.h",
         "reuse_in_place.cc",
+        "slice_batches.cc",
+        "variants.cc",
+        "variants.h",
     ],
     hdrs = ["passes.h"],
     deps = [

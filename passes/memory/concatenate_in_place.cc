@@ -40,14 +40,13 @@ bool concatenatesAlong(BlockOp block, size_t dim) {
     if (!part || part.getRank() != whole.getRank() || !part.getShape()[dim].getConstant())
       return false;
     Expr end = begin + part.getShape()[dim];
-    SmallVector<Expr> shape(part.getShape()), indices(variables);
-    shape[dim] = whole.getShape()[dim];
+    SmallVector<Expr> indices(variables);
     indices[dim] = indices[dim] - begin;
     Analyzer inPart;
     inPart.bind(variables[dim], {begin, end});
     LoadOp load = resolveLoad(block.getYielded().front(), inPart);
     if (!load || load.getBuffer() != input || !llvm::equal(load.getIndices(), indices) ||
-        whole != BufferType::get(shape, part.getElementType(), part.getLayout()))
+        whole != part.withSize(int64_t(dim), whole.getShape()[dim]))
       return false;
     begin = end;
   }
@@ -156,11 +155,9 @@ private:
     FuncOp kernel = getKernel(call), variant = kernel.clone();
     BlockOp store = getFinalStore(variant);
     BufferType part = store.getDestination().getType();
-    SmallVector<Expr> shape(part.getShape()), indices(store.getIndices());
-    shape[dim] = total;
+    SmallVector<Expr> indices(store.getIndices());
     indices[dim] = indices[dim] + begin;
-    variant.getArguments().back().setType(
-        BufferType::get(shape, part.getElementType(), part.getLayout()));
+    variant.getArguments().back().setType(part.withSize(int64_t(dim), total));
     variant.updateType();
     store.setDestinationIndicesAttr(
         ArrayAttr::get(call.getContext(), ExprListAttr::get(call.getContext(), indices)));

@@ -11,7 +11,7 @@ namespace {
 Operation *getRepeatingStatement(Operation *user, AllocOp alloc) {
   Operation *statement = user;
   for (Operation *op = user; op != alloc->getParentOp(); op = op->getParentOp())
-    if (isa<ForOp, WhileOp, BlockOp>(op))
+    if (isa<ForOp, SlicesOp, WhileOp, BlockOp>(op))
       statement = op;
   return statement;
 }

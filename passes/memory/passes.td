@@ -23,6 +23,9 @@ def TirPlanMemory : Pass<"tir-plan-memory", "::mlir::ModuleOp"> {
     a view of it to the last, and through any loop that uses it. A callee's workspace is live during
     the call. Offsets count bytes, are multiples of 64, and are symbolic where sizes are.
 
+    The buffers in a `tir.slices` are packed by the length of the running slice, within room for the
+    longest.
+
     Where that wastes memory, the largest buffers are placed first instead, and an offset may be a
     `max` of a few polynomials. The statistics `workspace bytes` and `peak of live bytes` compare the
     plans of the public functions with the least that any plan needs.
@@ -57,4 +60,24 @@ def TirConcatenateInPlace : Pass<"tir-concatenate-in-place", "::mlir::ModuleOp">
     that is called in the same region. Those calls go to copies of their kernels that end in
     `_into_part`, and the concatenation goes away.
   }];
+}
+
+def TirSliceBatches : Pass<"tir-slice-batches", "::mlir::ModuleOp"> {
+  let summary = "Takes a few items of a batch at a time through a run of kernels";
+  let description = [{
+    Applies on a CPU, to consecutive calls of private, unscheduled kernels that treat each index of
+    their results' first dimension apart from the others: the images of a batch, or the rows of a
+    matrix. The calls move into a `tir.slices`, and the buffers between them shrink to one slice.
+
+    Each thread gets as many items as keep one call's operands in its second cache. It gets more
+    where the weights, which each slice reads again, would outweigh those. A run ends where a kernel
+    calls for a far longer or shorter slice than those before it, or has items that no cache holds.
+
+    A kernel of a fixed batch goes to a copy that takes any number of items. That takes the old
+    kernel's name if nothing else calls it, and otherwise adds `_sliced`.
+  }];
+  let options = [
+    Option<"keepKernels", "keep-kernels", "bool", "false",
+           "Slice only calls of kernels that take any number of items as they are">,
+  ];
 }

@@ -1,6 +1,7 @@
 // Gives every allocation a place on the stack, in per-thread scratch memory, in the workspace or,
 // if its size depends on data, in the heap.
 
+#include "llvm/ADT/SetOperations.h"
 #include "mlir/IR/SymbolTable.h"
 
 #include "ir/gpu/launch.h"
@@ -189,8 +190,52 @@ private:
     return success();
   }
 
+  /// What an allocation or a call needs for one slice, or null if more than its length decides.
+  Expr getSliceBytes(Operation *op, SlicesOp slices) {
+    if (op->getParentOp() != slices || isa<SlicesOp>(op))
+      return {};
+    auto call = dyn_cast<CallOp>(op);
+    Expr bytes = call ? getCallee(call).getWorkspaceAttr().substitute(*getCallee(call).bindSymbols(
+                            call, call->getOperandTypes(), call.getSizes()))
+                      : cast<AllocOp>(op).getType().getSizeInBytes();
+    llvm::SetVector<Expr> used;
+    bytes.collectSymbols(used);
+    used.remove(slices.getCount());
+    return llvm::set_is_subset(used, sizes) ? getPositivePart(bytes) : Expr();
+  }
+
+  /// Packs the memory of a slice by its own length, so that a short one touches little. Its
+  /// requests give way to one for the longest slice.
+  void packSlice(SlicesOp slices, SmallVector<Request> &requests) {
+    SmallVector<Request> inner, outer;
+    for (const Request &request : requests) {
+      if (Expr bytes = getSliceBytes(request.op, slices))
+        inner.push_back({request.op, bytes, request.lifetime});
+      else
+        outer.push_back(request);
+    }
+    if (inner.empty())
+      return;
+    if (Expr bound = getBound(inner.front().op, assignOffsets(function.getContext(), inner))) {
+      requests = outer;
+      requests.push_back({slices, bound, liveness.getSpan(slices)});
+      inSlices[slices] = inner;
+    }
+  }
+
+  void place(Operation *op, Expr offset) {
+    if (auto call = dyn_cast<CallOp>(op))
+      call.setOffsetAttr(offset);
+    if (auto alloc = dyn_cast<AllocOp>(op))
+      alloc.setOffsetAttr(offset);
+    for (const Request &request : inSlices.lookup(op))
+      place(request.op, offset + request.offset);
+  }
+
   LogicalResult commit() {
-    Expr workspaceBytes = assignOffsets(function.getContext(), workspace);
+    SmallVector<Request> packed = workspace;
+    function.walk([&](SlicesOp slices) { packSlice(slices, packed); });
+    Expr workspaceBytes = assignOffsets(function.getContext(), packed);
     Expr scratchBytes = assignOffsets(function.getContext(), scratch);
     if (workspaceBytes.isTooLarge() || scratchBytes.isTooLarge())
       return function.emitError() << "the memory that @" << function.getName()
@@ -199,13 +244,12 @@ private:
     numSlots = assignSlots(function.getContext(), heap, numSlots);
     function.setWorkspaceAttr(workspaceBytes);
     function.setScratchAttr(scratchBytes);
+    for (const Request &request : llvm::concat<Request>(packed, heap))
+      place(request.op, request.offset);
     // No scratch memory is live around a call, which stands outside parallel loops.
-    for (const Request &request : llvm::concat<Request>(workspace, heap))
-      if (auto call = dyn_cast<CallOp>(request.op))
-        call.setOffsetAttr(request.offset);
-    for (const Request &request : llvm::concat<Request>(workspace, scratch, heap))
-      if (auto alloc = dyn_cast<AllocOp>(request.op))
-        alloc.setOffsetAttr(request.offset);
+    for (const Request &request : scratch)
+      if (isa<AllocOp>(request.op))
+        place(request.op, request.offset);
     return success();
   }
 
@@ -223,6 +267,7 @@ private:
   SmallVector<Request> workspace;
   SmallVector<Request> scratch;
   SmallVector<Request> heap;
+  DenseMap<Operation *, SmallVector<Request>> inSlices;
 };
 
 /// Every function after those that it calls.

@@ -1,11 +1,11 @@
 // Lets element-wise kernels overwrite an input that nothing reads afterwards.
 
-#include "llvm/ADT/MapVector.h"
 #include "mlir/IR/SymbolTable.h"
 
 #include "ir/tir/ops.h"
 #include "passes/memory/liveness.h"
 #include "passes/memory/passes.h"
+#include "passes/memory/variants.h"
 #include "support/statistics.h"
 
 using namespace mlir;
@@ -68,13 +68,13 @@ public:
       for (CallOp call : calls)
         rewrite(call, liveness);
     }
-    replaceUncalledKernels();
+    replaceUnusedOriginals(module, made);
   }
 
 private:
-  /// The allocation behind a buffer, if it is made anew each time that `call` runs.
+  /// The allocation behind a buffer, if that is all of it and is made anew each time `call` runs.
   AllocOp getLocalMemory(Value buffer, CallOp call) const {
-    auto alloc = getUnderlyingBuffer(buffer).getDefiningOp<AllocOp>();
+    auto alloc = getWholeBuffer(buffer).getDefiningOp<AllocOp>();
     return lifetimes.contains(alloc) && alloc->getBlock() == call->getBlock() ? alloc : nullptr;
   }
 
@@ -111,8 +111,11 @@ private:
     call.setSizes(substitute(variant.getSizes(), *values));
 
     // Views go to the allocation itself, so that a long chain makes no tower of them.
+    auto isViewOfWhole = [](Operation *op) {
+      return isa<ViewOp>(op) && !cast<ViewOp>(op).getFrom();
+    };
     for (OpOperand &use : llvm::make_early_inc_range(output->getUses()))
-      use.set(isa<ViewOp>(use.getOwner()) ? memory.getResult() : input);
+      use.set(isViewOfWhole(use.getOwner()) ? memory.getResult() : input);
     lifetimes[memory].last = lifetimes.lookup(output).last;
     lifetimes.erase(output);
     output.erase();
@@ -132,37 +135,15 @@ private:
     variant.inferSizes();
     variant.setName((kernel.getName() + "_in_place").str());
     symbols.insert(variant, kernel->getIterator());
+    made.push_back({kernel, variant});
     return variant;
-  }
-
-  /// A kernel that is now called only in place lives on under its name.
-  void replaceUncalledKernels() {
-    DenseMap<Attribute, SmallVector<CallOp>> callers;
-    DenseSet<Attribute> used;
-    module.walk([&](Operation *op) {
-      if (auto call = dyn_cast<CallOp>(op))
-        callers[call.getCalleeAttr().getAttr()].push_back(call);
-      op->getAttrDictionary().walk(
-          [&](FlatSymbolRefAttr reference) { used.insert(reference.getAttr()); });
-    });
-    DenseSet<Operation *> replaced;
-    for (auto [key, variant] : variants) {
-      FuncOp kernel = key.first;
-      if (replaced.contains(kernel) || used.contains(kernel.getSymNameAttr()))
-        continue;
-      StringAttr name = kernel.getSymNameAttr();
-      for (CallOp call : callers.lookup(variant.getSymNameAttr()))
-        call.setCallee(name);
-      variant.setSymNameAttr(name);
-      replaced.insert(kernel);
-      kernel.erase();
-    }
   }
 
   ModuleOp module;
   SymbolTable symbols;
   DenseMap<Operation *, Lifetime> lifetimes;
-  llvm::MapVector<std::pair<FuncOp, unsigned>, FuncOp> variants;
+  DenseMap<std::pair<FuncOp, unsigned>, FuncOp> variants;
+  SmallVector<Variant> made;
 };
 
 struct ReuseInPlace : impl::TirReuseInPlaceBase<ReuseInPlace> {

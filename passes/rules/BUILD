@@ -22,6 +22,7 @@ mlir_library(
     srcs = [
         "accumulator.cc",
         "apply_rules.cc",
+        "bands.cc",
         "contraction.cc",
         "contraction_rule.cc",
         "elementwise.cc",
@@ -33,6 +34,7 @@ mlir_library(
         "transforms.cc",
     ],
     hdrs = [
+        "bands.h",
         "contraction.h",
         "cpu_rules.h",
         "extents.h",

@@ -60,7 +60,7 @@ public:
     addLevel(0, tileForThreads(schedule, block, inGroups ? getGroupLoops(spatial) : spatial));
     addLevel(1, tileWhereNeeded(schedule, block, pieces));
     addLevel(2, tileWhereNeeded(schedule, block, spatial));
-    addLevel(3, tileReduction(schedule, block, reducing, chooseUnroll()));
+    addLevel(3, tileReduction(schedule, block, reducing, chooseUnroll(reducing.back().axis)));
 
     addWriteCaches(writeLevels ? ArrayRef<int64_t>(*writeLevels) : ArrayRef<int64_t>());
     if (readLevels)
@@ -227,8 +227,12 @@ private:
 
   /// Enough multiply-adds that counting the loop costs nothing beside them, also on a core that
   /// shares its decoder with another thread.
-  int64_t chooseUnroll() {
+  int64_t chooseUnroll(Expr axis) {
     static constexpr int64_t kMultiplyAddsPerIteration = 96;
+    // Steps of a window along the rows share scalars, for which LLVM would spill accumulators.
+    auto slides = [&](Expr index) { return index.uses(axis) && index.uses(view.row); };
+    if (view.row && llvm::any_of(view.scalars.getIndices(), slides))
+      return 1;
     int64_t vectors = tile.lines * tile.rows * llvm::divideCeil(tile.columns, lanes);
     return std::min<int64_t>(
         llvm::PowerOf2Ceil(llvm::divideCeil(kMultiplyAddsPerIteration, vectors)), 8);
@@ -348,7 +352,7 @@ Objection scheduleContraction(Schedule &schedule, BlockOp block, const TargetDes
     return "it is no sum of products of two loads with a long spatial axis that only one of them "
            "uses";
   if (scheduleByGroupsOfRows(schedule, block, target) ||
-      scheduleByGroupsOfTiles(schedule, block, target))
+      scheduleByGroupsOfTiles(schedule, block, target) || scheduleByBands(schedule, block, target))
     return std::nullopt;
   auto positions = llvm::seq<int64_t>(std::ssize(views));
   Contraction view = views[schedule.choose(block, "view", 0, {positions.begin(), positions.end()})];

@@ -23,6 +23,8 @@ bool scheduleByRows(Schedule &schedule, BlockOp first, const TargetDescription &
 bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescription &target);
 /// Likewise, if the product stands between two transforms, as in Winograd's algorithm.
 bool scheduleByGroupsOfTiles(Schedule &schedule, BlockOp product, const TargetDescription &target);
+/// Likewise, if a window slides over the product's result, as in a pooling after a convolution.
+bool scheduleByBands(Schedule &schedule, BlockOp product, const TargetDescription &target);
 /// The element-wise rule's choice for a block that stores several elements at each point. Returns
 /// false, having changed nothing, if it does not suit.
 bool scheduleTransform(Schedule &schedule, BlockOp block, const TargetDescription &target);
@@ -63,6 +65,11 @@ llvm::SmallVector<ForOp> tileReduction(Schedule &schedule, BlockOp block,
 void vectorizeIfPossible(Schedule &schedule, BlockOp block, Expr axis, int64_t lanes);
 /// Vectorises a block that does not reduce, in loops if its box is large.
 void vectorizeInLoops(Schedule &schedule, BlockOp block, Expr axis, int64_t lanes);
+
+/// The block, and the unscheduled blocks after it that depend on it.
+llvm::SmallVector<BlockOp> findChain(BlockOp first);
+/// Schedules the blocks that have been moved into a loop, each by the first rule that suits.
+void scheduleBlocksOf(Schedule &schedule, ForOp loop, const TargetDescription &target);
 
 /// The unscheduled block that alone reads the block's result, element by element, or null.
 BlockOp findEpilogue(BlockOp block, ForOp loop);

@@ -1,7 +1,7 @@
 // The rules for blocks that do not reduce, and for whatever no other rule takes.
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -40,30 +40,43 @@ static bool isLargerThanCaches(Value buffer) {
   return cast<BufferType>(buffer.getType()).getSizeInBytes().getConstant().value_or(0) >= kBytes;
 }
 
+/// Pads the copy's lines, since those of a power of two would all fall into one set of the cache.
+static void copyTile(Schedule &schedule, BlockOp block, unsigned load, int64_t lanes,
+                     const TargetDescription &target) {
+  FailureOr<BlockOp> copy = schedule.cacheRead(block, load);
+  if (failed(copy))
+    return;
+  SmallVector<int64_t> padding(copy->getIndices().size());
+  padding.back() = lanes;
+  (void)schedule.pad(*copy, padding);
+  scheduleElementwise(schedule, *copy, target);
+}
+
 /// Goes tile by tile, in squares of one vector each way, which are transposed in registers. Memory
-/// delivers long lines faster than squares, so a tile that comes from there is a few long lines.
+/// is slow to deliver squares, so if the operand is there, each tile fetches the lines of the next.
 static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis, Transposed transposed,
                               int64_t lanes, const TargetDescription &target) {
-  static constexpr int64_t kSide = 64, kFarLines = 32, kFarLine = 2048;
-  bool isFar = isLargerThanCaches(block.getLoads()[transposed.load].getBuffer());
+  static constexpr int64_t kSide = 64, kFarSide = 256, kCachesOfFar = 8;
+  BufferType operand = block.getLoads()[transposed.load].getBuffer().getType();
+  bool isFar = operand.getSizeInBytes().getConstant().value_or(0) > kCachesOfFar * target.l2Bytes;
   SmallVector<TileLoop> loops = getSpatialLoops(block);
-  for (auto [word, side, usual] :
-       {std::tuple("width", axis, isFar ? kFarLines : kSide),
-        std::tuple("height", transposed.across, isFar ? kFarLine : kSide)})
-    setInnermostStep(
-        loops, side,
-        schedule.choose(block, word, usual, getDoublings(16, 2048), estimateExtent(block, side)));
-  tileForThreads(schedule, block, loops);
-  if (schedule.chooseWhether(block, "copied", false)) {
-    if (FailureOr<BlockOp> copy = schedule.cacheRead(block, transposed.load); succeeded(copy)) {
-      // Lines of a power of two would all fall into one set of the cache.
-      SmallVector<int64_t> padding(copy->getIndices().size());
-      padding.back() = lanes;
-      (void)schedule.pad(*copy, padding);
-      scheduleElementwise(schedule, *copy, target);
-    }
+  for (auto [word, side] : {std::pair("width", axis), std::pair("height", transposed.across)})
+    setInnermostStep(loops, side,
+                     schedule.choose(block, word, isFar ? kFarSide : kSide, getDoublings(16, 2048),
+                                     estimateExtent(block, side)));
+  bool fetches = schedule.chooseWhether(block, "prefetch", isFar);
+  if (fetches) {
+    auto along = llvm::find_if(llvm::reverse(loops),
+                               [&](TileLoop loop) { return loop.axis == transposed.across; });
+    std::rotate(loops.rbegin(), along, std::next(along));
   }
+  SmallVector<ForOp> tiles = tileForThreads(schedule, block, loops);
+  bool copies = schedule.chooseWhether(block, "copied", false);
+  if (copies)
+    copyTile(schedule, block, transposed.load, lanes, target);
   tileWhereNeeded(schedule, block, {{transposed.across, lanes}, {axis, lanes}});
+  if (fetches && !copies && !tiles.empty())
+    (void)schedule.prefetch(block, transposed.load, tiles.back());
 }
 
 /// Whether the body divides integers or the like, which x86 does for one lane after another.

@@ -11,8 +11,7 @@
 namespace tir {
 using namespace mlir;
 
-/// The block, and the unscheduled blocks after it that depend on it.
-static SmallVector<BlockOp> findChain(BlockOp first) {
+SmallVector<BlockOp> findChain(BlockOp first) {
   SmallVector<BlockOp> chain = {first};
   Effects effects(first);
   for (Operation *op = first->getNextNode(); op; op = op->getNextNode()) {
@@ -24,6 +23,17 @@ static SmallVector<BlockOp> findChain(BlockOp first) {
     }
   }
   return chain;
+}
+
+void scheduleBlocksOf(Schedule &schedule, ForOp loop, const TargetDescription &target) {
+  // A product takes its fill and its consumer along, so the reducing blocks go first.
+  auto reduces = [](BlockOp block) { return block.getCombiner().has_value(); };
+  for (BlockOp block : llvm::filter_to_vector(loop.getOps<BlockOp>(), reduces))
+    if (scheduleContraction(schedule, block, target))
+      scheduleReduction(schedule, block, target);
+  for (BlockOp block : llvm::to_vector(loop.getOps<BlockOp>()))
+    if (!block.getVectorAxis())
+      scheduleElementwise(schedule, block, target);
 }
 
 static bool isPlain(BlockOp block) {
@@ -146,14 +156,7 @@ bool scheduleByGroupsOfRows(Schedule &schedule, BlockOp first, const TargetDescr
     (void)schedule.reverseComputeAt(*end, group);
   for (BlockOp block : llvm::reverse(llvm::make_range(chain.begin(), end - 1)))
     (void)schedule.computeAt(block, group);
-
-  // A product takes its fill and its consumer along, so the reducing blocks go first.
-  for (BlockOp block : llvm::to_vector(llvm::make_filter_range(group.getOps<BlockOp>(), reduces)))
-    if (scheduleContraction(schedule, block, target))
-      scheduleReduction(schedule, block, target);
-  for (BlockOp block : llvm::to_vector(group.getOps<BlockOp>()))
-    if (!block.getVectorAxis())
-      scheduleElementwise(schedule, block, target);
+  scheduleBlocksOf(schedule, group, target);
   return first->getParentOp() != schedule.getFunction();
 }
 

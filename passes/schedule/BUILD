@@ -16,6 +16,7 @@ mlir_library(
         "intrinsic_match.h",
         "knobs.cc",
         "loops.cc",
+        "pad_in_place.cc",
         "schedule.cc",
         "tensorize.cc",
         "tile.cc",

@@ -1,6 +1,9 @@
 // The primitives that only tell the caches what is coming, and so need no proof.
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <tuple>
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -31,9 +34,67 @@ static bool isDynamic(ForOp loop) {
   return !symbols.empty();
 }
 
+/// Counts through the iterations of these loops around the block: the number of the running one,
+/// and how many there are. A loop with no bound may well run once over a batch, but hardly over
+/// tiles.
+static std::pair<Expr, double> countSteps(BlockOp block, ArrayRef<ForOp> loops) {
+  static constexpr int64_t kGuessedTiles = 16;
+  Analyzer analyzer = getAnalyzerAt(block);
+  Expr step = Expr::constant(block.getContext(), 0);
+  double steps = 1;
+  for (ForOp loop : loops) {
+    std::optional<int64_t> bound = analyzer.getConstantUpperBound(loop.getExtent());
+    if (loop.getKind() == LoopKind::Unrolled || (!bound && loop.getExtent().isSymbol()))
+      continue;
+    int64_t count = std::max<int64_t>(bound.value_or(kGuessedTiles), 1);
+    step = step * count + (bound ? loop.getSymbol() : mod(loop.getSymbol(), count));
+    steps *= count;
+  }
+  return {step, steps};
+}
+
+/// The most indices of each dimension that the load reaches in one run of `statement`, or of its
+/// body if it is a loop. It is 1 where there is no bound.
+static SmallVector<int64_t> getReach(LoadOp load, Operation *statement) {
+  Analyzer analyzer =
+      isa<ForOp>(statement) ? getAnalyzerIn(statement->getRegion(0)) : getAnalyzerAt(statement);
+  Access access{load, load.getBuffer(), load.getIndices(), /*isWrite=*/false};
+  return llvm::map_to_vector(getFootprint(statement, access, analyzer).box, [&](Range range) {
+    return std::max<int64_t>(analyzer.getConstantUpperBound(range.getExtent()).value_or(1), 1);
+  });
+}
+
+/// Those that the load reads in one run of its block.
+static int64_t countElements(LoadOp load) {
+  int64_t count = 1;
+  for (int64_t reach : getReach(load, load->getParentOfType<BlockOp>()))
+    count = llvm::SaturatingMultiply<uint32_t>(count, reach);
+  return count;
+}
+
+namespace {
+struct Lines {
+  int64_t count;
+  Expr stride;
+};
+} // namespace
+
+/// The lines of the tile that the load reads in an iteration, if the loop moves along them.
+static std::optional<Lines> findLines(LoadOp load, ForOp loop, int64_t distance) {
+  BufferType type = load.getBuffer().getType();
+  SmallVector<int64_t> reach = getReach(load, loop);
+  if (type.getLayout() || reach.pop_back_val() != distance ||
+      llvm::count(reach, 1) + 1 != std::ssize(reach))
+    return std::nullopt;
+  size_t dim = llvm::max_element(reach) - reach.begin();
+  if (reach[dim] > Schedule::kMaxTileSize || distance > Schedule::kMaxTileSize)
+    return std::nullopt;
+  return Lines{reach[dim], product(load.getContext(), type.getShape().drop_front(dim + 1))};
+}
+
 LogicalResult Schedule::prefetch(BlockOp block, unsigned position, ForOp loop) {
-  static constexpr int64_t kLineBytes = 64, kGuessedTiles = 16;
-  static constexpr int64_t kFewLinesPerStep = 4, kMaxLinesPerStep = 8;
+  static constexpr int64_t kLineBytes = 64;
+  static constexpr int64_t kFewLinesPerStep = 4, kUsualLinesPerStep = 8, kMaxLinesPerStep = 64;
   FailureOr<LoadOp> load = getLoad(block, position);
   if (failed(load))
     return failure();
@@ -50,37 +111,29 @@ LogicalResult Schedule::prefetch(BlockOp block, unsigned position, ForOp loop) {
                              " does not move on by a constant distance in each iteration of " +
                              describe(loop));
 
-  // The iterations of the inner loops, counted through, are the steps that share the requests. A
-  // count that only the running code knows may be 1, so it is relied on only where the others are
-  // too few. Even then it may well be 1 for a batch, but hardly for tiles.
-  Analyzer analyzer = getAnalyzerAt(block);
-  int64_t line = kLineBytes / getElementBytes(load->getBuffer().getType().getElementType());
-  Expr step;
-  double steps;
-  for (bool guesses : {false, true}) {
-    step = first.withValue(0);
-    steps = 1;
-    for (ForOp counted : inner) {
-      std::optional<int64_t> bound = analyzer.getConstantUpperBound(counted.getExtent());
-      if (counted.getKind() == LoopKind::Unrolled || (!guesses && isDynamic(counted)) ||
-          (!bound && counted.getExtent().isSymbol()))
-        continue;
-      int64_t count = std::max<int64_t>(bound.value_or(kGuessedTiles), 1);
-      step = step * count + (bound ? counted.getSymbol() : mod(counted.getSymbol(), count));
-      steps *= count;
-    }
-    if (distance <= steps * kFewLinesPerStep * line)
-      break;
-  }
-  int64_t share = std::min<int64_t>(std::ceil(distance / steps), kMaxLinesPerStep * line);
-  int64_t lines = llvm::divideCeilSigned(share, line);
-  Expr next = first + distance + step * share;
-  if (next.isTooLarge())
-    return refuse(*load, "the offsets to prefetch would be too complex");
+  // What an iteration reads is one stretch of memory, or that of several lines for a tile.
+  std::optional<Lines> tile = findLines(*load, loop, distance);
+  int64_t elements = distance * (tile ? tile->count : 1);
 
-  load->setPrefetchAttr(ExprListAttr::get(
-      block.getContext(),
-      llvm::map_to_vector(llvm::seq(lines), [&](int64_t number) { return next + number * line; })));
+  // A count that only the running code knows may be 1, so it is relied on only where the others are
+  // too few.
+  int64_t line = kLineBytes / getElementBytes(load->getBuffer().getType().getElementType());
+  auto [step, steps] = countSteps(block, llvm::filter_to_vector(inner, std::not_fn(isDynamic)));
+  if (elements > steps * kFewLinesPerStep * line)
+    std::tie(step, steps) = countSteps(block, inner);
+  int64_t most =
+      std::clamp(countElements(*load), kUsualLinesPerStep * line, kMaxLinesPerStep * line);
+  int64_t share = std::min<int64_t>(std::ceil(elements / steps), most);
+
+  SmallVector<Expr> offsets;
+  for (int64_t ahead = 0; ahead < share; ahead += line) {
+    Expr position = step * share + ahead;
+    if (tile)
+      position = floorDiv(position, distance) * tile->stride + mod(position, distance);
+    if (offsets.emplace_back(first + distance + position).isTooLarge())
+      return refuse(*load, "the offsets to prefetch would be too complex");
+  }
+  load->setPrefetchAttr(ExprListAttr::get(block.getContext(), offsets));
   record("prefetch", {block, loop}, {{"load", Builder(block).getI64IntegerAttr(position)}});
   return success();
 }

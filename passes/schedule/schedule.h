@@ -108,6 +108,9 @@ public:
   mlir::LogicalResult changeLayout(BlockOp block, LayoutAttr layout);
   /// Adds unused elements to each dimension of the allocation that the block writes.
   mlir::LogicalResult pad(BlockOp block, llvm::ArrayRef<int64_t> amounts);
+  /// Replaces a block that copies a finished allocation into a padded one, and that buffer, with
+  /// blocks that write the border around the first.
+  mlir::LogicalResult padInPlace(BlockOp padding);
 
   /// Reduces `axis` into `factor` interleaved partial results by a new block, which is returned.
   /// `block` then combines those.

@@ -73,7 +73,13 @@ private:
     if (auto assertion = dyn_cast<AssertOp>(op))
       for (Expr expr : assertion.getCondition().getNonNegative())
         analyzer.assumeNonNegative(expr);
-    if (auto view = dyn_cast<ViewOp>(op)) {
+    if (auto view = dyn_cast<ViewOp>(op); view && view.getFrom()) {
+      Expr first = *view.getFrom(), end = first + view.getType().getShape().front();
+      require(view, analyzer,
+              ConditionAttr::get(op->getContext(),
+                                 {first, view.getSource().getType().getShape().front() - end}),
+              "a view must lie within its buffer");
+    } else if (view) {
       require(view, analyzer,
               ConditionAttr::equal(view.getSource().getType().getNumElements(),
                                    view.getType().getNumElements()),

@@ -298,12 +298,27 @@ def PadOp : Step<"pad"> {
   let assemblyFormat = "$block `by` custom<Integers>($amounts, $knobs) attr-dict";
 }
 
+def PadInPlaceOp : Step<"pad_in_place"> {
+  let summary = "Writes a border around a result, where a block would copy it into a padded buffer";
+  let description = [{
+    The block must yield a `tir.if` that bounds its axes, and that gives the element of an allocation
+    at a constant distance. That allocation grows, blocks called `NAME.border` store what the `else`
+    gives, and the readers of the copy read it instead. The block and its buffer are erased.
+
+    ```mlir
+    transform.tir.pad_in_place %padding
+    ```
+  }];
+  let arguments = (ins Handle:$block);
+  let assemblyFormat = "$block attr-dict";
+}
+
 def PrefetchOp : Step<"prefetch"> {
   let summary = "Fetches into the cache what a load reads in the next iteration of a loop";
   let description = [{
     The load, counted from 0, must move on by a constant distance in each iteration, as it does through
-    packed panels. The requests are spread evenly over the loops inside, so that memory works while the
-    core computes. They take effect in a vectorised block on a CPU.
+    packed panels or along the lines of tiles. The requests are spread evenly over the loops
+    inside, so that memory works while the core computes. They take effect in a vectorised block on a CPU.
 
     ```mlir
     transform.tir.prefetch %c load 1 at %j

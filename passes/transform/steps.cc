@@ -185,6 +185,8 @@ TIR_STEP(PrefetchOp) {
                    run.getLoop(step.getLoop()));
 }
 
+TIR_STEP(PadInPlaceOp) { return run.apply(&Schedule::padInPlace, run.getBlock(step.getBlock())); }
+
 TIR_STEP(StreamOp) { return run.apply(&Schedule::stream, run.getBlock(step.getBlock())); }
 
 TIR_STEP(FactorReductionOp) {

@@ -26,6 +26,7 @@ TOOLS = [
     for name in [
         "edge_cases_test",
         "graphs_test",
+        "locality_test",
         "movement_test",
         "networks_test",
         "parameters_test",

@@ -16,7 +16,7 @@ SEQUENCES = 8 * int(os.environ.get("TIR_TEST_SEEDS", "3"))
 
 # They need an option or a script, or their purpose is to change what the module offers.
 LEFT_OUT = re.compile(
-    r"transform-.*|tir-(annotate|fix-dims|bind-inputs|load-schedule|extract-schedule)"
+    r"transform-.*|tir-(annotate|fix-dims|bind-inputs|load-schedule|extract-schedule|apply-tuning)"
     r"|relax-(draw-graph|fuse-patterns|convert-layout|mixed-precision|extract-parameters)"
     r"|symbol-privatize|composite-fixed-point-pass|snapshot-op-locations"
 )
@@ -37,9 +37,11 @@ OPTIONAL = [
     "relax-fold-constants",
     "relax-fuse-ops",
     "tir-inline-blocks",
+    "relax-chain-layers",
     "relax-block-layouts",
     "relax-pack-weights",
     "relax-deduplicate-kernels",
+    "tir-slice-batches",
     "tir-apply-rules",
     "tir-warn-unused-annotations",
     "tir-specialize-tails",

@@ -40,7 +40,9 @@ std::string patched(size_t offset, char byte) {
   return contentsOf(kOne).replace(offset, 1, 1, byte);
 }
 
-size_t descriptorOffset() { return contentsOf(kOne).find(std::string("\0TIRART\0\2", 9)); }
+size_t descriptorOffset() {
+  return contentsOf(kOne).find(std::string("\0TIRART\0", 8) + char{TIR_ABI_VERSION});
+}
 
 TEST(Module, FindsFunctionsAndPrintsSignatures) {
   Result<Module> module = Module::load(kMany);
@@ -99,7 +101,7 @@ TEST(Module, RefusesAnotherArchitectureOrFormat) {
               FailsWith("is for AArch64, but this machine is x86-64"));
   EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 1, 'X'))), FailsWith("magic"));
   EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 8, 99))),
-              FailsWith("ABI version 99, but this runtime reads 1 to 2"));
+              FailsWith("ABI version 99, but this runtime reads 1 to 3"));
 }
 
 class Descriptor : public testing::Test {

@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
                                cl::desc("Write the IR after each stage, LLVM IR and assembly"));
   cl::opt<int> level("O", cl::cat(own), cl::Prefix, cl::init(kMaxOptLevel), cl::value_desc("0|1|2"),
                      cl::desc("0: only what code generation needs; 1: also fold, fuse and "
-                              "schedule; 2 (default): also rewrite weights and choose layouts"));
+                              "schedule; 2 (default): also rewrite the graph and choose layouts"));
   PassRunner runner(PassRunner::ThenGenerateCode);
   if (failed(tool.parseCommandLine(kOverview, kExamples)))
     return 1;

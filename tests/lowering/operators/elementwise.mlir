@@ -55,3 +55,12 @@ relax.func @narrow_floats_round_once(%x: tensor<[n], f16>) {
   %y = relax.gelu %x : tensor<[n], f16>
   relax.return
 }
+
+// CHECK-LABEL: tir.func private @minimum(
+// CHECK: %[[SIX:.*]] = arith.constant 6.0
+// CHECK-NEXT: arith.minimumf %{{.*}}, %[[SIX]]
+relax.func @constant_bound(%x: tensor<[n], f32>) -> tensor<[n], f32> {
+  %six = relax.constant tensor<[], f32> = dense<6.0>
+  %y = relax.minimum %x, %six : tensor<[n], f32>, tensor<[], f32>
+  relax.return %y : tensor<[n], f32>
+}

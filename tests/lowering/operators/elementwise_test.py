@@ -97,6 +97,26 @@ def test_floats(check, dtype):
     check(case, SIZES)
 
 
+@pytest.mark.parametrize("bound", [NAN, -INF, -0.0, 0.0, 6.0], ids=str)
+def test_constant_bounds(tmp_path, bound):
+    """They become part of the code, and still keep NaN and order the two zeros."""
+    x, bits = np.resize(get_corners(np.float32), 100), np.float32(bound).view(np.uint32)
+    text = f"""
+    relax.func @main(%x: tensor<[100], f32>) -> (tensor<[100], f32>, tensor<[100], f32>) {{
+      %bound = relax.constant tensor<[], f32> = dense<0x{bits:08X}>
+      %above = relax.maximum %x, %bound : tensor<[100], f32>, tensor<[], f32>
+      %below = relax.minimum %bound, %x : tensor<[], f32>, tensor<[100], f32>
+      relax.return %above, %below : tensor<[100], f32>, tensor<[100], f32>
+    }}"""
+    Program(tmp_path, [], text).check(
+        [x], {"maximum": np.maximum(x, bound), "minimum": np.minimum(x, bound)}
+    )
+    if bound == 0:
+        signs = [np.signbit(np.load(tmp_path / f"out{i}.npy")[x == 0]) for i in range(2)]
+        assert (signs[0] == (np.signbit(x[x == 0]) & np.signbit(bound))).all()
+        assert (signs[1] == (np.signbit(x[x == 0]) | np.signbit(bound))).all()
+
+
 def integer_case(dtype, n):
     a, b = get_pairs(dtype, n)
     bits = np.iinfo(dtype).bits

@@ -59,12 +59,13 @@ tir.func @strided_sums(%x: buffer<[n, 8], f32>, out %y: buffer<[n * 2], f32>) {
 
 // -----
 
-// A transposition goes by squares of one vector each way. A large one takes them from a few long
-// lines at a time.
+// A transposition goes by squares of one vector each way. Each tile of a large one fetches the
+// next along its lines: four cache lines of it for each square.
 // CHECK-LABEL: tir.func private @transpose
-// CHECK: tir.for parallel i{{.*}} < 2 {
-// CHECK-NEXT: tir.for parallel j{{.*}} < 128 {
+// CHECK: tir.for parallel j{{.*}} < 16 {
+// CHECK-NEXT: tir.for parallel i{{.*}} < 16 {
 // CHECK: tir.block "transpose" {{.*}} * 8 + 8, {{.*}} * 8 + 8) vector(j, 8) streaming
+// CHECK-NEXT: tir.load %x[j, i] prefetch [{{[^,]*}} + 256, {{[^,]*}}, {{[^,]*}}, {{[^,]*}}]
 relax.func @squares(%x: tensor<[4096, 4096], f32>) -> tensor<[4096, 4096], f32> {
   %y = relax.transpose %x axes [1, 0] : tensor<[4096, 4096], f32>
   relax.return %y : tensor<[4096, 4096], f32>

@@ -9,12 +9,13 @@ transform.tir.prefetch %c load 0 at %i
 transform.tir.vectorize %c along j by 4
 // CHECK: tir.load %a[i, k] prefetch [i_1 * 48 + k_1 * 4 + 48]
 
-// The loop over `i` may run only once, so the one over `k` makes all requests by itself.
+// The next tile has 12 lines of 4, which are 20 apart. The loop over `i` may run only once, so the
+// one over `k` makes all requests by itself.
 // ----- @matmul
 %c = transform.tir.find_block "C"
 %j, %i, %k = transform.tir.tile %c [j by 4, i by 2, k by 1]
 transform.tir.prefetch %c load 1 at %j
-// CHECK: tir.load %b[k, j] prefetch [j_1 * 4 + k_1 + 4]
+// CHECK: tir.load %b[k, j] prefetch [k_1 * 20 + j_1 * 4 + 4]
 
 // ----- @matmul
 %c = transform.tir.find_block "C"

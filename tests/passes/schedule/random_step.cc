@@ -115,6 +115,17 @@ static LogicalResult pad(Choice &c) {
   return c.schedule.pad(c.block, amounts);
 }
 
+static bool padsAllocation(BlockOp block) {
+  return writesAllocation(block) && block.getYielded().front().getDefiningOp<IfOp>() &&
+         llvm::any_of(block.getLoads(),
+                      [](LoadOp load) { return load.getBuffer().getDefiningOp<AllocOp>(); });
+}
+
+static LogicalResult padInPlace(Choice &c) {
+  pickBlock(c, padsAllocation);
+  return c.schedule.padInPlace(c.block);
+}
+
 static LogicalResult vectorize(Choice &c) {
   Expr axis = pickAxis(c);
   return c.schedule.vectorize(c.block, axis, c.random.oneOf({1, 2, 4, 4, 8, 16}));
@@ -235,6 +246,7 @@ ArrayRef<Primitive> getPrimitives() {
        [](Choice &c) -> Result { return c.schedule.cacheWrite(c.block, pickEnclosingLoop(c)); }},
       {"change_layout", 1, false, changeLayout},
       {"pad", 1, false, pad},
+      {"pad_in_place", 8, false, padInPlace, padsAllocation},
       {"factor_reduction", 2, false, factorReduction},
       {"bind", 1, true, bind},
       {"tensorize", 2, false, tensorize},
@@ -245,8 +257,12 @@ ArrayRef<Primitive> getPrimitives() {
 
 const Primitive &pickPrimitive(const Choice &choice) {
   SmallVector<const Primitive *, 64> lots;
+  auto hasBlock = [&](bool (*test)(BlockOp)) {
+    auto stopAtOne = [&](BlockOp block) -> WalkResult { return failure(test(block)); };
+    return !test || choice.schedule.getFunction().walk(stopAtOne).wasInterrupted();
+  };
   for (const Primitive &primitive : getPrimitives())
-    if (choice.loop || !primitive.needsLoop)
+    if ((choice.loop || !primitive.needsLoop) && hasBlock(primitive.needsBlock))
       lots.append(primitive.weight, &primitive);
   return *choice.random.pick(lots);
 }

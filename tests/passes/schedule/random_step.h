@@ -24,6 +24,8 @@ struct Primitive {
   int weight;
   bool needsLoop;
   mlir::LogicalResult (*apply)(Choice &);
+  /// If set, it is tried only where some block passes this test.
+  bool (*needsBlock)(BlockOp) = nullptr;
 };
 
 llvm::ArrayRef<Primitive> getPrimitives();

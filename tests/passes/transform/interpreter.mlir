@@ -559,6 +559,44 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
+// CHECK: tir.block "P.border"
+// CHECK: transform.tir.pad_in_place
+// EXAMPLE transform.tir.pad_in_place
+tir.func @steps(%a: buffer<[8], f32>, out %c: buffer<[8], f32>) {
+  %b = tir.alloc : buffer<[8], f32>
+  %p = tir.alloc : buffer<[9], f32>
+  tir.block "B" spatial(i < 8) into %b[i] : buffer<[8], f32> {
+    %x = tir.load %a[i] : buffer<[8], f32>
+    %y = math.exp %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "P" spatial(i < 9) into %p[i] : buffer<[9], f32> {
+    %x = tir.if 1 <= i -> f32 {
+      %y = tir.load %b[i - 1] : buffer<[8], f32>
+      tir.yield %y : f32
+    } else {
+      %zero = arith.constant 0.0 : f32
+      tir.yield %zero : f32
+    }
+    tir.yield %x : f32
+  }
+  tir.block "C" spatial(i < 8) into %c[i] : buffer<[8], f32> {
+    %x = tir.load %p[i + 1] : buffer<[9], f32>
+    %y = tir.load %p[i] : buffer<[9], f32>
+    %z = arith.subf %x, %y : f32
+    tir.yield %z : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %p = transform.tir.find_block "P"
+    transform.tir.pad_in_place %p
+    transform.yield
+  }
+}
+
+// -----
+
 // CHECK: streaming into
 // CHECK: transform.tir.stream
 // EXAMPLE transform.tir.stream
