@@ -38,6 +38,9 @@ auto honour(const Annotation<Type> &key, BlockOp block) {
 /// The innermost tile that `tir.tile_sizes` asks for, as a size for each axis, or nothing.
 llvm::DenseMap<Expr, int64_t> honourTileSizes(BlockOp block);
 
+/// Whether the load's buffer is so large that fetching it ahead pays.
+bool readsFromAfar(LoadOp load, const TargetDescription &target);
+
 /// How many elements of the block's destination a vector holds.
 int64_t getLanes(BlockOp block, const TargetDescription &target);
 /// The knob for using fewer.

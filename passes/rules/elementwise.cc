@@ -56,9 +56,8 @@ static void copyTile(Schedule &schedule, BlockOp block, unsigned load, int64_t l
 /// is slow to deliver squares, so if the operand is there, each tile fetches the lines of the next.
 static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis, Transposed transposed,
                               int64_t lanes, const TargetDescription &target) {
-  static constexpr int64_t kSide = 64, kFarSide = 256, kCachesOfFar = 8;
-  BufferType operand = block.getLoads()[transposed.load].getBuffer().getType();
-  bool isFar = operand.getSizeInBytes().getConstant().value_or(0) > kCachesOfFar * target.l2Bytes;
+  static constexpr int64_t kSide = 64, kFarSide = 256;
+  bool isFar = readsFromAfar(block.getLoads()[transposed.load], target);
   SmallVector<TileLoop> loops = getSpatialLoops(block);
   for (auto [word, side] : {std::pair("width", axis), std::pair("height", transposed.across)})
     setInnermostStep(loops, side,

@@ -56,11 +56,8 @@ static SmallVector<TileLoop> getRowLoops(BlockOp first, BlockOp last) {
 /// them that reads the input fetches the next.
 static void prefetchNextRow(Schedule &schedule, ArrayRef<BlockOp> chain, ForOp row,
                             const TargetDescription &target) {
-  static constexpr int64_t kCachesOfInput = 8;
   auto isLarge = [&](LoadOp load) {
-    return isa<BlockArgument>(load.getBuffer()) &&
-           load.getBuffer().getType().getSizeInBytes().getConstant().value_or(0) >
-               kCachesOfInput * target.l2Bytes;
+    return isa<BlockArgument>(load.getBuffer()) && readsFromAfar(load, target);
   };
   for (BlockOp block : chain.drop_front()) {
     auto loads = block.getLoads();

@@ -31,6 +31,12 @@ DenseMap<Expr, int64_t> honourTileSizes(BlockOp block) {
   return sizes;
 }
 
+bool readsFromAfar(LoadOp load, const TargetDescription &target) {
+  static constexpr int64_t kCaches = 8;
+  return load.getBuffer().getType().getSizeInBytes().getConstant().value_or(0) >
+         kCaches * target.l2Bytes;
+}
+
 int64_t getLanes(BlockOp block, const TargetDescription &target) {
   int64_t widest = 1;
   bool hasLets = !block.getLets().empty();
