@@ -5,141 +5,34 @@ seconds to import, so only the functions that export do.
 """
 
 import argparse
-import shutil
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.models import converted, images, sound, text
+from benchmarks.models.files import download
+
 MODELS = Path.home() / ".cache/tir/models"
 
-
-def wrap(model: Any, forward: Callable[..., Any]) -> Any:
-    """A module with the weights of `model`, which takes and gives plain tensors."""
-    import torch
-
-    module = torch.nn.Module()
-    module.model, module.forward = model, forward
-    return module.eval()
+Export = Callable[[Path], None]
 
 
-def classifier(model: Any, path: Path, dynamic_batch: bool = False, **options: Any) -> None:
-    import torch
-
-    if dynamic_batch and options.get("dynamo", True):
-        options["dynamic_shapes"] = ({0: torch.export.Dim("batch")},)
-    elif dynamic_batch:
-        options["dynamic_axes"] = {"image": {0: "batch"}, "logits": {0: "batch"}}
-    # PyTorch takes a size of 1 in the example to be fixed.
-    example = torch.zeros(2 if dynamic_batch else 1, 3, 224, 224)
-    torch.onnx.export(
-        model.eval(), (example,), path, input_names=["image"], output_names=["logits"], **options
-    )
+def convert(source: str, converter: Callable[[Path, Path], None]) -> Export:
+    return lambda path: converter(export(source), path)
 
 
-def trained(name: str, path: Path, **options: Any) -> None:
-    import timm
-
-    classifier(timm.create_model(f"hf-hub:timm/{name}", pretrained=True), path, **options)
-
-
-def seeded(name: str, path: Path, **options: Any) -> None:
-    import torch
-    import torchvision
-
-    torch.manual_seed(0)
-    model = torchvision.models.get_model(name)
-    # With the statistics that a new batch norm has, the signal fades to nothing in a deep network.
-    for layer in model.modules():
-        if isinstance(layer, torch.nn.BatchNorm2d):
-            layer.momentum = None
-    with torch.no_grad():
-        model.train()(torch.randn(2, 3, 224, 224))
-    classifier(model, path, **options)
-
-
-def download(repository: str, name: str, path: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    shutil.copy(hf_hub_download(repository, f"onnx/{name}.onnx"), path)
-
-
-def wav2vec2(path: Path, dynamo: bool) -> None:
-    import torch
-    from transformers import AutoModelForCTC
-
-    model = AutoModelForCTC.from_pretrained("facebook/wav2vec2-base-960h")
-    sizes = {0: "batch", 1: "samples"}
-    torch.onnx.export(
-        wrap(model, lambda sound: model(sound).logits),
-        (torch.zeros(2, 16000),),
-        path,
-        input_names=["sound"],
-        output_names=["logits"],
-        dynamo=dynamo,
-        dynamic_shapes=(sizes,) if dynamo else None,
-        dynamic_axes=None if dynamo else {"sound": sizes},
-    )
-
-
-def vit(path: Path) -> None:
-    from transformers import AutoModelForImageClassification
-
-    model = AutoModelForImageClassification.from_pretrained("google/vit-base-patch16-224")
-    classifier(wrap(model, lambda image: model(image).logits), path)
-
-
-def whisper_encoder(path: Path) -> None:
-    import torch
-    from transformers import AutoModel
-
-    encoder = AutoModel.from_pretrained("openai/whisper-tiny").encoder
-    torch.onnx.export(
-        wrap(encoder, lambda features: encoder(features).last_hidden_state),
-        (torch.zeros(1, 80, 3000),),
-        path,
-        input_names=["features"],
-        output_names=["states"],
-    )
-
-
-def distilgpt2(path: Path) -> None:
-    """One graph for the prompt and for each later token. The cache is empty for the prompt."""
-    import torch
-    from transformers import AutoModelForCausalLM, DynamicCache
-
-    model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
-    config = model.config
-    parts = [f"{layer}.{part}" for layer in range(config.n_layer) for part in ("key", "value")]
-
-    def step(tokens: Any, past: list[Any]) -> list[Any]:
-        cache = DynamicCache()
-        for layer in range(config.n_layer):
-            cache.update(past[2 * layer], past[2 * layer + 1], layer)
-        logits = model(tokens, past_key_values=cache, use_cache=True).logits
-        return [logits] + [part for layer in cache.layers for part in (layer.keys, layer.values)]
-
-    past = [torch.zeros(1, config.n_head, 5, config.n_embd // config.n_head) for _ in parts]
-    torch.onnx.export(
-        wrap(model, step),
-        (torch.zeros(1, 3, dtype=torch.int64), past),
-        path,
-        input_names=["tokens"] + [f"past.{part}" for part in parts],
-        output_names=["logits"] + [f"present.{part}" for part in parts],
-        dynamic_shapes=({1: "length"}, [{2: "past"} for _ in parts]),
-    )
-
-
-resnet18 = partial(trained, "resnet18.a1_in1k")
+resnet18 = partial(images.trained, "resnet18.a1_in1k")
 minilm = partial(download, "Xenova/all-MiniLM-L6-v2")
 
-ANY_IMAGE: dict[str, Any] = {
+ANY_SIZE: dict[str, Any] = {
     "dynamo": False,
-    "dynamic_axes": {"image": {0: "batch", 2: "height", 3: "width"}, "logits": {0: "batch"}},
+    "dynamic_axes": {"image": images.ANY_IMAGE, "logits": {0: "batch"}},
 }
 
-EXPORTS: dict[str, Callable[[Path], None]] = {
+# The models that ./dev test --models needs.
+TESTED: dict[str, Export] = {
     "resnet18": partial(resnet18, dynamic_batch=True),
     "resnet18_static": resnet18,
     # The TorchScript exporter, which was PyTorch's default before 2.9.
@@ -148,50 +41,87 @@ EXPORTS: dict[str, Callable[[Path], None]] = {
     "resnet18_legacy_unfolded": partial(
         resnet18, dynamic_batch=True, dynamo=False, do_constant_folding=False
     ),
-    "resnet50": partial(trained, "resnet50.a1_in1k"),
-    "densenet121": partial(seeded, "densenet121"),
-    "squeezenet": partial(seeded, "squeezenet1_1"),
-    "mobilenet_v2": partial(seeded, "mobilenet_v2"),
-    "efficientnet_b0": partial(seeded, "efficientnet_b0"),
-    "convnext_tiny": partial(seeded, "convnext_tiny"),
-    "shufflenet_v2": partial(seeded, "shufflenet_v2_x1_0"),
-    "swin_t": partial(seeded, "swin_t"),
-    "minilm": partial(minilm, "model"),
-    "minilm_int8": partial(minilm, "model_quantized"),
-    "wav2vec2": partial(wav2vec2, dynamo=True),
-    "wav2vec2_legacy": partial(wav2vec2, dynamo=False),
-    "resnext50_any_size": partial(seeded, "resnext50_32x4d", **ANY_IMAGE),
-    "mobilenet_v2_any_size": partial(seeded, "mobilenet_v2", **ANY_IMAGE),
-    "resnet18_any_size": partial(resnet18, **ANY_IMAGE),
-    "vit": vit,
-    "distilgpt2": distilgpt2,
-    "whisper_encoder": whisper_encoder,
+    "resnet50": partial(images.trained, "resnet50.a1_in1k"),
+    "densenet121": partial(images.seeded, "densenet121"),
+    "squeezenet": partial(images.seeded, "squeezenet1_1"),
+    "mobilenet_v2": partial(images.seeded, "mobilenet_v2"),
+    "minilm": partial(minilm, "onnx/model.onnx"),
+    "vit": images.vit,
+    "distilgpt2": text.distilgpt2,
+    "whisper_encoder": sound.whisper_encoder,
+}
+
+EXPORTS: dict[str, Export] = TESTED | {
+    "minilm_int8": partial(minilm, "onnx/model_quantized.onnx"),
+    "efficientnet_b0": partial(images.seeded, "efficientnet_b0"),
+    "convnext_tiny": partial(images.seeded, "convnext_tiny"),
+    "shufflenet_v2": partial(images.seeded, "shufflenet_v2_x1_0"),
+    "swin_t": partial(images.seeded, "swin_t"),
+    "kokoro": partial(download, "onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"),
+    "piper": partial(
+        download, "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    ),
+    "wav2vec2": partial(sound.wav2vec2, dynamo=True),
+    "wav2vec2_legacy": partial(sound.wav2vec2, dynamo=False),
+    "hifigan": sound.hifigan,
+    "lstm": partial(sound.recurrent, "LSTM"),
+    "gru": partial(sound.recurrent, "GRU"),
+    "keyword_spotter": sound.keyword_spotter,
+    "distilbert": text.distilbert,
+    "whisper_decoder": partial(text.decoder, "openai/whisper-tiny"),
+    "t5_decoder": partial(text.decoder, "google-t5/t5-small"),
+    "recommender": text.recommender,
+    "resnet18_any_size": partial(resnet18, **ANY_SIZE),
+    "resnext50_any_size": partial(images.seeded, "resnext50_32x4d", **ANY_SIZE),
+    "mobilenet_v2_any_size": partial(images.seeded, "mobilenet_v2", **ANY_SIZE),
+    "detr": images.detr,
+    "dinov2": images.dinov2,
+    "deeplab": images.deeplab,
+    "ssdlite": partial(images.detector, "ssdlite320_mobilenet_v3_large"),
+    # Seeded weights are sure of nothing, so no box would pass the usual threshold.
+    "faster_rcnn": partial(
+        images.detector, "fasterrcnn_mobilenet_v3_large_320_fpn", box_score_thresh=0.01
+    ),
+    "unet": images.unet,
+    "resnet18_qdq": convert("resnet18_any_size", partial(converted.quantize_classifier, "QDQ")),
+    "resnet18_qoperator": convert(
+        "resnet18_any_size", partial(converted.quantize_classifier, "QOperator")
+    ),
+    "resnet18_f16": convert("resnet18_any_size", converted.halve),
+    "resnet18_optimized": convert("resnet18_any_size", converted.optimize),
+    "distilbert_int8": convert("distilbert", converted.quantize_weights),
+    "distilbert_f16": convert("distilbert", converted.halve),
+    "distilbert_optimized": convert("distilbert", converted.optimize),
+    "distilbert_fused": convert("distilbert", converted.fuse_transformer),
 }
 
 
-def export(name: str) -> None:
+def export(name: str) -> Path:
+    model = MODELS / f"{name}.onnx"
+    if model.exists():
+        return model
+    print(f"Exporting {model}", flush=True)
     MODELS.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=MODELS) as scratch:
-        path = Path(scratch, f"{name}.onnx")
+        path = Path(scratch, model.name)
         EXPORTS[name](path)
         # The graph moves after the side file of its weights, so its presence means a whole export.
         for file in sorted(Path(scratch).iterdir(), key=lambda file: file == path):
             file.replace(MODELS / file.name)
+    return model
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(EXPORTS)} (default: all)"
+        "names", nargs="*", metavar="NAME", help=f"{', '.join(EXPORTS)} (default: those of tests)"
     )
-    names = parser.parse_args().names or list(EXPORTS)
+    names = parser.parse_args().names or list(TESTED)
     for name in names:
         if name not in EXPORTS:
             parser.error(f"unknown model '{name}'; choose from {', '.join(EXPORTS)}")
     for name in names:
-        if not (MODELS / f"{name}.onnx").exists():
-            print(f"Exporting {MODELS / name}.onnx", flush=True)
-            export(name)
+        export(name)
 
 
 if __name__ == "__main__":

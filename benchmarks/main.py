@@ -11,9 +11,9 @@ from pathlib import Path
 from benchmarks import report
 from benchmarks.against import print_against
 from benchmarks.growth import PLANS, print_growth
-from benchmarks.measure import Trial
+from benchmarks.measure import RefusalError, Result, measure
 from benchmarks.overhead import MODEL, print_overhead
-from benchmarks.rows import ROWS, Trained
+from benchmarks.rows import ROWS, Node
 from benchmarks.tool import RowError
 from benchmarks.tuning import print_tuning
 
@@ -61,17 +61,19 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def run_suite(arguments: argparse.Namespace, folder: Path) -> None:
-    results, errors, peak = {}, [], 0.0
+    results: dict[str, list[Result]] = {}
+    errors, peak, counts = [], 0.0, arguments.threads or [1, 2]
     for name, row in arguments.rows.items():
         print(f"Timing {name}", file=sys.stderr)
         # A shared machine has slow minutes.
         peak = max(peak, report.measure_peak(folder))
         try:
-            with contextlib.ExitStack() as stack:
-                trial = Trial(row, arguments.target, arguments.compilers, stack)
-                for threads in arguments.threads or [1, 2]:
-                    trial.time(threads, arguments.turns)
-            results[name] = trial.result
+            results[name] = measure(
+                row, arguments.target, arguments.compilers, counts, arguments.turns
+            )
+        except RefusalError as refusal:
+            print(str(refusal).splitlines()[0], file=sys.stderr)
+            results[name] = []
         except RowError as error:
             errors.append(f"error: {name}: {error}")
 
@@ -91,7 +93,7 @@ def main() -> None:
     if arguments.list:
         print(*arguments.rows, sep="\n")
     elif arguments.list_models:
-        timed = {row.variant for row in arguments.rows.values() if isinstance(row, Trained)}
+        timed = {row.variant for row in arguments.rows.values() if not isinstance(row, Node)}
         if not arguments.tuning:
             print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
     elif arguments.growth:
@@ -102,8 +104,8 @@ def main() -> None:
     else:
         with tempfile.TemporaryDirectory() as folder:
             if arguments.overhead or arguments.tuning:
-                measure = print_tuning if arguments.tuning else print_overhead
-                measure(arguments.turns, Path(folder))
+                print_table = print_tuning if arguments.tuning else print_overhead
+                print_table(arguments.turns, Path(folder))
             else:
                 run_suite(arguments, Path(folder))
 

@@ -4,13 +4,14 @@ import dataclasses
 import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import onnx
 
-from benchmarks import rows, sides
+from benchmarks import cuts, rows, sides
 from benchmarks.sides import Array, Side, Work
 from benchmarks.tool import RowError, Usage
 
@@ -38,6 +39,13 @@ class Result:
     peak_bytes: dict[str, int] = dataclasses.field(default_factory=dict)
     # From the first peer's results, as a share of the largest.
     error: float = 0
+    # Of the peer that has fixed sizes, and its flags.
+    fixed_compilation: Usage | None = None
+    fixed_flags: Sequence[str] = ()
+
+
+class RefusalError(RowError):
+    """tir does not compile a model that it is known to lack an operator for."""
 
 
 def get_error(actual: list[Array], expected: list[Array]) -> float:
@@ -56,13 +64,19 @@ def get_size_flags(work: Work) -> list[str]:
 
 
 class Trial:
-    def __init__(self, row: rows.Row, target: str, compilers: bool, stack: ExitStack) -> None:
-        self.row, self.stack = row, stack
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        self.work = Work(*row.prepare(folder), folder)
-        self.flags = [f"--target={target}"]
-        self.flags += row.get_flags(target) if isinstance(row, rows.Scheduled) else []
-        self.tir = sides.Tir(self.work, self.flags)
+    """A row's artifact beside its peers, on one set of inputs."""
+
+    def __init__(
+        self,
+        row: rows.Row,
+        work: Work,
+        tir: sides.Tir,
+        flags: list[str],
+        compilers: bool,
+        stack: ExitStack,
+    ) -> None:
+        self.row, self.work, self.tir, self.flags, self.stack = row, work, tir, flags, stack
+        tir.take_inputs(work)
         self.result = Result(self.tir.compilation, self.tir.count_operations())
         self.peers: dict[str, Side] = {}
         for name in row.peers:
@@ -83,10 +97,13 @@ class Trial:
     def _make_peer(self, name: str) -> Side:
         if name in LIBRARIES:
             return sides.Library(LIBRARIES[name], self.work, self.stack)
-        (folder := self.work.folder / "peer").mkdir()
+        folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         if name == rows.FIXED:
             work = Work(self.work.model, self.work.feed, folder)
-            return sides.Tir(work, self.flags + get_size_flags(work))
+            self.result.fixed_flags = flags = get_size_flags(work)
+            fixed = sides.Tir(work, self.flags + flags)
+            self.result.fixed_compilation = fixed.compilation
+            return fixed
         first = {name: value[:1] for name, value in self.work.feed.items()}
         batch = len(next(iter(self.work.feed.values())))
         return sides.Tir(Work(self.work.model, first, folder), self.flags, calls=batch)
@@ -111,12 +128,21 @@ class Trial:
                 print(f"{name} cannot run it: {str(error)[-300:]}", file=sys.stderr)
         return times
 
+    def _check(self, name: str, outputs: list[Array], threads: int) -> float:
+        expected = self.expected
+        if isinstance(self.row, rows.Shipped) and self.row.cuts:
+            expected = cuts.follow(self.work, self.row.cuts, outputs)
+        if (error := get_error(outputs, expected)) > self.row.tolerance:
+            raise RowError(f"{name} are off by {error:.2g} on {threads} threads")
+        return error
+
     def time(self, threads: int, turns: int) -> None:
         result = self.result
         first = self.tir.run(threads, 2, outputs=True)
-        result.error = max(result.error, get_error(first.outputs, self.expected))
-        if result.error > self.row.tolerance:
-            raise RowError(f"its results are off by {result.error:.2g} on {threads} threads")
+        result.error = max(result.error, self._check("its results", first.outputs, threads))
+        if fixed := self.peers.get(rows.FIXED):
+            outputs = fixed.run(threads, 1, outputs=True).outputs
+            self._check("its results with fixed sizes", outputs, threads)
 
         runs = max(1, round(TURN_MS / first.milliseconds))
         medians = self._try_compilers(threads, runs)
@@ -132,3 +158,29 @@ class Trial:
         medians |= {name: statistics.median(samples) for name, samples in times.items()}
         result.milliseconds[threads] = ours = medians.pop("tir")
         result.speeds[threads] = {name: theirs / ours for name, theirs in medians.items()}
+
+
+def measure(
+    row: rows.Row, target: str, compilers: bool, counts: list[int], turns: int
+) -> list[Result]:
+    """Compiles the row once, and gives a result for each of its sizes."""
+    with tempfile.TemporaryDirectory() as folder:
+        works = [Work(*row.prepare(Path(folder)), Path(folder))]
+        if isinstance(row, rows.Shipped):
+            works += [dataclasses.replace(works[0], feed=row.make_feed(*x)) for x in row.sizes[1:]]
+        flags = [f"--target={target}"]
+        flags += row.get_flags(target) if isinstance(row, rows.Scheduled) else []
+        try:
+            tir = sides.Tir(works[0], flags)
+        except RowError as error:
+            if isinstance(row, rows.Shipped) and row.may_be_refused:
+                raise RefusalError(error) from error
+            raise
+        results = []
+        for work in works:
+            with ExitStack() as stack:
+                trial = Trial(row, work, tir, flags, compilers, stack)
+                for threads in counts:
+                    trial.time(threads, turns)
+            results.append(trial.result)
+        return results

@@ -4,12 +4,16 @@ import os
 import platform
 import re
 import statistics
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import rows, sides
 from benchmarks.measure import Result
 from benchmarks.tables import megabytes, print_cells, print_header
 from benchmarks.tool import tool
+
+# For each row, a result at each of its sizes. A row that tir refuses has none.
+Results = dict[str, list[Result]]
 
 MODEL_GROUPS = ["Models", "Further models", "Quantised models"]
 
@@ -35,6 +39,19 @@ def print_setting(target: str, peak: float, compilers: bool) -> None:
     print("; ".join([ours, *sides.get_versions(compilers)]) + ".")
 
 
+def format_times(result: Result) -> str:
+    return " / ".join(f"{ms:.4g}" for ms in result.milliseconds.values())
+
+
+def format_speeds(result: Result, peer: str) -> str:
+    return " / ".join(f"{x[peer]:.2f}" if peer in x else "fails" for x in result.speeds.values())
+
+
+def format_means(results: list[Result], peer: str, mean: Callable[[list[float]], float]) -> str:
+    speeds = [[x.speeds[count][peer] for x in results] for count in results[0].speeds]
+    return " / ".join(f"{mean(x):.2f}" for x in speeds)
+
+
 def print_group(title: str, results: dict[str, Result], peak: float, compilers: bool) -> None:
     """Each cell has a figure for each number of threads."""
     first = next(iter(results))
@@ -45,37 +62,51 @@ def print_group(title: str, results: dict[str, Result], peak: float, compilers: 
         times = result.milliseconds.items()
         print_cells(
             name,
-            " / ".join(f"{ms:.4g}" for _, ms in times),
+            format_times(result),
             " / ".join(f"{result.operations / ms / 1e6 / peak / count:.0%}" for count, ms in times),
-            *(
-                " / ".join(
-                    f"{x[peer]:.2f}" if peer in x else "fails" for x in result.speeds.values()
-                )
-                for peer in peers
-            ),
+            *(format_speeds(result, peer) for peer in peers),
         )
     if title in MODEL_GROUPS and len(results) > 1:
-        means = [
-            statistics.geometric_mean(x.speeds[count][peers[0]] for x in results.values())
-            for count in results[first].speeds
-        ]
-        print_cells(
-            "Geometric mean",
-            "",
-            "",
-            " / ".join(f"{x:.2f}" for x in means),
-            *[""] * (len(peers) - 1),
-        )
+        means = format_means(list(results.values()), peers[0], statistics.geometric_mean)
+        print_cells("Geometric mean", "", "", means, *[""] * (len(peers) - 1))
 
 
-def select(results: dict[str, Result], *titles: str) -> dict[str, Result]:
-    return {x: results[x] for title in titles for x in rows.GROUPS[title] if x in results}
+def print_shipped(results: Results) -> None:
+    peers = rows.Shipped.peers
+    print(f"\n### {rows.SHIPPED}")
+    print_header("Row", "Sizes", "tir, ms", *peers, "Compiling, s", "Over fixed sizes", "Error")
+    for name, sizes in results.items():
+        if not sizes:
+            print_cells(name, "", "refused", *[""] * (len(peers) + 3))
+        for result in sizes:
+            assert result.fixed_compilation
+            print_cells(
+                name,
+                ", ".join(flag.removeprefix("--dim=") for flag in result.fixed_flags),
+                format_times(result),
+                *(format_speeds(result, peer) for peer in peers),
+                f"{result.compilation.seconds:.1f}",
+                f"{result.compilation.seconds / result.fixed_compilation.seconds:.2f}",
+                f"{result.error:.0e}",
+            )
+    if timed := [result for sizes in results.values() for result in sizes]:
+        for title, mean in ("Geometric mean", statistics.geometric_mean), ("Worst", min):
+            print_cells(title, "", "", *(format_means(timed, x, mean) for x in peers), "", "", "")
 
 
-def print_tables(results: dict[str, Result], peak: float, compilers: bool) -> None:
-    for title in rows.GROUPS:
-        if group := select(results, title):
-            print_group(title, group, peak, compilers)
+def select(results: Results, *titles: str) -> dict[str, Result]:
+    """Of groups whose rows have one size."""
+    return {x: results[x][0] for title in titles for x in rows.GROUPS[title] if x in results}
+
+
+def print_tables(results: Results, peak: float, compilers: bool) -> None:
+    for title, group in rows.GROUPS.items():
+        if not (names := [name for name in group if name in results]):
+            continue
+        if title == rows.SHIPPED:
+            print_shipped({name: results[name] for name in names})
+        else:
+            print_group(title, select(results, title), peak, compilers)
     if not (models := select(results, *MODEL_GROUPS)):
         return
     print("\n### Costs and errors")
@@ -87,7 +118,7 @@ def print_tables(results: dict[str, Result], peak: float, compilers: bool) -> No
         print_cells(name, f"{result.compilation.seconds:.1f}", *sizes, f"{result.error:.0e}")
 
 
-def draw_chart(results: dict[str, Result], path: Path) -> None:
+def draw_chart(results: Results, path: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 

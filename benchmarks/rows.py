@@ -1,14 +1,15 @@
 """The rows of the suite, by group. Adding one is one entry in GROUPS."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import onnx
 
+from benchmarks import cuts, feeds
 from benchmarks.export import MODELS
+from benchmarks.feeds import images, normal, prompt, sentences
 from benchmarks.sides import Feed
 
 SCHEDULED = Path(__file__).parents[1] / "examples/matmul_schedule"
@@ -16,30 +17,6 @@ SCHEDULED = Path(__file__).parents[1] / "examples/matmul_schedule"
 # The names of the peers. The last two are tir itself.
 ONNX_RUNTIME, OPENBLAS, TVM, IREE, COPY = "ONNX Runtime", "OpenBLAS", "TVM", "IREE", "Copy"
 FIXED, ONE_BY_ONE = "Fixed sizes", "One by one"
-
-
-def normal(**shapes: tuple[int, ...]) -> Feed:
-    rng = np.random.default_rng(0)
-    return {name: rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
-
-
-def images(batch: int = 1, height: int = 224, width: int = 224) -> Feed:
-    return normal(image=(batch, 3, height, width))
-
-
-def sound() -> Feed:
-    return normal(sound=(1, 48000))
-
-
-def sentences(batch: int = 1) -> Feed:
-    ids = np.random.default_rng(0).integers(1000, 30000, (batch, 128))
-    return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-
-
-def prompt(length: int, past: int) -> Feed:
-    parts = [f"past.{layer}.{part}" for layer in range(6) for part in ("key", "value")]
-    tokens = np.random.default_rng(0).integers(0, 50000, (1, length))
-    return {"tokens": tokens} | normal(**dict.fromkeys(parts, (1, 12, past, 64)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,6 +31,28 @@ class Trained:
 
     def prepare(self, folder: Path) -> tuple[Path, Feed]:
         return MODELS / f"{self.variant}.onnx", self.make_feed()
+
+
+@dataclasses.dataclass(frozen=True)
+class Shipped:
+    """Likewise, but one artifact is timed at several sizes, each beside one compiled for it."""
+
+    variant: str
+    make_feed: Callable[..., Feed]
+    # The arguments of `make_feed`.
+    sizes: Sequence[tuple[int, ...]]
+    tolerance: float = 1e-4
+    # The tensors whose rounding errors the model magnifies; see benchmarks/cuts.py.
+    cuts: Sequence[str] = ()
+    # It has an operator that tir lacks, so a refusal is reported but is no error.
+    may_be_refused: bool = False
+    peers = (ONNX_RUNTIME, FIXED)
+
+    def prepare(self, folder: Path) -> tuple[Path, Feed]:
+        model = MODELS / f"{self.variant}.onnx"
+        if self.cuts:
+            model = cuts.expose(model, self.cuts, folder / model.name)
+        return model, self.make_feed(*self.sizes[0])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,7 +94,7 @@ class Scheduled(Node):
         ]
 
 
-Row = Trained | Node
+Row = Trained | Shipped | Node
 
 PRODUCTS = [
     (1024, 1024, 1024),
@@ -105,8 +104,21 @@ PRODUCTS = [
     (1000, 999, 1001),
 ]
 LARGE = (16384, 4096)
+IMAGES = [(1, 224, 224), (1, 200, 320)]
+PICTURES = [(320, 320), (480, 640)]
+SOUNDS = [(1, 16000), (1, 48000)]
+SERIES = [(1, 64), (1, 301)]
+TEXTS = [(1, 128), (4, 37)]
+# A value that rounds to the next byte or `f16` moves all later layers, in any two implementations.
+BYTES, HALVES = 0.1, 0.01
+# Kokoro takes the sine of thousands of radians, and then the angle of each bin of a spectrum.
+KOKORO_CUTS = [
+    "/decoder/decoder/generator/m_source/l_sin_gen/Resize_1_output_0",
+    "/decoder/decoder/generator/STFT_output_0",
+]
+SHIPPED = "Models as people ship them"
 further = partial(Trained, peers=(ONNX_RUNTIME,))
-any_size = partial(Trained, peers=(ONNX_RUNTIME, FIXED))
+refused = partial(Shipped, may_be_refused=True)
 bound = partial(Node, peers=(COPY,))
 
 GROUPS: dict[str, dict[str, Row]] = {
@@ -128,9 +140,8 @@ GROUPS: dict[str, dict[str, Row]] = {
         "shufflenet_v2": further("shufflenet_v2"),
         "swin_t": further("swin_t"),
     },
-    # A value that rounds to the next byte moves all later layers, in any two implementations.
     "Quantised models": {
-        "minilm-int8": further("minilm_int8", sentences, tolerance=0.1),
+        "minilm-int8": further("minilm_int8", sentences, tolerance=BYTES),
     },
     "Dynamic sizes": {
         "resnet18-dynamic": Trained("resnet18", peers=(FIXED,)),
@@ -138,12 +149,40 @@ GROUPS: dict[str, dict[str, Row]] = {
         "distilgpt2-prompt-dynamic": Trained("distilgpt2", partial(prompt, 128, 0), (FIXED,)),
         "distilgpt2-step-dynamic": Trained("distilgpt2", partial(prompt, 1, 128), (FIXED,)),
     },
-    "Dynamic lengths and image sizes": {
-        "resnet18-any-size": any_size("resnet18_any_size", partial(images, 1, 200, 320)),
-        "resnext50-any-size": any_size("resnext50_any_size", partial(images, 1, 200, 320)),
-        "mobilenet_v2-any-size": any_size("mobilenet_v2_any_size", partial(images, 1, 200, 320)),
-        "wav2vec2": any_size("wav2vec2", sound),
-        "wav2vec2-legacy": any_size("wav2vec2_legacy", sound),
+    SHIPPED: {
+        "kokoro": Shipped("kokoro", feeds.kokoro_phonemes, [(16,), (45,)], cuts=KOKORO_CUTS),
+        "piper": refused("piper", feeds.piper_phonemes, [(32,), (101,)]),
+        "wav2vec2": Shipped("wav2vec2", feeds.sound, SOUNDS),
+        "wav2vec2-legacy": Shipped("wav2vec2_legacy", feeds.sound, SOUNDS),
+        "hifigan": Shipped("hifigan", feeds.frames, SERIES),
+        "lstm": Shipped("lstm", feeds.frames, SERIES),
+        "gru": Shipped("gru", feeds.frames, SERIES),
+        "keyword_spotter": Shipped("keyword_spotter", feeds.sound, [(1, 16000), (4, 48000)]),
+        "distilbert": Shipped("distilbert", feeds.words, TEXTS),
+        "whisper_decoder": Shipped(
+            "whisper_decoder", partial(feeds.decoder_step, 4, 6), [(1, 20, 1500), (4, 101, 1500)]
+        ),
+        "t5_decoder": Shipped(
+            "t5_decoder", partial(feeds.decoder_step, 6, 8), [(1, 20, 50), (4, 101, 256)]
+        ),
+        "recommender": Shipped("recommender", feeds.bags, [(16, 300), (250, 5000)]),
+        "resnet18-any-size": Shipped("resnet18_any_size", images, IMAGES),
+        "resnext50-any-size": Shipped("resnext50_any_size", images, IMAGES),
+        "mobilenet_v2-any-size": Shipped("mobilenet_v2_any_size", images, IMAGES),
+        "detr": Shipped("detr", images, [(1, 320, 320), (1, 400, 600)]),
+        "dinov2": Shipped("dinov2", images, [(1, 224, 224), (1, 280, 420)]),
+        "deeplab": Shipped("deeplab", images, [(1, 320, 320), (1, 400, 600)]),
+        "ssdlite": Shipped("ssdlite", feeds.picture, PICTURES),
+        "faster_rcnn": Shipped("faster_rcnn", feeds.picture, PICTURES),
+        "unet": Shipped("unet", images, [(1, 128, 128), (1, 200, 320)]),
+        "resnet18-qdq": Shipped("resnet18_qdq", images, IMAGES, BYTES),
+        "resnet18-f16": Shipped("resnet18_f16", images, IMAGES, HALVES),
+        "distilbert-int8": Shipped("distilbert_int8", feeds.words, TEXTS, BYTES),
+        "distilbert-f16": Shipped("distilbert_f16", feeds.words, TEXTS, HALVES),
+        "resnet18-optimized": refused("resnet18_optimized", images, IMAGES),
+        "resnet18-qoperator": refused("resnet18_qoperator", images, IMAGES, BYTES),
+        "distilbert-optimized": refused("distilbert_optimized", feeds.words, TEXTS),
+        "distilbert-fused": refused("distilbert_fused", feeds.words, TEXTS),
     },
     "Batches of 10": {
         "resnet18-batch": Trained("resnet18", partial(images, 10), (ONE_BY_ONE,)),

@@ -60,6 +60,9 @@ class Tir:
         self.runner = tools / "tir-run"
         self.artifact = work.folder / "model.so"
         self.compilation = tool(tools / "tir-compile", work.model, *flags, "-o", self.artifact)
+        self.take_inputs(work)
+
+    def take_inputs(self, work: Work) -> None:
         self.inputs = []
         for number, value in enumerate(work.feed.values()):
             np.save(path := work.folder / f"input{number}.npy", value)

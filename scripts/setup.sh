@@ -95,7 +95,7 @@ need_test_tools() {
 # need_models [NAME...] exports models; see benchmarks/export.py.
 need_models() {
   need_venv "$VENV_MODELS" requirements_models.txt
-  "$VENV_MODELS/bin/python" benchmarks/export.py "$@"
+  "$VENV_MODELS/bin/python" -m benchmarks.export "$@"
 }
 
 dev_setup() {
