@@ -67,6 +67,16 @@ LogicalResult lowerView(Values &values, Assertions &assertions, relax::CallTirOp
 LogicalResult lowerKernelCall(Values &values, Assertions &assertions, relax::CallTirOp call) {
   if (failed(settleAnnotations(call)))
     return failure();
+  // A kernel that only checks sizes takes its turn among the function's own assertions.
+  if (FuncOp kernel = values.kernels.getCallee(call);
+      kernel.getNumArguments() == 0 && llvm::all_of(kernel.getOps(), llvm::IsaPred<AssertOp>)) {
+    Substitution symbols;
+    for (auto [symbol, size] : llvm::zip(kernel.getSizes(), call.getSizes()))
+      symbols[symbol] = size.substitute(values.getSymbols());
+    assertions.addSizesOf(call, values.getSymbols());
+    assertions.addFrom(kernel, symbols);
+    return success();
+  }
   auto [isView, isNew] = values.isView.try_emplace(call.getCalleeAttr());
   if (isNew)
     isView->second = isContiguousCopy(values.kernels.getCallee(call));

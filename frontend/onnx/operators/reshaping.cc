@@ -5,6 +5,7 @@
 #include "llvm/ADT/Sequence.h"
 
 #include "frontend/onnx/operators/operators.h"
+#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/slicing.h"
 
 using namespace mlir;
@@ -55,6 +56,15 @@ Expr inferSize(GraphBuilder &graph, ArrayRef<Expr> inputShape, Exprs shape, size
   shape.erase(shape.begin() + position);
   auto [numerator, denominator] = getRatio(graph, inputShape, shape);
   return floorDiv(numerator, denominator);
+}
+
+/// That a -1 can stand beside the other sizes.
+void requireDivisible(GraphBuilder &graph, ArrayRef<Expr> inputShape, ArrayRef<Expr> others) {
+  auto [numerator, denominator] = getRatio(graph, inputShape, others);
+  MLIRContext *context = numerator.getContext();
+  requireNonNegative(graph, -mod(numerator, denominator),
+                     say("no size fits its -1: {0} has {1} elements, which is no multiple of {2}",
+                         inputShape, product(context, inputShape), product(context, others)));
 }
 
 /// Whether the input's size at a position is too large to stand there in the shape, as is the `h`
@@ -121,6 +131,8 @@ Value reshapeAtRunTime(GraphBuilder &graph, NodeReader &node, int64_t rank, bool
   Tensor isOpen = shape.equals(-1);
   Tensor given =
       where(isOpen, 1, shape).apply<relax::ProductOp>(ArrayRef<int64_t>{0}, /*keepDims=*/false);
+  Tensor divisor = where(isOpen.max({0}), maximum(given, 1), 1);
+  requireDivisible(graph, node.shape(0), graph.bindSizes(divisor, "others").front());
   shape = where(isOpen, shape.like(x.count()) / maximum(given, 1), shape);
   return graph.reshape(x, graph.bindSizes(shape, "size"));
 }
@@ -149,8 +161,11 @@ Value convertReshape(GraphBuilder &graph, NodeReader &node) {
     return graph.fail("the -1 in the shape {0} could be any size, since another is 0",
                       str(written));
   decideComputedSizes(graph, node.shape(0), shape, allowZero);
-  if (inferred)
+  if (inferred) {
+    shape[*inferred] = graph.size(1);
+    requireDivisible(graph, node.shape(0), shape);
     shape[*inferred] = inferSize(graph, node.shape(0), shape, *inferred);
+  }
   return graph.reshape(node.input(0), shape);
 }
 

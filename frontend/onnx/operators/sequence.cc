@@ -9,6 +9,7 @@
 
 #include "frontend/onnx/operators/operators.h"
 #include "frontend/onnx/operators/selection.h"
+#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/slicing.h"
 #include "ir/relax/symbols.h"
 
@@ -144,8 +145,34 @@ Value join(GraphBuilder &graph, Values parts, int64_t axis, bool isNewAxis) {
   return graph.concat(parts, axis);
 }
 
+constexpr char kOutOfRange[] = "the position {0} is out of range for a sequence of {1}";
+
+Expr getLength(GraphBuilder &graph, ArrayRef<Value> parts) {
+  Expr length = graph.size(0);
+  for (Value part : parts) {
+    relax::TupleOp run = getRun(part);
+    length = length + (run ? relax::getShapeOf(run.getFields()[0])[0] : graph.size(1));
+  }
+  return length;
+}
+
+void requireInRange(GraphBuilder &graph, Tensor position, Expr length) {
+  position = position.reshape(graph.size(1)).toIndex();
+  if (graph.hasFailed())
+    return;
+  Expr at = graph.known.lookupOne(position);
+  if (!at) {
+    // A symbol is never negative.
+    Value both = graph.concat({maximum(position, 0), maximum(0 - position, 0)}, 0);
+    Exprs sides = graph.bindSizes(both, "position");
+    at = sides[0] - sides[1];
+  }
+  requireNonNegative(graph, {at + length, length - at - 1}, say(kOutOfRange, at, length));
+}
+
 /// The tensor at a position that only running the graph can find.
 Value pickAtRunTime(GraphBuilder &graph, ArrayRef<Value> parts, Tensor position) {
+  requireInRange(graph, position, getLength(graph, parts));
   Exprs largest = getLargestShape(graph, parts);
   Values rows, shapes;
   for (Value part : parts) {
@@ -176,8 +203,7 @@ int64_t readPosition(GraphBuilder &graph, NodeReader &node, size_t i, int64_t le
   Ints given = expectTensor(graph, node.input(i), "the position") ? node.intsInput(i, "position")
                                                                   : Ints{end - 1};
   if (given.size() != 1 || end == 0 || given[0] < -length || given[0] >= end) {
-    graph.fail("the position {0} is out of range for a sequence of {1}", str(graph.sizes(given)),
-               length);
+    graph.fail(kOutOfRange, str(graph.sizes(given)), length);
     return 0;
   }
   return given[0] < 0 ? given[0] + length : given[0];
@@ -193,12 +219,7 @@ Value convertConstruct(GraphBuilder &graph, NodeReader &node) {
 }
 
 Value convertLength(GraphBuilder &graph, NodeReader &node) {
-  Expr length = graph.size(0);
-  for (Value part : getParts(graph, node.input(0))) {
-    relax::TupleOp run = getRun(part);
-    length = length + (run ? relax::getShapeOf(run.getFields()[0])[0] : graph.size(1));
-  }
-  return graph.sizeScalar(length);
+  return graph.sizeScalar(getLength(graph, getParts(graph, node.input(0))));
 }
 
 Value convertAt(GraphBuilder &graph, NodeReader &node) {

@@ -11,6 +11,7 @@
 #include "llvm/ADT/Sequence.h"
 
 #include "frontend/onnx/operators/operators.h"
+#include "frontend/onnx/operators/size_checks.h"
 #include "ir/symbolic/analyzer.h"
 
 using namespace mlir;
@@ -24,8 +25,8 @@ Values split(GraphBuilder &graph, Value tensor, int64_t axis, ArrayRef<Expr> siz
   Expr total = graph.size(0);
   for (Expr size : sizes)
     total = total + size;
-  graph.require(graph.create<relax::EqualOp>(graph.sizeScalar(total), graph.sizeScalar(whole)),
-                "cannot split a size of " + whole.str() + " into " + str(sizes));
+  requireNonNegative(graph, {total - whole, whole - total},
+                     say("cannot split a size of {0} into {1}", whole, sizes));
   Values parts;
   Expr begin = graph.size(0);
   for (Expr size : sizes) {
@@ -207,7 +208,7 @@ Value convertSplit(GraphBuilder &graph, NodeReader &node) {
   else if (node.input(1) && node.listLength(1, "split") > 0)
     sizes = node.sizesInput(1, "split");
   else if (declared)
-    sizes.back() = whole - sizes.front() * (count - 1);
+    sizes.back() = graph.known.analyzer.simplify(max(whole - sizes.front() * (count - 1), 0));
   if (std::ssize(sizes) != count)
     return graph.fail("has {0} outputs, but {1} sizes in 'split'", count, sizes.size());
   return node.setOutputs(split(graph, node.input(0), axis, sizes));

@@ -118,6 +118,56 @@ def test_reshape_to_negative_sizes_fails(shape, tmp_path):
         Compiled(tmp_path / "model.onnx", tmp_path).run({"x": np.float32([1]), "shape": shape})
 
 
+def zeros(*shape):
+    return np.zeros(shape, np.float32)
+
+
+GROWING_ROWS = """g (float[n] x, int64 count) => (y) {
+    y = Loop(count, "") <body = b (int64 i, bool go) => (bool on, row) {
+        on = Identity(go)
+        zero = Constant<value_ints = [0]>()
+        end = Unsqueeze(i, zero)
+        row = Slice(x, zero, end)
+    }>
+}"""
+PICK = "g (float[n] x, int64 at) => (y) { both = SequenceConstruct(x, x) y = SequenceAt(both, at) }"
+
+
+@pytest.mark.parametrize(
+    ("text", "feed", "error"),
+    [
+        (GROWING_ROWS, {"x": zeros(5), "count": 3}, r"Loop_0: cannot stack \[1\] on \[0\]"),
+        (PICK, {"x": zeros(5), "at": 2}, "SequenceAt_1: the position 2 is out of range for .* 2"),
+        (PICK, {"x": zeros(5), "at": -3}, "SequenceAt_1: the position -3 is out of range"),
+        (
+            "g (float[n] x, int64[2] parts) => (y, z) { y, z = Split(x, parts) }",
+            {"x": zeros(5), "parts": [2, 4]},
+            r"Split_0: cannot split a size of 5 into \[2, 4\]",
+        ),
+        (
+            "g (float[n] x) => (a, b, c, d) { a, b, c, d = Split<num_outputs = 4>(x) }",
+            {"x": zeros(5)},
+            r"Split_0: cannot split a size of 5 into \[2, 2, 2, 0\]",
+        ),
+        (
+            "g (float[n, m] x) => (y) { s = Constant<value_ints = [-1, 4]>() y = Reshape(x, s) }",
+            {"x": zeros(5, 3)},
+            r"Reshape_1: no size fits its -1: \[5, 3\] has 15 elements, which is no multiple of 4",
+        ),
+        (
+            "g (float[n, m] x, int64[2] s) => (y) { y = Reshape(x, s) }",
+            {"x": zeros(5, 3), "s": [-1, 4]},
+            r"Reshape_0: no size fits its -1: \[5, 3\] has 15 elements, which is no multiple of 4",
+        ),
+    ],
+)
+def test_errors_name_the_node_and_the_sizes(text, feed, error, tmp_path):
+    onnx.save(parse(text), tmp_path / "model.onnx")
+    compiled = Compiled(tmp_path / "model.onnx", tmp_path)
+    with pytest.raises(AssertionError, match=error):
+        compiled.run(feed, len(parse(text).graph.output))
+
+
 @pytest.mark.parametrize("name", ["*", "?", " ", "dynamic", "Unknown"])
 def test_names_that_mean_any_size(name, tmp_path):
     model = parse("g (float[a, b] x) => (float[b, a] y) { y = Transpose(x) }")
