@@ -25,6 +25,8 @@ static void addCapabilityStages(const TargetDescription &target, TargetPoint poi
   if ((point == TargetPoint::Buffers || point == TargetPoint::AfterUsersSchedule) &&
       target.has(Capability::BatchSlices))
     stages.add(createTirSliceBatches({.keepKernels = point == TargetPoint::Buffers}), 2);
+  if (point == TargetPoint::AfterUsersSchedule && target.has(Capability::Layouts))
+    stages.add(createTirMergeRows(), 2);
 }
 
 static void addLaunchStages(TargetPoint point, Stages &stages) {

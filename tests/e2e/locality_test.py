@@ -117,3 +117,16 @@ def test_network_is_sliced(target, tmp_path, batch):
     g.output(g.op("Softmax", g.op("Flatten", g.op("GlobalAveragePool", conv(g, x, 16)))))
     assert count("calls made in slices", g, tmp_path, target) >= 4
     check_graph(g, tmp_path, [target])
+
+
+@pytest.mark.parametrize(("size", "stride"), [(1, 1), (1, 2), (3, 2), (5, 1)])
+def test_rows_of_any_image_are_merged(target, tmp_path, size, stride):
+    """The last result is flattened, so it is also copied out of its blocked layout."""
+    g = Graph("merged rows")
+    sides = [g.symbol(name, least=1, large=45) for name in "hw"]
+    x = g.input([g.symbol("n", least=1, large=3), 256 // size**2 + 1, *sides])
+    x = g.op("Relu", conv(g, x, 48, size, strides=[stride] * 2, pads=[size // 2] * 4))
+    x = g.op("Add", conv(g, x, 48), x)
+    g.output(g.op("Reshape", x, g.constant([0, 4, -1], "int64")))
+    assert count("products whose rows are merged", g, tmp_path, target) == 2
+    check_graph(g, tmp_path, [target])

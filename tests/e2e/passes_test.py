@@ -43,6 +43,7 @@ OPTIONAL = [
     "relax-pack-weights",
     "relax-deduplicate-kernels",
     "tir-slice-batches",
+    "tir-merge-rows",
     "tir-apply-rules",
     "tir-warn-unused-annotations",
     "tir-specialize-tails",

@@ -1,5 +1,6 @@
 // Keeps the channels of convolutions in blocks of one vector, from layer to layer.
 
+#include "ir/relax/symbols.h"
 #include "passes/graph/layout/kernel_calls.h"
 #include "passes/graph/layout/passes.h"
 #include "passes/graph/weights.h"
@@ -73,10 +74,10 @@ private:
       return {};
     auto layout = LayoutAttr::blocked(block.getContext(), type.getRank(), dim, size);
     Value result = getResult(call, block.getDestination());
-    return !result ||
-                   llvm::all_of(result.getUses(), [&](OpOperand &use) { return accepts(use, dim); })
-               ? layout
-               : LayoutAttr();
+    // A reduction's loops would scatter a plain result, which costs more than a copy afterwards.
+    bool mayUnpack = llvm::any_of(getBlocks(call), reduces);
+    auto suits = [&](OpOperand &use) { return accepts(use, dim) || (mayUnpack && isViewed(use)); };
+    return !result || llvm::all_of(result.getUses(), suits) ? layout : LayoutAttr();
   }
 
   static Value getResult(relax::CallTirOp call, Value buffer) {
@@ -93,10 +94,41 @@ private:
     return !type.getLayout() && type.getShape()[dim].getConstant();
   }
 
+  /// Whether a kernel takes the memory as it lies, as a reshape of dynamic sizes does.
+  bool isViewed(OpOperand &use) {
+    auto call = dyn_cast<relax::CallTirOp>(use.getOwner());
+    return call && use.getOperandNumber() < call.getArgs().size() &&
+           llvm::any_of(calls.getKernel(call).getArgument(use.getOperandNumber()).getUsers(),
+                        llvm::IsaPred<ViewOp>);
+  }
+
+  /// Gives those kernels a plain copy of the call's result.
+  void unpackForViews(relax::CallTirOp call, Value result, Type logical, LayoutAttr layout) {
+    auto needsCopy = [&](OpOperand &use) { return isViewed(use); };
+    if (llvm::none_of(result.getUses(), needsCopy))
+      return;
+    BufferType plain = cast<relax::TensorType>(logical).getBufferType();
+    for (int64_t dim : llvm::seq(plain.getRank()))
+      if (!plain.getShape()[dim].getConstant())
+        plain = plain.withSize(dim, Expr::symbol(call.getContext(), "size" + Twine(dim)));
+    FuncOp kernel = createPackKernel(
+        call.getLoc(), BufferType::get(plain.getShape(), plain.getElementType(), layout), plain);
+    calls.getTable().insert(kernel, calls.getKernel(call));
+
+    OpBuilder builder(call.getContext());
+    builder.setInsertionPointAfter(call);
+    auto copy = relax::CallTirOp::create(builder, call.getLoc(), TypeRange{logical},
+                                         kernel.getSymName(), result, ArrayRef<Expr>());
+    result.replaceUsesWithIf(copy.getResult(0), needsCopy);
+    relax::updateBinders(copy);
+  }
+
   void apply(relax::CallTirOp call, Value buffer, LayoutAttr layout) {
     setLayout(buffer, layout);
     if (Value result = getResult(call, buffer)) {
-      result.setType(getPhysicalType(result.getType(), layout));
+      Type logical = result.getType();
+      result.setType(getPhysicalType(logical, layout));
+      unpackForViews(call, result, logical, layout);
       layouts[result] = layout;
       countStatistic("tensors blocked");
     }

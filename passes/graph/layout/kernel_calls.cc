@@ -2,6 +2,7 @@
 
 #include "passes/graph/layout/kernel_calls.h"
 
+#include "ir/tir/syntax.h"
 #include "passes/graph/weights.h"
 
 namespace tir {
@@ -45,6 +46,26 @@ bool isConstantArgument(relax::CallTirOp call, Value buffer) {
   auto argument = dyn_cast<BlockArgument>(buffer);
   return argument && argument.getArgNumber() < call.getArgs().size() &&
          isWeight(call.getArgs()[argument.getArgNumber()]);
+}
+
+FuncOp createPackKernel(Location loc, BufferType from, BufferType to) {
+  OpBuilder builder(loc.getContext());
+  StringRef name = to.getLayout() ? "pack" : "unpack";
+  auto kernel = FuncOp::create(builder, loc, name, TypeRange{from}, TypeRange{to});
+  for (auto [position, type] : llvm::enumerate(std::array{from, to}))
+    setArgumentName(kernel, position, type.getLayout() ? "packed" : "plain");
+  SmallVector<Expr> indices;
+  SmallVector<AxisAttr> axes;
+  for (auto [dim, size] : llvm::enumerate(from.getShape())) {
+    indices.push_back(Expr::symbol(loc.getContext(), "i" + Twine(dim)));
+    axes.push_back(AxisAttr::get(indices.back(), Range::upTo(size)));
+  }
+  builder.setInsertionPointToEnd(kernel.getBody());
+  auto copy = BlockOp::create(builder, loc, name, axes, kernel.getArgument(1), indices);
+  builder.setInsertionPointToEnd(copy.getBody());
+  YieldOp::create(builder, loc,
+                  ValueRange{LoadOp::create(builder, loc, kernel.getArgument(0), indices)});
+  return kernel;
 }
 
 void setLayout(Value buffer, LayoutAttr layout) {

@@ -28,6 +28,9 @@ private:
 /// Whether a kernel's buffer is an argument for which the call passes a constant.
 bool isConstantArgument(relax::CallTirOp call, mlir::Value buffer);
 
+/// A kernel that copies a plain buffer into a layout, or back.
+FuncOp createPackKernel(mlir::Location loc, BufferType from, BufferType to);
+
 void setLayout(mlir::Value buffer, LayoutAttr layout);
 /// The type of the tensor that holds a graph's `logical` one in this layout.
 relax::TensorType getPhysicalType(mlir::Type logical, LayoutAttr layout);

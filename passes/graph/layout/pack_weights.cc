@@ -1,7 +1,6 @@
 // Lays out each constant operand of a contraction as its inner loop reads it.
 
 #include "ir/annotations/keys.h"
-#include "ir/tir/syntax.h"
 #include "passes/graph/layout/kernel_calls.h"
 #include "passes/graph/layout/passes.h"
 #include "passes/graph/weights.h"
@@ -16,28 +15,6 @@ using namespace mlir;
 #include "passes/graph/layout/passes.h.inc"
 
 namespace {
-
-/// A kernel that copies a plain buffer into a layout.
-FuncOp createPackKernel(Location loc, BufferType plain, LayoutAttr layout) {
-  OpBuilder builder(loc.getContext());
-  auto kernel =
-      FuncOp::create(builder, loc, "pack", TypeRange{plain},
-                     TypeRange{BufferType::get(plain.getShape(), plain.getElementType(), layout)});
-  setArgumentName(kernel, 0, "plain");
-  setArgumentName(kernel, 1, "packed");
-  SmallVector<Expr> indices;
-  SmallVector<AxisAttr> axes;
-  for (auto [dim, size] : llvm::enumerate(plain.getShape())) {
-    indices.push_back(Expr::symbol(loc.getContext(), "i" + Twine(dim)));
-    axes.push_back(AxisAttr::get(indices.back(), Range::upTo(size)));
-  }
-  builder.setInsertionPointToEnd(kernel.getBody());
-  auto copy = BlockOp::create(builder, loc, "pack", axes, kernel.getArgument(1), indices);
-  builder.setInsertionPointToEnd(copy.getBody());
-  YieldOp::create(builder, loc,
-                  ValueRange{LoadOp::create(builder, loc, kernel.getArgument(0), indices)});
-  return kernel;
-}
 
 struct Packing {
   unsigned argument;
@@ -96,10 +73,10 @@ std::optional<Packing> choosePacking(relax::CallTirOp call, BlockOp block,
 void pack(KernelCalls &calls, relax::CallTirOp call, Packing packing) {
   FuncOp kernel = calls.getOwnKernel(call);
   Value parameter = kernel.getArgument(packing.argument);
-  FuncOp packer =
-      createPackKernel(call.getLoc(), cast<BufferType>(parameter.getType()), packing.layout);
-  calls.getTable().insert(packer, kernel);
+  auto plain = cast<BufferType>(parameter.getType());
   setLayout(parameter, packing.layout);
+  FuncOp packer = createPackKernel(call.getLoc(), plain, cast<BufferType>(parameter.getType()));
+  calls.getTable().insert(packer, kernel);
 
   OpBuilder builder(call);
   OpOperand &operand = call.getArgsMutable()[packing.argument];

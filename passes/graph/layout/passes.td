@@ -8,8 +8,9 @@ def RelaxBlockLayouts : Pass<"relax-block-layouts", "::mlir::ModuleOp"> {
     A contraction with a constant operand is fastest with vectors along that operand's own axis. Where
     that axis is not innermost in the result, as a convolution's channels are not, the result gets a
     layout that ends with a block of it. Blocks that read such a buffer along one of their axes pass the
-    layout on. Indices are logical, so only types change, and nothing is ever converted: a graph's
-    arguments and results keep their plain layout, and the kernels that touch them use it.
+    layout on. Indices are logical, so only types change: a graph's arguments and results keep
+    their plain layout, and the kernels that touch them use it. Only a kernel that views its operand,
+    as a reshape of dynamic sizes does, gets a plain copy of a convolution's result.
   }];
 }
 
@@ -28,5 +29,15 @@ def RelaxChainLayers : Pass<"relax-chain-layers", "::mlir::ModuleOp"> {
     one band of its lines at a time through both. Bands overlap, so the convolution must be short
     enough that computing a few lines twice costs less than the trip through memory.
     `tir.no_fuse` on either call keeps them apart.
+  }];
+}
+
+def TirMergeRows : Pass<"tir-merge-rows", "::mlir::ModuleOp"> {
+  let summary = "Makes one axis of two along which a product has rows, if the inner size is dynamic";
+  let description = [{
+    A register tile takes its rows from one axis, and a dynamic one may turn out short: the width of
+    a deep layer's image, or the batch of `[time, batch, size]`. So the blocks of a private,
+    unscheduled kernel run over `height * width` positions instead. Its buffers lose a dimension where
+    that moves no element, and its callers pass views. Other loads divide the position by the width.
   }];
 }

@@ -111,6 +111,13 @@ SmallVector<AxisAttr> Contraction::getBatchAxes() {
   });
 }
 
+BlockOp Contraction::findLinePrologue() {
+  BlockOp prologue = findPrologue(scalars);
+  bool suits = line && prologue && !prologue.getCombiner() && !prologue.isTransform() &&
+               getGroupSize() == 0 && llvm::is_contained(getMovingIndices(scalars), line);
+  return suits ? prologue : BlockOp();
+}
+
 SmallVector<TileLoop> Contraction::getReductionLoops(const TargetDescription &target) {
   if (int64_t depth = getDotDepth(target); depth > 1) {
     auto loops = llvm::map_to_vector(block.getReducingAxes(),

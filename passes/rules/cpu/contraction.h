@@ -46,6 +46,8 @@ struct Contraction {
   /// The spatial axes that only `scalars` uses, and those that the panel uses beside the column.
   llvm::SmallVector<AxisAttr> getRowAxes();
   llvm::SmallVector<AxisAttr> getBatchAxes();
+  /// What computes the scalars, if it can do so one line at a time with no element twice, or null.
+  BlockOp findLinePrologue();
 
   /// The reduction's loops, in the order in which `scalars` lies in memory.
   llvm::SmallVector<TileLoop> getReductionLoops(const TargetDescription &target);

@@ -260,12 +260,9 @@ private:
     }
   }
 
-  /// What computes the scalars does so one line at a time, unless lines would share elements.
   void computeScalarsByLine(ArrayRef<TileLoop> spatial) {
-    BlockOp prologue = findPrologue(view.scalars);
-    if (!view.line || !prologue || prologue->getParentOp() != schedule.getFunction() ||
-        prologue.getCombiner() || prologue.isTransform() || view.getGroupSize() != 0 ||
-        !llvm::is_contained(getMovingIndices(view.scalars), view.line) ||
+    BlockOp prologue = view.findLinePrologue();
+    if (!prologue || prologue->getParentOp() != schedule.getFunction() ||
         !schedule.chooseWhether(prologue, "fused", true))
       return;
     addLevel(0, tileForThreads(schedule, block, spatial.take_until([&](TileLoop loop) {

@@ -1,6 +1,7 @@
 // Schedules the blocks that store several elements at each point, as Winograd's transforms do, and
 // keeps what passes from one to the next in cache.
 
+#include "ir/tir/size_hints.h"
 #include "passes/kernel/guards.h"
 #include "passes/rules/cpu/contraction.h"
 #include "passes/rules/cpu/cpu_rules.h"
@@ -8,16 +9,22 @@
 namespace tir {
 using namespace mlir;
 
-/// The access whose indices step over tiles, if its layout ends with a block along an axis.
+/// Of the accesses whose layout ends with a block along an axis, the one with the most indices that
+/// step over tiles.
 static std::optional<Access> findImage(BlockOp block) {
+  std::optional<Access> image;
+  int64_t most = 0;
   for (const Access &access : block.getAccesses()) {
     LayoutDim innermost = access.buffer.getType().getLayoutDims().back();
-    auto steps = [](Expr index) { return !index.isSymbol() && !index.getConstant(); };
-    if (llvm::any_of(access.indices, steps) && innermost.part == LayoutDim::Inner &&
-        block.getAxis(access.indices[innermost.dim]))
-      return access;
+    int64_t stepping = llvm::count_if(
+        access.indices, [](Expr index) { return !index.isSymbol() && !index.getConstant(); });
+    if (stepping > most && innermost.part == LayoutDim::Inner &&
+        block.getAxis(access.indices[innermost.dim])) {
+      image = access;
+      most = stepping;
+    }
   }
-  return std::nullopt;
+  return image;
 }
 
 /// The guarded reduction whose results the transform takes in place of its own, or null.
@@ -120,13 +127,17 @@ bool scheduleByGroupsOfTiles(Schedule &schedule, BlockOp product, const TargetDe
   int64_t weightBytes =
       view.panel.getBuffer().getType().getSizeInBytes().getConstant().value_or(INT64_MAX);
   int64_t allLines = estimateExtent(output, line);
-  int64_t lines = llvm::divideCeilSigned(weightBytes <= target.l2Bytes ? kTilesPerGroup
-                                                                       : kTilesPerGroupOutOfCache,
-                                         estimateExtent(output, axes[2].getVar()));
+  // The layers that have enough channels for this algorithm mostly have small images.
+  static constexpr int64_t kUsualSide = kUsualImageSide / 4;
+  Expr across = axes[2].getExtent();
+  int64_t lines = llvm::divideCeilSigned(
+      weightBytes <= target.l2Bytes ? kTilesPerGroup : kTilesPerGroupOutOfCache,
+      std::max<int64_t>(estimateSize(output, across, kUsualSide), 1));
   int64_t groups =
       axes[0].getExtent().getConstant().value_or(1) * llvm::divideCeilSigned(allLines, lines);
-  lines = schedule.choose(product, "lines", groups < kEnoughGroups ? 0 : lines,
-                          {0, 1, 2, 3, 4, 6, 8}, allLines);
+  // The tiles of several lines of a dynamic width make a range that is too hard to reason about.
+  bool isWhole = groups < kEnoughGroups || (lines > 1 && !across.getConstant());
+  lines = schedule.choose(product, "lines", isWhole ? 0 : lines, {0, 1, 2, 3, 4, 6, 8}, allLines);
   if (lines == 0)
     return false;
   SmallVector<ForOp> loops = tileForThreads(schedule, output, {{batch, 1}, {line, lines}});

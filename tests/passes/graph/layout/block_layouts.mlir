@@ -18,3 +18,15 @@ relax.func @main(%x: tensor<[n, 3, 8, 8], f32>) -> tensor<[n, 16, 3, 3], f32> {
   %3 = relax.conv %2, %w2 strides [1, 1] pads [0, 0, 0, 0] dilations [1, 1] groups 1 : tensor<[n, 20, 3, 3], f32>, tensor<[16, 20, 1, 1], f32>
   relax.return %3 : tensor<[n, 16, 3, 3], f32>
 }
+
+// A reshape of dynamic sizes views its operand, so it gets a plain copy of the blocked result.
+// CHECK-LABEL: relax.func @viewed
+// CHECK: %[[BLOCKED:.*]] = relax.call_tir @conv{{.*}} -> tensor<[1, 2, h, w, 8], f32>
+// CHECK-NEXT: %[[PLAIN:.*]] = relax.call_tir @unpack(%[[BLOCKED]]) {{.*}} -> tensor<[1, 16, h, w], f32>
+// CHECK-NEXT: relax.call_tir @reshape{{.*}}(%[[PLAIN]])
+relax.func @viewed(%x: tensor<[1, 3, h, w], f32>) -> tensor<[1, 2, h * w * 8], f32> {
+  %k = relax.constant tensor<[16, 3, 1, 1], f32> = dense<2.0>
+  %0 = relax.conv %x, %k strides [1, 1] pads [0, 0, 0, 0] dilations [1, 1] groups 1 : tensor<[1, 3, h, w], f32>, tensor<[16, 3, 1, 1], f32>
+  %1 = relax.reshape %0 to [1, 2, h * w * 8] : tensor<[1, 16, h, w], f32>
+  relax.return %1 : tensor<[1, 2, h * w * 8], f32>
+}
