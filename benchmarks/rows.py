@@ -105,6 +105,7 @@ PRODUCTS = [
 ]
 LARGE = (16384, 4096)
 IMAGES = [(1, 224, 224), (1, 200, 320)]
+SCENES = [(1, 320, 320), (1, 400, 600)]
 PICTURES = [(320, 320), (480, 640)]
 SOUNDS = [(1, 16000), (1, 48000)]
 SERIES = [(1, 64), (1, 301)]
@@ -115,6 +116,11 @@ BYTES, HALVES = 0.1, 0.01
 KOKORO_CUTS = [
     "/decoder/decoder/generator/m_source/l_sin_gen/Resize_1_output_0",
     "/decoder/decoder/generator/STFT_output_0",
+]
+# The heads of these detectors magnify the rounding of their backbones.
+DETR_CUTS = ["/model/model/input_projection/Conv_output_0"]
+RCNN_CUTS = [
+    f"/model/backbone/fpn/layer_blocks.{i}/layer_blocks.{i}.0/Conv_output_0" for i in (0, 1)
 ]
 SHIPPED = "Models as people ship them"
 further = partial(Trained, peers=(ONNX_RUNTIME,))
@@ -169,11 +175,11 @@ GROUPS: dict[str, dict[str, Row]] = {
         "resnet18-any-size": Shipped("resnet18_any_size", images, IMAGES),
         "resnext50-any-size": Shipped("resnext50_any_size", images, IMAGES),
         "mobilenet_v2-any-size": Shipped("mobilenet_v2_any_size", images, IMAGES),
-        "detr": Shipped("detr", images, [(1, 320, 320), (1, 400, 600)]),
+        "detr": Shipped("detr", images, SCENES, cuts=DETR_CUTS),
         "dinov2": Shipped("dinov2", images, [(1, 224, 224), (1, 280, 420)]),
-        "deeplab": Shipped("deeplab", images, [(1, 320, 320), (1, 400, 600)]),
+        "deeplab": Shipped("deeplab", images, SCENES),
         "ssdlite": Shipped("ssdlite", feeds.picture, PICTURES),
-        "faster_rcnn": Shipped("faster_rcnn", feeds.picture, PICTURES),
+        "faster_rcnn": Shipped("faster_rcnn", feeds.picture, PICTURES, cuts=RCNN_CUTS),
         "unet": Shipped("unet", images, [(1, 128, 128), (1, 200, 320)]),
         "resnet18-qdq": Shipped("resnet18_qdq", images, IMAGES, BYTES),
         "resnet18-f16": Shipped("resnet18_f16", images, IMAGES, HALVES),
