@@ -60,16 +60,26 @@ nb::tuple toTuple(nb::handle items) {
   return nb::cast<nb::tuple>(callPython(nb::tuple().type(), nb::make_tuple(items)));
 }
 
+/// nanobind refuses more than 1024 keywords. So this stands for `__call__`, and hands the tuple and
+/// the dict of the arguments to the method `_call`.
+PyObject *forwardCall(PyObject *self, PyObject *inputs, PyObject *named) {
+  static PyObject *name = PyUnicode_InternFromString("_call");
+  PyObject *arguments[] = {self, inputs, named ? named : Py_None};
+  return PyObject_VectorcallMethod(name, arguments, std::size(arguments), nullptr);
+}
+
+const PyType_Slot kCallable[] = {{Py_tp_call, reinterpret_cast<void *>(forwardCall)}, {}};
+
 /// For a class whose objects never change, so that a copy is the object itself.
-template <typename Handle, typename GetState, typename FromState>
+template <typename Handle, typename GetState, typename FromState, typename... Extra>
 nb::class_<Handle> definePickled(nb::module_ &module, const char *name, const char *doc,
-                                 GetState getState, FromState fromState) {
+                                 GetState getState, FromState fromState, Extra... extra) {
   // Unlike `__getstate__`, this serves every protocol of pickle.
   auto reduce = [getState](nb::pointer_and_handle<Handle> self) {
     return nb::make_tuple(nb::module_::import_("copyreg").attr("__newobj__"),
                           nb::make_tuple(self.h.type()), getState(*self.p));
   };
-  return nb::class_<Handle>(module, name, doc)
+  return nb::class_<Handle>(module, name, doc, extra...)
       .def("__reduce__", reduce)
       .def("__setstate__",
            [fromState](Handle &self, const nb::tuple &state) {
@@ -125,23 +135,26 @@ void defineFunction(nb::module_ &module) {
 
   using Self = const FunctionHandle &;
   definePickled<FunctionHandle>(
-      module, "Function", "Any number of threads may call it at once.",
+      module, "Function",
+      "A call returns its result, or a tuple of several, as PyTorch's tensors if an input is one. "
+      "Any number of threads may call it at once.",
       [](Self self) {
         return nb::make_tuple(getState(*self.loaded), nb::bytes(self.function->name));
       },
       [](const nb::tuple &state) {
         return findFunction(fromState(nb::cast<nb::tuple>(state[0])),
                             nb::cast<nb::bytes>(state[1]).c_str());
-      })
+      },
+      nb::type_slots(kCallable))
       .def_prop_ro("name", [](Self self) { return toText(self.function->name); })
       .def_prop_ro("inputs", [](Self self) { return describe(inputsOf(*self.function)); })
       .def_prop_ro("outputs", [](Self self) { return describe(outputsOf(*self.function)); })
       .def(
-          "__call__",
-          [](Self self, const nb::args &inputs, const nb::kwargs &named) {
+          "_call",
+          [](Self self, const nb::tuple &inputs, nb::handle named) {
             return self.loaded->call(*self.function, inputs, named);
           },
-          "Returns its result, or a tuple of several, as PyTorch's tensors if an input is one.")
+          "inputs"_a, "named"_a.none())
       .def("run", run, "inputs"_a, "outputs"_a.none() = nb::none(), "stream"_a = nb::none(),
            "Returns a tuple. It fills those outputs that are not None, and on CUDA takes a stream.")
       .def("__repr__", [](Self self) { return toText(signatureText(*self.function)); });
@@ -150,8 +163,8 @@ void defineFunction(nb::module_ &module) {
 void defineModule(nb::module_ &module) {
   using Self = const ModuleHandle &;
   definePickled<ModuleHandle>(
-      module, "Module", "A loaded artifact. It never changes.",
-      [](Self self) { return getState(*self.loaded); }, fromState)
+      module, "Module", "A loaded artifact. It never changes. A call runs its only function.",
+      [](Self self) { return getState(*self.loaded); }, fromState, nb::type_slots(kCallable))
       .def_prop_ro("target",
                    [](Self self) { return toText(self.loaded->module.descriptor().target); })
       .def_prop_ro("functions",
@@ -166,12 +179,12 @@ void defineModule(nb::module_ &module) {
       .def("__getitem__",
            [](Self self, const std::string &name) { return findFunction(self.loaded, name); })
       .def(
-          "__call__",
-          [](Self self, const nb::args &inputs, const nb::kwargs &named) {
+          "_call",
+          [](Self self, const nb::tuple &inputs, nb::handle named) {
             const TirFunction *only = unwrap(self.loaded->module.onlyFunction("as module[name]"));
             return self.loaded->call(*only, inputs, named);
           },
-          "Calls its only function.")
+          "inputs"_a, "named"_a.none())
       .def(
           "with_parameters",
           [](Self self, nb::handle source) {

@@ -64,13 +64,14 @@ nb::tuple Loaded::run(const TirFunction &function, std::span<PyObject *const> in
   return all;
 }
 
-static std::vector<PyObject *> arrange(const TirFunction &function,
-                                       std::span<PyObject *const> inputs, const nb::kwargs &named) {
+std::vector<PyObject *> Loaded::arrange(const TirFunction &function,
+                                        std::span<PyObject *const> inputs, const nb::dict &named) {
+  const NameIndex &index = names.try_emplace(&function, function).first->second;
   std::vector<PyObject *> all(inputs.begin(), inputs.end());
   all.resize(std::max<size_t>(all.size(), function.num_inputs));
   for (auto [key, value] : named) {
     nb::str name(key);
-    if (std::exchange(all[unwrap(findInput(function, name.c_str()))], value.ptr()))
+    if (std::exchange(all[unwrap(index.findInput(name.c_str()))], value.ptr()))
       throw Error(concat("the input '", name.c_str(), "' is given twice"));
   }
   if (auto unset = std::ranges::find(all, nullptr); unset != all.end())
@@ -79,12 +80,12 @@ static std::vector<PyObject *> arrange(const TirFunction &function,
   return all;
 }
 
-nb::object Loaded::call(const TirFunction &function, const nb::args &inputs,
-                        const nb::kwargs &named) {
-  std::span<PyObject *const> positional(PySequence_Fast_ITEMS(inputs.ptr()), inputs.size());
-  nb::tuple results =
-      named.empty() ? run(function, positional, nullptr, std::nullopt)
-                    : run(function, arrange(function, positional, named), nullptr, std::nullopt);
+nb::object Loaded::call(const TirFunction &function, const nb::tuple &inputs, nb::handle named) {
+  std::span<PyObject *const> all(PySequence_Fast_ITEMS(inputs.ptr()), inputs.size());
+  std::vector<PyObject *> arranged;
+  if (!named.is_none() && nb::len(named) > 0)
+    all = arranged = arrange(function, all, nb::borrow<nb::dict>(named));
+  nb::tuple results = run(function, all, nullptr, std::nullopt);
   return results.size() == 1 ? nb::object(results[0]) : std::move(results);
 }
 

@@ -3,8 +3,11 @@
 #ifndef TIR_PYTHON_FUNCTION_H_
 #define TIR_PYTHON_FUNCTION_H_
 
+#include <map>
+
 #include "python/tensors.h"
 #include "runtime/module/module.h"
+#include "runtime/name_index.h"
 
 namespace tir::python {
 
@@ -19,8 +22,8 @@ public:
   /// `outputs` is null, or has an array or None for each result.
   nb::tuple run(const TirFunction &function, std::span<PyObject *const> inputs,
                 PyObject *const *outputs, std::optional<void *> stream);
-  /// Gives a lone result as it is.
-  nb::object call(const TirFunction &function, const nb::args &inputs, const nb::kwargs &named);
+  /// `named` is a dict, or None. Gives a lone result as it is.
+  nb::object call(const TirFunction &function, const nb::tuple &inputs, nb::handle named);
 
   const std::shared_ptr<const Origin> origin;
   const runtime::Module module;
@@ -34,8 +37,13 @@ private:
     std::vector<DLTensor> tensors;
   };
 
-  /// The GIL guards it.
+  /// Puts the named inputs in their places, behind the others.
+  std::vector<PyObject *> arrange(const TirFunction &function, std::span<PyObject *const> inputs,
+                                  const nb::dict &named);
+
+  /// The GIL guards these.
   std::vector<std::unique_ptr<Caller>> idle;
+  std::map<const TirFunction *, runtime::NameIndex> names;
 };
 
 } // namespace tir::python

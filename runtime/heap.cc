@@ -27,18 +27,15 @@ Result<std::byte *> Heap::Slot::resize(int64_t bytes) {
   return memory.get();
 }
 
-bool Heap::Slot::holds(const DLTensor &tensor) const {
-  return reinterpret_cast<uintptr_t>(dataOf(tensor)) - reinterpret_cast<uintptr_t>(memory.get()) <
-         uintptr_t(capacity);
-}
-
 void Heap::startCall(const TirFunction &function, std::span<const DLTensor> inputs) {
+  if (std::ranges::any_of(outputsOf(function), hasDataDependentShape))
+    inputAddresses.assign(inputs);
   outputs.resize(std::max<size_t>(outputs.size(), function.num_outputs));
   for (int64_t index = 0; index < function.num_outputs; ++index) {
     if (!hasDataDependentShape(function.outputs[index]))
       continue;
     Output &output = outputs[index];
-    if (std::ranges::any_of(inputs, [&](const DLTensor &x) { return output.current.holds(x); }))
+    if (inputAddresses.isAnyWithin(output.current.memory.get(), output.current.capacity))
       std::swap(output.current, output.spare);
     output.current.size = 0;
     output.type = typeOf(function.outputs[index]);

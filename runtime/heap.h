@@ -11,6 +11,7 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/addresses.h"
 #include "runtime/memory.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
@@ -34,7 +35,6 @@ public:
 private:
   struct Slot {
     Result<std::byte *> resize(int64_t bytes);
-    bool holds(const DLTensor &tensor) const;
 
     Memory memory;
     int64_t size = 0;
@@ -51,6 +51,7 @@ private:
 
   std::vector<Slot> slots;
   std::vector<Output> outputs;
+  StartAddresses inputAddresses;
 };
 
 } // namespace tir::runtime

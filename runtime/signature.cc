@@ -14,22 +14,6 @@ std::optional<int64_t> findSymbol(const TirFunction &function, std::string_view 
   return std::nullopt;
 }
 
-static Result<int64_t> findParam(const TirFunction &function, std::span<const TirParam> params,
-                                 const char *noun, std::string_view name) {
-  for (const TirParam &param : params)
-    if (param.name == name)
-      return &param - params.data();
-  return error("there is no ", noun, " '", name, "' in ", signatureText(function));
-}
-
-Result<int64_t> findInput(const TirFunction &function, std::string_view name) {
-  return findParam(function, inputsOf(function), "input", name);
-}
-
-Result<int64_t> findOutput(const TirFunction &function, std::string_view name) {
-  return findParam(function, outputsOf(function), "output", name);
-}
-
 std::string typeText(const TirParam &param) {
   std::string element = typeName(typeOf(param));
   return param.rank ? concat(element, "[", join(shapeOf(param), &TirSize::text), "]") : element;

@@ -82,10 +82,6 @@ inline bool hasDataDependentShape(const TirParam &param) {
 /// The number of the symbol with this name.
 std::optional<int64_t> findSymbol(const TirFunction &function, std::string_view name);
 
-/// The position of the input, or of the output, with this name.
-Result<int64_t> findInput(const TirFunction &function, std::string_view name);
-Result<int64_t> findOutput(const TirFunction &function, std::string_view name);
-
 /// Such as "f32[n, 784]".
 std::string typeText(const TirParam &param);
 

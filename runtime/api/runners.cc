@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "runtime/addresses.h"
 #include "runtime/api/handles.h"
+#include "runtime/name_index.h"
 #include "runtime/signature.h"
 
 using namespace tir::runtime;
@@ -42,7 +44,7 @@ private:
 struct TirRunner {
   TirRunner(Module module, const TirFunction &function, int threads)
       : module(std::move(module)), function(function), context(threads),
-        signature(signatureText(function)), inputs(function.num_inputs),
+        signature(signatureText(function)), names(function), inputs(function.num_inputs),
         outputs(function.num_outputs), owned(function.num_outputs) {}
 
   Status checkIndex(const char *noun, int64_t index, int64_t count) const {
@@ -86,9 +88,7 @@ struct TirRunner {
 
   /// A result that is fed back as an input cannot also be overwritten.
   bool isInput(const Tensor &tensor) const {
-    return std::ranges::any_of(inputs.tensors, [&](const DLTensor &input) {
-      return uintptr_t(dataOf(input)) - uintptr_t(tensor.data()) < uintptr_t(tensor.bytes());
-    });
+    return inputAddresses.isAnyWithin(tensor.data(), tensor.bytes());
   }
 
   Status placeOutputs() {
@@ -97,6 +97,7 @@ struct TirRunner {
       TIR_ASSIGN_OR_RETURN(shapes, context.outputShapes(function, inputs.tensors));
       outputsFit = true;
     }
+    inputAddresses.assign(inputs.tensors);
     for (int64_t index = 0; index < function.num_outputs; ++index) {
       if (outputs.isBound[index])
         continue;
@@ -146,7 +147,9 @@ struct TirRunner {
   const TirFunction &function;
   Context context;
   std::string signature;
+  NameIndex names;
   Arguments inputs, outputs;
+  StartAddresses inputAddresses;
   std::vector<std::pair<std::optional<Tensor>, std::optional<Tensor>>> owned;
   /// Of the outputs. They are those for the inputs if `outputsFit`.
   std::vector<Shape> shapes;
@@ -184,7 +187,7 @@ const char *tirSetInput(TirRunner *runner, int64_t index, const DLTensor *tensor
 
 const char *tirSetNamedInput(TirRunner *runner, const char *name, const DLTensor *tensor) {
   return enter(__func__, {runner, name, tensor},
-               [&] { return runner->setInput(findInput(runner->function, name), *tensor); });
+               [&] { return runner->setInput(runner->names.findInput(name), *tensor); });
 }
 
 const char *tirSetOutput(TirRunner *runner, int64_t index, const DLTensor *tensor) {
@@ -193,7 +196,7 @@ const char *tirSetOutput(TirRunner *runner, int64_t index, const DLTensor *tenso
 
 const char *tirSetNamedOutput(TirRunner *runner, const char *name, const DLTensor *tensor) {
   return enter(__func__, {runner, name},
-               [&] { return runner->setOutput(findOutput(runner->function, name), tensor); });
+               [&] { return runner->setOutput(runner->names.findOutput(name), tensor); });
 }
 
 void tirSetStream(TirRunner *runner, void *stream) {
@@ -229,5 +232,5 @@ const char *tirGetOutput(const TirRunner *runner, int64_t index, DLTensor *tenso
 
 const char *tirGetNamedOutput(const TirRunner *runner, const char *name, DLTensor *tensor) {
   return enter(__func__, {runner, name, tensor},
-               [&] { return runner->getOutput(findOutput(runner->function, name), *tensor); });
+               [&] { return runner->getOutput(runner->names.findOutput(name), *tensor); });
 }

@@ -135,14 +135,6 @@ Status checkShape(const Side &side, size_t index, Symbols &symbols) {
   return {};
 }
 
-bool overlap(const DLTensor &a, const DLTensor &b) {
-  auto aStart = reinterpret_cast<uintptr_t>(dataOf(a));
-  auto bStart = reinterpret_cast<uintptr_t>(dataOf(b));
-  uintptr_t aBytes = bytesOf(a), bBytes = bytesOf(b);
-  return a.device.device_type == b.device.device_type && aBytes && bBytes &&
-         (aStart - bStart < bBytes || bStart - aStart < aBytes);
-}
-
 } // namespace
 
 Status checkInputs(const TirFunction &function, std::span<const DLTensor> inputs,
@@ -168,25 +160,21 @@ Status checkInputs(const TirFunction &function, std::span<const DLTensor> inputs
 }
 
 Status checkOutputs(const TirFunction &function, std::span<const DLTensor> inputs,
-                    std::span<const DLTensor> outputs, Symbols &symbols) {
+                    std::span<const DLTensor> outputs, Symbols &symbols, OverlapFinder &overlaps) {
   Side side{function, "returns", "output", outputsOf(function), outputs};
   TIR_RETURN_IF_ERROR(checkForm(side));
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (hasDataDependentShape(side.params[index]))
-      continue;
-    TIR_RETURN_IF_ERROR(checkShape(side, index, symbols));
-    auto shared = [&](const char *noun, const TirParam &other) {
-      return side.mismatch("'", side.params[index].name, "' overlaps the ", noun, " '", other.name,
-                           "'; give each output memory of its own");
-    };
-    for (size_t other = 0; other < inputs.size(); ++other)
-      if (overlap(outputs[index], inputs[other]))
-        return shared("input", function.inputs[other]);
-    for (size_t other = 0; other < index; ++other)
-      if (!hasDataDependentShape(side.params[other]) && overlap(outputs[index], outputs[other]))
-        return shared("output", function.outputs[other]);
-  }
-  return {};
+  for (size_t index = 0; index < outputs.size(); ++index)
+    if (!hasDataDependentShape(side.params[index]))
+      TIR_RETURN_IF_ERROR(checkShape(side, index, symbols));
+  std::optional<OverlapFinder::Pair> pair = overlaps.find(function, inputs, outputs);
+  if (!pair)
+    return {};
+  bool isInput = pair->earlier < inputs.size();
+  const TirParam &other =
+      isInput ? function.inputs[pair->earlier] : function.outputs[pair->earlier - inputs.size()];
+  return side.mismatch("'", function.outputs[pair->later - inputs.size()].name, "' overlaps the ",
+                       isInput ? "input" : "output", " '", other.name,
+                       "'; give each output memory of its own");
 }
 
 Status addParameter(NamedTensors &parameters, const std::string &name, const DLTensor &tensor) {

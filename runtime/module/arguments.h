@@ -8,6 +8,7 @@
 #include "dlpack/dlpack.h"
 
 #include "runtime/abi.h"
+#include "runtime/addresses.h"
 #include "runtime/module/symbols.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
@@ -19,7 +20,7 @@ Status checkInputs(const TirFunction &function, std::span<const DLTensor> inputs
 
 /// `inputs` and `symbols` have passed checkInputs.
 Status checkOutputs(const TirFunction &function, std::span<const DLTensor> inputs,
-                    std::span<const DLTensor> outputs, Symbols &symbols);
+                    std::span<const DLTensor> outputs, Symbols &symbols, OverlapFinder &overlaps);
 
 /// Adds a copy of a tensor of the host, which must be dense.
 Status addParameter(NamedTensors &parameters, const std::string &name, const DLTensor &tensor);

@@ -31,6 +31,7 @@ struct Context::State : Resources {
               std::span<const DLTensor> outputs, KernelTimer *timer);
 
   Symbols symbols;
+  OverlapFinder overlaps;
   std::vector<void *> arguments;
   /// The thread that is in a call, or 0.
   ThreadNumber caller = 0;
@@ -109,7 +110,7 @@ Status Context::State::call(const TirFunction &function, std::span<const DLTenso
   if (function.num_parameters > 0 && !function.parameter_data)
     return error("'", function.name, "' has no weights yet; give the module its parameter file");
   TIR_RETURN_IF_ERROR(checkInputs(function, inputs, symbols));
-  TIR_RETURN_IF_ERROR(checkOutputs(function, inputs, outputs, symbols));
+  TIR_RETURN_IF_ERROR(checkOutputs(function, inputs, outputs, symbols, overlaps));
   if (!deviceOf(function))
     TIR_RETURN_IF_ERROR(startThreads());
   TIR_RETURN_IF_ERROR(reserveMemory(function));

@@ -54,6 +54,7 @@ exports_files(["conftest.py"])
             "simulated.py",
         ],
         "libraries_test": [],
+        "many_test": [],
         "pickle_test": [],
         "processes_test": ["processes.c"],
         "python_test": [],
