@@ -19,6 +19,7 @@
 #include "frontend/onnx/order.h"
 #include "frontend/onnx/rounding.h"
 #include "frontend/onnx/signature.h"
+#include "ir/annotations/signature_editor.h"
 #include "ir/relax/dataflow.h"
 #include "ir/relax/edit.h"
 #include "ir/relax/symbols.h"
@@ -351,8 +352,9 @@ void importGraph(const Model &model, Definitions &definitions,
   });
   relax::formDataflow(function, [](Operation &) { return true; });
   function.updateType();
+  SignatureEditor editor(function);
   for (auto [i, output] : llvm::enumerate(model.graph.outputs))
-    function.setResultName(i, output.name);
+    editor.nameResult(i, output.name);
 }
 
 } // namespace tir::onnx

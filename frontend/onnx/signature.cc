@@ -9,7 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
-#include "ir/tir/syntax.h"
+#include "ir/annotations/signature_editor.h"
 
 using namespace mlir;
 
@@ -115,8 +115,9 @@ void createMain(const Graph &graph, GraphBuilder &builder, ModuleOp module) {
 
   auto ops = OpBuilder::atBlockEnd(module.getBody());
   auto function = relax::FuncOp::create(ops, module.getLoc(), "main", types, types);
+  SignatureEditor editor(function);
   for (auto [input, argument] : llvm::zip(inputs, function.getArguments())) {
-    setArgumentName(function, argument.getArgNumber(), input->name);
+    editor.nameArgument(argument.getArgNumber(), input->name);
     argument.setLoc(locate(input));
   }
   ops.setInsertionPointToEnd(function.getBody());

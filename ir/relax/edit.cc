@@ -6,9 +6,7 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/SymbolTable.h"
 
-#include "ir/annotations/keys.h"
 #include "ir/relax/lattice.h"
-#include "ir/tir/syntax.h"
 
 using namespace mlir;
 
@@ -63,14 +61,6 @@ Operation *withResultTypes(Operation *op, TypeRange types) {
   for (auto [to, from] : llvm::zip(copy->getRegions(), op->getRegions()))
     to.takeBody(from);
   return copy;
-}
-
-Value addParameter(FuncOp function, StringRef name, Type type, Location loc) {
-  unsigned position = function.getNumArguments();
-  (void)function.insertArgument(position, type, DictionaryAttr::get(type.getContext()), loc);
-  setArgumentName(function, position, name);
-  (void)kParameter.set(Site::argument(function, position), true);
-  return function.getArgument(position);
 }
 
 void detachCallers(FuncOp function) {

@@ -27,10 +27,6 @@ mlir::Type getDemandedType(mlir::Value value);
 /// A copy of `op`, just before it, that has other results and takes over its regions.
 mlir::Operation *withResultTypes(mlir::Operation *op, mlir::TypeRange types);
 
-/// Appends an argument that has `tir.parameter`. Nothing may call the function.
-mlir::Value addParameter(FuncOp function, llvm::StringRef name, mlir::Type type,
-                         mlir::Location loc);
-
 /// Gives the calls of a function a private copy of it, so that its signature may change.
 void detachCallers(FuncOp function);
 

@@ -3,6 +3,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "ir/annotations/keys.h"
+#include "ir/annotations/signature_editor.h"
 #include "ir/annotations/survival.h"
 #include "ir/relax/dataflow.h"
 #include "ir/relax/edit.h"
@@ -39,6 +40,18 @@ LogicalResult checkSignature(relax::FuncOp graph) {
   return success();
 }
 
+/// What carryAnnotations does for one site, for all the arguments and results at once.
+void moveSignatureAnnotations(relax::FuncOp graph, FuncOp function) {
+  SignatureEditor source(graph), target(function);
+  for (auto [from, to] : llvm::zip_equal(Site::allOf(graph), Site::allOf(function))) {
+    if (!to.matches(kFunctionArguments))
+      continue;
+    for (NamedAttribute attribute : from.getAttrs())
+      if (auto *key = AnnotationKey::find(attribute.getName()); key && key->mayStandOn(to))
+        target.getAttrs(to).set(key->getName(), source.getAttrs(from).erase(key->getName()));
+  }
+}
+
 /// A function with the graph's signature, its results as named outputs, and an empty body. The
 /// outputs get their types from defineOutputs.
 FailureOr<FuncOp> declareFunction(relax::FuncOp graph) {
@@ -49,22 +62,23 @@ FailureOr<FuncOp> declareFunction(relax::FuncOp graph) {
                      llvm::map_to_vector(graph.getArgumentTypes(), relax::getKernelType), outputs,
                      graph.getSizes());
   function.setVisibility(graph.getVisibility());
-  for (auto [from, to] : llvm::zip_equal(Site::allOf(graph), Site::allOf(function)))
-    if (failed(carryAnnotations(from, to)))
-      return failure();
+  if (failed(carryAnnotations(graph, function)))
+    return failure();
+  moveSignatureAnnotations(graph, function);
   for (auto [from, to] : llvm::zip(graph.getArguments(), function.getInputs()))
     BlockArgument(to).setLoc(from.getLoc());
 
   NameScope names;
+  SignatureEditor editor(function);
   for (unsigned position = 0; position < function.getNumArguments(); ++position)
     names.reserve(getArgumentName(function, position));
   for (auto [arguments, stem] :
        {std::pair(function.getInputs(), "input"), std::pair(function.getOutputs(), "output")})
     for (auto [number, argument] : llvm::enumerate(arguments))
       if (getArgumentName(function, argument.getArgNumber()).empty())
-        setArgumentName(function, argument.getArgNumber(),
-                        arguments.size() == 1 ? names.claim(stem)
-                                              : names.claim(stem + ("_" + Twine(number))));
+        editor.nameArgument(argument.getArgNumber(),
+                            arguments.size() == 1 ? names.claim(stem)
+                                                  : names.claim(stem + ("_" + Twine(number))));
   return function;
 }
 

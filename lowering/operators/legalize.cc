@@ -7,12 +7,12 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "ir/annotations/signature_editor.h"
 #include "ir/annotations/survival.h"
 #include "ir/relax/edit.h"
 #include "ir/relax/kernel_sizes.h"
 #include "ir/relax/lattice.h"
 #include "ir/relax/symbols.h"
-#include "ir/tir/syntax.h"
 #include "lowering/operators/lowerings.h"
 #include "lowering/operators/passes.h"
 
@@ -60,10 +60,11 @@ static FuncOp createKernel(Operation *op, StringRef name) {
                                llvm::map_to_vector(op->getOperandTypes(), relax::getKernelType),
                                llvm::map_to_vector(op->getResultTypes(), relax::getKernelType));
   kernel.setPrivate();
+  SignatureEditor editor(kernel);
   auto nameAll = [&](ArrayRef<BlockArgument> arguments, StringRef stem) {
     for (auto [position, argument] : llvm::enumerate(arguments))
-      setArgumentName(kernel, argument.getArgNumber(),
-                      stem.str() + (arguments.size() > 1 ? std::to_string(position) : ""));
+      editor.nameArgument(argument.getArgNumber(),
+                          stem.str() + (arguments.size() > 1 ? std::to_string(position) : ""));
   };
   nameAll(kernel.getInputs(), "x");
   nameAll(kernel.getOutputs(), "y");
@@ -89,7 +90,8 @@ static void inlineBounds(Operation *op, FuncOp kernel) {
   }
 }
 
-FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols) {
+static FailureOr<relax::CallTirOp> legalize(Operation *op, SymbolTable &symbols,
+                                            ArrayRef<Expr> graphSymbols) {
   Lowerings::Lowering lower = getLowerings().find(op);
   if (!lower)
     return op->emitOpError("has no lowering to blocks; its plugin must add one to getLowerings()");
@@ -98,7 +100,7 @@ FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols
   SmallVector<Value> binders(op->getOperands().drop_front(relax::getDataOperands(op).size()));
   relax::setBinders(op, {});
   auto graph = op->getParentOfType<relax::FuncOp>();
-  llvm::SetVector<Expr> sizes(llvm::from_range, graph.getSymbols());
+  llvm::SetVector<Expr> sizes(llvm::from_range, graphSymbols);
   relax::collectMentionedSymbols(op, sizes);
   for (Type type : op->getOperandTypes())
     relax::collectSymbols(type, sizes);
@@ -125,11 +127,16 @@ FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols
   return call;
 }
 
+FailureOr<relax::CallTirOp> legalizeOperator(Operation *op, SymbolTable &symbols) {
+  return legalize(op, symbols, op->getParentOfType<relax::FuncOp>().getSymbols());
+}
+
 LogicalResult legalizeOperators(ModuleOp module) {
   SymbolTable symbols(module);
   for (relax::FuncOp graph : module.getOps<relax::FuncOp>()) {
+    SmallVector<Expr> graphSymbols = graph.getSymbols();
     WalkResult walk = graph.walk([&](Operation *op) -> WalkResult {
-      return success(!relax::isOperator(op) || succeeded(legalizeOperator(op, symbols)));
+      return success(!relax::isOperator(op) || succeeded(legalize(op, symbols, graphSymbols)));
     });
     if (walk.wasInterrupted())
       return failure();

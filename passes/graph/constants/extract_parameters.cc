@@ -11,6 +11,7 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include "ir/annotations/signature_editor.h"
 #include "ir/relax/edit.h"
 #include "ir/relax/ops.h"
 #include "ir/tir/constants.h"
@@ -40,7 +41,10 @@ DLDataType getElementType(relax::ConstantOp weight) {
   return getDataType(relax::getTensorType(weight).getElementType());
 }
 
-LogicalResult addWeight(relax::ConstantOp weight, Weights &weights) {
+/// The names of each graph's arguments.
+using Inputs = DenseSet<std::pair<Operation *, StringRef>>;
+
+LogicalResult addWeight(relax::ConstantOp weight, const Inputs &inputs, Weights &weights) {
   StringRef name = *weight.getName();
   auto refuse = [&] { return emitError(weight.getLoc()) << "the weight '" << name << "' "; };
   auto graph = weight->getParentOfType<relax::FuncOp>();
@@ -48,9 +52,8 @@ LogicalResult addWeight(relax::ConstantOp weight, Weights &weights) {
     return refuse() << "is in a function that is called; run relax-inline first";
   if (name.empty() || name == runtime::kMetadataKey || name.contains('\0') || !json::isUTF8(name))
     return refuse() << "has a name that a safetensors file cannot hold; rename it";
-  for (unsigned position : llvm::seq(graph.getNumArguments()))
-    if (getArgumentName(graph, position) == name)
-      return refuse() << "has the name of an input; rename one of them";
+  if (inputs.contains({graph, name}))
+    return refuse() << "has the name of an input; rename one of them";
 
   relax::ConstantOp first = weights.try_emplace(name, weight).first->second;
   if (first == weight ||
@@ -65,7 +68,7 @@ void writeSafetensors(const Weights &weights, raw_ostream &stream) {
   // With the widest elements first, and the header padded, every tensor is aligned.
   auto sorted = llvm::to_vector(weights);
   std::ranges::sort(sorted, {}, [](const auto &entry) {
-    return std::pair(-getElementType(entry.second).bits, entry.first.str());
+    return std::pair(-getElementType(entry.second).bits, entry.first);
   });
   json::Object entries{{runtime::kMetadataKey, json::Object{{runtime::kParametersVersionKey,
                                                              runtime::kParametersVersion}}}};
@@ -90,12 +93,13 @@ void writeSafetensors(const Weights &weights, raw_ostream &stream) {
 
 void makeParameters(relax::FuncOp graph) {
   llvm::StringMap<Value> parameters;
+  SignatureEditor editor(graph);
   graph.walk([&](relax::ConstantOp weight) {
     if (!weight.getName())
       return;
     Value &parameter = parameters[*weight.getName()];
     if (!parameter)
-      parameter = relax::addParameter(graph, *weight.getName(), weight.getType(), weight.getLoc());
+      parameter = editor.addParameter(*weight.getName(), weight.getType(), weight.getLoc());
     weight.replaceAllUsesWith(parameter);
     weight.erase();
   });
@@ -109,9 +113,13 @@ struct ExtractParameters : impl::RelaxExtractParametersBase<ExtractParameters> {
     for (relax::FuncOp graph : llvm::to_vector(module.getOps<relax::FuncOp>()))
       if (graph.isPublic())
         relax::detachCallers(graph);
+    Inputs inputs;
+    for (relax::FuncOp graph : module.getOps<relax::FuncOp>())
+      for (unsigned position : llvm::seq(graph.getNumArguments()))
+        inputs.insert({graph, tir::getArgumentName(graph, position)});
     Weights weights;
     WalkResult found = module.walk([&](relax::ConstantOp constant) -> WalkResult {
-      return constant.getName() ? addWeight(constant, weights) : success();
+      return constant.getName() ? addWeight(constant, inputs, weights) : success();
     });
     if (found.wasInterrupted() || (!file.empty() && failed(save(weights))))
       return signalPassFailure();

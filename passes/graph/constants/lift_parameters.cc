@@ -2,6 +2,7 @@
 
 #include "passes/graph/constants/lift_parameters.h"
 
+#include <optional>
 #include <string>
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -10,6 +11,7 @@
 #include "mlir/IR/IRMapping.h"
 
 #include "ir/annotations/keys.h"
+#include "ir/annotations/signature_editor.h"
 #include "ir/relax/dataflow.h"
 #include "ir/relax/edit.h"
 #include "ir/tir/effects.h"
@@ -46,6 +48,7 @@ public:
     }
     if (!function)
       return;
+    editor.emplace(function);
     for (Value argument : function.getArguments())
       byName[getName(argument)] = argument;
     for (auto [position, value] : llvm::enumerate(function.getReturn().getValues())) {
@@ -55,11 +58,13 @@ public:
   }
 
   void liftFrom(relax::FuncOp graph) {
+    if (graph == function)
+      return;
     // For each value that can be lifted, a parameter that it depends on, or null.
     DenseMap<Value, Value> origins;
     for (Value argument : llvm::make_filter_range(graph.getArguments(), isParameter))
       origins[argument] = argument;
-    if (origins.empty() || graph == function)
+    if (origins.empty())
       return;
     relax::detachCallers(graph);
     eraseDeadOps(graph);
@@ -73,11 +78,7 @@ public:
     IRMapping copies;
     for (Operation *op : ops)
       copy(op, copies);
-    auto stays = [&](Operation *user) { return !ops.contains(user); };
-    for (Operation *op : ops)
-      for (Value result : op->getResults())
-        if (Value origin = origins.at(result); origin && llvm::any_of(result.getUsers(), stays))
-          replace(result, copies.lookup(result), graph, getName(origin));
+    replaceResults(ops, origins, copies, graph);
     eraseDeadOps(graph);
     eraseLiftedArguments(graph);
   }
@@ -86,8 +87,7 @@ public:
   Value find(Value parameter) {
     Value &known = byName[getName(parameter)];
     if (!known)
-      known = relax::addParameter(getFunction(), getName(parameter), parameter.getType(),
-                                  parameter.getLoc());
+      known = getEditor().addParameter(getName(parameter), parameter.getType(), parameter.getLoc());
     return known;
   }
 
@@ -95,10 +95,12 @@ public:
   void finish() {
     if (!function)
       return;
+    editor.reset();
+    llvm::StringSet<> read = getReadParameters();
     BitVector unread(function.getNumResults());
     for (unsigned position : llvm::seq(function.getNumResults()))
       unread[position] = erased.contains(function.getResultName(position)) &&
-                         !isRead(function.getResultName(position));
+                         !read.contains(function.getResultName(position));
     function.getReturn()->eraseOperands(unread);
     (void)function.eraseResults(unread);
     eraseDeadOps(function);
@@ -128,7 +130,13 @@ private:
     builder.setInsertionPointToEnd(function.getBody());
     relax::ReturnOp::create(builder, module.getLoc(), ValueRange());
     SymbolTable(module).insert(function);
+    editor.emplace(function);
     return function;
+  }
+
+  SignatureEditor &getEditor() {
+    getFunction();
+    return *editor;
   }
 
   void copy(Operation *op, IRMapping &copies) {
@@ -145,19 +153,34 @@ private:
     builder.clone(*op, copies);
   }
 
-  /// Makes `prepared` a result of the function, and has the graph take it in place of `value`.
-  void replace(Value value, Value prepared, relax::FuncOp graph, StringRef origin) {
+  /// Has the graph take as parameters those results of `ops` which its other ops read.
+  void replaceResults(const SetVector<Operation *> &ops, const DenseMap<Value, Value> &origins,
+                      const IRMapping &copies, relax::FuncOp graph) {
+    SignatureEditor graphEditor(graph);
+    auto stays = [&](Operation *user) { return !ops.contains(user); };
+    for (Operation *op : ops) {
+      for (Value result : op->getResults()) {
+        Value origin = origins.at(result);
+        if (!origin || llvm::none_of(result.getUsers(), stays))
+          continue;
+        std::string name = addResult(copies.lookup(result), getName(origin));
+        result.replaceAllUsesWith(
+            graphEditor.addParameter(name, result.getType(), result.getLoc()));
+      }
+    }
+  }
+
+  /// Makes `prepared` a result of the function, and returns its name.
+  std::string addResult(Value prepared, StringRef origin) {
     std::string stem = (origin.take_front(origin.rfind(kSuffix)) + kSuffix).str(), name = stem;
-    for (int number = 2; !takenNames.insert(name).second; ++number)
-      name = stem + std::to_string(number);
-    unsigned position = function.getNumResults();
+    for (int &number = lastNumbers.try_emplace(stem, 1).first->second;
+         !takenNames.insert(name).second;)
+      name = stem + std::to_string(++number);
     function.getReturn().getValuesMutable().append(prepared);
-    (void)function.insertResult(position, prepared.getType(),
-                                DictionaryAttr::get(value.getContext()));
-    function.setResultName(position, name);
+    editor->addResult(name, prepared.getType());
     byName[name] = prepared;
-    value.replaceAllUsesWith(relax::addParameter(graph, name, value.getType(), value.getLoc()));
     countStatistic("values prepared");
+    return name;
   }
 
   void eraseLiftedArguments(relax::FuncOp graph) {
@@ -170,22 +193,24 @@ private:
     (void)graph.eraseArguments(lifted);
   }
 
-  bool isRead(StringRef name) {
-    return llvm::any_of(module.getOps<FunctionOpInterface>(), [&](FunctionOpInterface other) {
-      return other != function && llvm::any_of(other.getArguments(), [&](BlockArgument argument) {
-               return isParameter(argument) &&
-                      getArgumentName(other, argument.getArgNumber()) == name;
-             });
-    });
+  llvm::StringSet<> getReadParameters() {
+    llvm::StringSet<> names;
+    for (FunctionOpInterface other : module.getOps<FunctionOpInterface>())
+      for (BlockArgument argument : other.getArguments())
+        if (other != function && isParameter(argument))
+          names.insert(getArgumentName(other, argument.getArgNumber()));
+    return names;
   }
 
   static constexpr StringLiteral kSuffix = ".prepared";
 
   ModuleOp module;
   relax::FuncOp function;
+  std::optional<SignatureEditor> editor;
   /// The value inside the function of each parameter that it takes or makes.
   llvm::StringMap<Value> byName;
   llvm::StringSet<> takenNames, erased;
+  llvm::StringMap<int> lastNumbers;
 };
 
 struct LiftParameters : impl::RelaxLiftParametersBase<LiftParameters> {

@@ -7,6 +7,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OwningOpRef.h"
 
+#include "ir/annotations/signature_editor.h"
 #include "ir/annotations/survival.h"
 #include "ir/relax/assertions.h"
 #include "ir/relax/kernel_sizes.h"
@@ -82,10 +83,11 @@ private:
     kernels.insert(merged, last->getParentOfType<relax::FuncOp>());
 
     NameScope names;
-    setArgumentName(merged, inputs.size(), names.claim("output"));
+    SignatureEditor editor(merged);
+    editor.nameArgument(inputs.size(), names.claim("output"));
     buffers.map(result, merged.getOutputs().front());
     for (auto [position, input] : llvm::enumerate(inputs)) {
-      setArgumentName(merged, position, names.claim(input.second.empty() ? "input" : input.second));
+      editor.nameArgument(position, names.claim(input.second.empty() ? "input" : input.second));
       buffers.map(input.first, merged.getArgument(position));
     }
     return merged;
