@@ -18,10 +18,17 @@ namespace {
 constexpr int64_t kMaxGrowthFactor = 16;
 /// All the results that grow by more than that may together take this many times `maxGrowth`.
 constexpr int64_t kGrownResults = 64;
-constexpr int64_t kMaxFoldedBytes = int64_t{1} << 31;
+/// The most that a few characters of text may grow to. Weights that are stored have no limit.
+constexpr int64_t kMaxUnstoredBytes = int64_t{1} << 31;
 
 std::optional<int64_t> getBytes(Value tensor) {
   return relax::getTensorType(tensor).getBufferType().getSizeInBytes().getConstant();
+}
+
+int64_t getSourceBytes(relax::ConstantOp constant) {
+  auto dense = dyn_cast<DenseElementsAttr>(constant.getValue());
+  int64_t bytes = *getBytes(constant);
+  return dense && dense.isSplat() ? std::min(bytes, kMaxUnstoredBytes / kMaxGrowthFactor) : bytes;
 }
 
 bool usesSymbols(Operation *op) {
@@ -35,11 +42,13 @@ bool usesSymbols(Operation *op) {
 SetVector<Operation *> findKnownOps(relax::FuncOp graph, int64_t maxGrowth,
                                     DenseMap<Value, int64_t> sourceBytes,
                                     function_ref<bool(Operation *)> mayRunEarly) {
+  constexpr int64_t kMaxSource = INT64_MAX / kMaxGrowthFactor;
   SetVector<Operation *> ops;
-  int64_t budget = std::min(maxGrowth, kMaxFoldedBytes) * kGrownResults;
+  maxGrowth = std::min(maxGrowth, kMaxUnstoredBytes);
+  int64_t budget = maxGrowth * kGrownResults;
   graph.walk([&](Operation *op) {
     if (auto constant = dyn_cast<relax::ConstantOp>(op))
-      sourceBytes[constant] = *getBytes(constant);
+      sourceBytes[constant] = getSourceBytes(constant);
     if (!relax::isOperator(op) && !isa<relax::CallTirOp>(op))
       return;
 
@@ -50,10 +59,10 @@ SetVector<Operation *> findKnownOps(relax::FuncOp graph, int64_t maxGrowth,
       if (known == sourceBytes.end())
         return;
       if (seen.insert(known->first).second)
-        source += known->second;
+        source = std::min(source + std::min(known->second, kMaxSource), kMaxSource);
     }
     int64_t justified = source * kMaxGrowthFactor;
-    int64_t limit = std::min(std::max(std::min(maxGrowth, budget), justified), kMaxFoldedBytes);
+    int64_t limit = std::max(std::min(maxGrowth, budget), justified);
     auto fits = [&](Value result) { return getBytes(result).value_or(INT64_MAX) <= limit; };
     if (!llvm::all_of(op->getResults(), fits) || usesSymbols(op) || !mayRunEarly(op))
       return;
