@@ -2,6 +2,8 @@
 
 #include "lowering/upstream/function.h"
 
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -33,19 +35,20 @@ struct ParallelLevel {
   Expr bound;
 };
 
-bool followsFromArguments(ArrayRef<Expr> sizes, FuncOp function) {
+bool followsFromArguments(ArrayRef<Expr> sizes, const DenseSet<Expr> &symbols) {
   llvm::SetVector<Expr> used;
   for (Expr size : sizes)
     size.collectSymbols(used);
-  used.set_subtract(function.getSymbols());
-  return used.empty() && llvm::none_of(sizes, [](Expr size) { return size.isTooLarge(); });
+  return llvm::set_is_subset(used, symbols) &&
+         llvm::none_of(sizes, [](Expr size) { return size.isTooLarge(); });
 }
 
 class FunctionEmitter {
 public:
   FunctionEmitter(Program &program, FuncOp source, std::vector<Manifest::KernelCall> *kernelCalls)
       : program(program), source(source), kernelCalls(kernelCalls),
-        emitter(source, program.target, program.reference) {}
+        emitter(source, program.target, program.reference),
+        ownSymbols(llvm::from_range, source.getSymbols()) {}
 
   LogicalResult emit(func::FuncOp function);
 
@@ -68,6 +71,7 @@ private:
   FuncOp source;
   std::vector<Manifest::KernelCall> *kernelCalls;
   Emitter emitter;
+  DenseSet<Expr> ownSymbols;
   Value workspace;
   bool isInParallelLoop = false;
   /// The copies of a statement in unrolled loops share these.
@@ -342,7 +346,7 @@ void FunctionEmitter::announceKernel(Operation *op, FuncOp kernel, const Substit
     for (Operation *inner = op; auto slices = inner->getParentOfType<SlicesOp>(); inner = slices)
       sizes = substitute(sizes, {{slices.getCount(), slices.getExtent()}});
     kernelCalls->push_back({kernel.getName().str(), describePlace(op),
-                            followsFromArguments(sizes, source) ? sizes : SmallVector<Expr>()});
+                            followsFromArguments(sizes, ownSymbols) ? sizes : SmallVector<Expr>()});
   }
   Value index = arith::ConstantOp::create(emitter, emitter.getI64IntegerAttr(known->second));
   func::CallOp::create(emitter, kOnKernelFunction, TypeRange(), index);
@@ -393,9 +397,9 @@ func::FuncOp declareFunction(FuncOp source, StringRef name) {
 
   auto function = func::FuncOp::create(source.getLoc(), name, builder.getFunctionType(types, {}));
   // Inputs may share memory with each other, which the attribute allows as they are only read.
-  for (auto [position, type] : llvm::enumerate(types))
-    if (isa<MemRefType>(type))
-      function.setArgAttr(position, "llvm.noalias", builder.getUnitAttr());
+  auto noAlias = builder.getDictionaryAttr({{"llvm.noalias", builder.getUnitAttr()}});
+  function.setAllArgAttrs(llvm::map_to_vector(
+      types, [&](Type type) { return isa<MemRefType>(type) ? noAlias : DictionaryAttr(); }));
   return function;
 }
 

@@ -19,6 +19,7 @@
 //   - its part of the workspace, as `memref<0xi8>`.
 // Memref arguments that may be assumed not to alias carry `llvm.noalias`. The manifest lists the
 // entry points, which nothing in the module calls. The others are private. None is recursive.
+// A function of very many calls leaves them to private parts, which take just the values they use.
 //
 // Threads. An `scf.parallel` has one dimension, runs from 0 by 1 up to a bound of at least 0, has
 // no results, and holds neither another one nor a call of a function with a body. Its body may use
@@ -54,7 +55,7 @@ namespace tir {
 /// parallel loops that is the calling thread's.
 constexpr llvm::StringLiteral kScratchFunction = "tir_scratch";
 /// `func.func private @tir_on_kernel(i64)`: the kernel call with this index is about to run. Only
-/// entry points call it, and only outside parallel loops.
+/// entry points and their parts call it, and only outside parallel loops.
 constexpr llvm::StringLiteral kOnKernelFunction = "tir_on_kernel";
 /// `func.func private @tir_show(index, index)`: sets the value of this number among those that the
 /// message of the next `cf.assert` shows, each in the place of a TIR_SHOWN_VALUE.

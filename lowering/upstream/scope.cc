@@ -14,6 +14,7 @@ namespace {
 
 /// The most copies of a statement that the unrolled loops around it make together.
 constexpr int64_t kMaxCopies = 1024;
+constexpr size_t kMaxTermsInThread = 8;
 
 /// Ranges cannot simplify such an expression, as a variable with one value has been replaced.
 bool isPolynomial(Expr expr) {
@@ -184,6 +185,8 @@ Value Scope::computeSum(Expr sum) {
     Value base = emit(sum - offset);
     return createWithoutOverflow<arith::AddIOp>(base, emit(offset));
   }
+  if (Value value = computeBeforeThreads(sum))
+    return value;
   Value total;
   for (const Term &term : sum.getTerms()) {
     Value value = emit(term.monomial);
@@ -192,6 +195,37 @@ Value Scope::computeSum(Expr sum) {
     total = total ? createWithoutOverflow<arith::AddIOp>(total, value) : value;
   }
   return total;
+}
+
+/// The offset of a part of a concatenation is the sum of all the sizes before it. A parallel loop
+/// takes such a sum as one value, and not each size. Null if `sum` has too few terms of that kind.
+Value Scope::computeBeforeThreads(Expr sum) {
+  Operation *loop = emitter.frame->getParentOp();
+  if (sum.getTerms().size() <= kMaxTermsInThread || !isa_and_present<scf::ParallelOp>(loop))
+    return {};
+  auto isArgument = [&](Expr monomial) {
+    auto argument = monomial.isSymbol() ? dyn_cast<BlockArgument>(emit(monomial)) : nullptr;
+    return argument && isa_and_present<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  };
+  Expr inner = sum.withValue(0);
+  for (const Term &term : sum.getTerms())
+    if (!isArgument(term.monomial))
+      inner = inner + term.monomial * term.coefficient;
+  Expr outer = sum - inner;
+  if (outer.getTerms().size() <= kMaxTermsInThread)
+    return {};
+  if (!inner.is(0)) {
+    Value base = emit(outer);
+    return createWithoutOverflow<arith::AddIOp>(base, emit(inner));
+  }
+
+  // Code generators compute again in each thread what is not in a region.
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPoint(loop);
+  auto once = scf::ExecuteRegionOp::create(emitter, emitter.getIndexType());
+  llvm::SaveAndRestore frame(emitter.frame, emitter.createBlock(&once.getRegion()));
+  scf::YieldOp::create(emitter, nestWithSymbolsOnly().emit(sum));
+  return once.getResult(0);
 }
 
 Value Scope::computeDivision(Expr division) {

@@ -120,6 +120,7 @@ private:
 
   mlir::Value compute(Expr expr);
   mlir::Value computeSum(Expr sum);
+  mlir::Value computeBeforeThreads(Expr sum);
   mlir::Value computeDivision(Expr division);
   template <typename Op>
   mlir::Value createWithoutOverflow(mlir::Value a, mlir::Value b);

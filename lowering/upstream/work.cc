@@ -35,13 +35,20 @@ static SmallVector<Range> getWholeBox(BlockOp block) {
 }
 
 /// Blocks of one name, such as those for a full tile and for its tail, are parts of one box.
-static Expr countPoints(BlockOp block) {
+using BlocksByName = llvm::StringMap<SmallVector<BlockOp, 1>>;
+
+static BlocksByName groupBlocks(FuncOp kernel) {
+  BlocksByName groups;
+  kernel.walk([&](BlockOp block) { groups[block.getName()].push_back(block); });
+  return groups;
+}
+
+static Expr countPoints(BlockOp block, const BlocksByName &groups) {
   SmallVector<Range> box = getWholeBox(block);
-  block->getParentOfType<FuncOp>().walk([&](BlockOp other) {
-    if (other != block && other.getName() == block.getName())
+  for (BlockOp other : groups.at(block.getName()))
+    if (other != block)
       for (auto [range, part] : llvm::zip(box, getWholeBox(other)))
         range = {min(range.begin, part.begin), max(range.end, part.end)};
-  });
   return product(block.getContext(), llvm::map_to_vector(box, [](Range range) {
                    return Analyzer().simplify(range.getExtent());
                  }));
@@ -57,6 +64,7 @@ static bool isSwitchedByData(Operation *op) {
 
 Expr countOperations(FuncOp kernel) {
   Expr total = Expr::constant(kernel.getContext(), 0);
+  BlocksByName groups = groupBlocks(kernel);
   llvm::StringSet<> counted;
   kernel.walk([&](BlockOp block) {
     int64_t operations = block.getCombiner() ? std::ssize(block.getDestinations()) : 0;
@@ -65,13 +73,14 @@ Expr countOperations(FuncOp kernel) {
                     !isa<arith::ConstantOp, CastOpInterface>(op);
     });
     if (operations > 0 && !isSwitchedByData(block) && counted.insert(block.getName()).second)
-      total = total + countPoints(block) * operations;
+      total = total + countPoints(block, groups) * operations;
   });
   return total;
 }
 
 Expr countBytes(FuncOp kernel) {
   Expr total = Expr::constant(kernel.getContext(), 0);
+  BlocksByName groups = groupBlocks(kernel);
   for (Value argument : kernel.getArguments()) {
     auto type = dyn_cast<BufferType>(argument.getType());
     if (!type || llvm::all_of(argument.getUsers(), isSwitchedByData))
@@ -80,7 +89,7 @@ Expr countBytes(FuncOp kernel) {
     Expr elements = type.getNumElements();
     auto load = argument.hasOneUse() ? dyn_cast<LoadOp>(*argument.user_begin()) : LoadOp();
     if (load && load->getParentOfType<LetOp>())
-      elements = min(elements, countPoints(load->getParentOfType<BlockOp>()));
+      elements = min(elements, countPoints(load->getParentOfType<BlockOp>(), groups));
     total = total + elements * getElementBytes(type.getElementType());
   }
   return total;
