@@ -11,7 +11,7 @@ from benchmarks.tables import print_cells, print_header
 
 
 def compare(row: rows.Row, prefix: Path, target: str, counts: list[int], turns: int) -> list[float]:
-    """The other build's time over this one's: on each number of threads, and then to compile."""
+    """The other build's time over this one's, on each number of threads."""
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         model, feed = row.prepare(Path(first))
         flags = [f"--target={target}"]
@@ -27,14 +27,14 @@ def compare(row: rows.Row, prefix: Path, target: str, counts: list[int], turns: 
                     for _ in range(turns)
                 )
             )
-        return [*ratios, theirs.compilation.seconds / ours.compilation.seconds]
+        return ratios
 
 
 def print_against(
     selected: dict[str, rows.Row], prefix: Path, target: str, counts: list[int], turns: int
 ) -> None:
     print(f"The time of {prefix} over this build's: above 1, this build is faster.")
-    print_header("Row", *(f"{count} thread{'s' * (count > 1)}" for count in counts), "Compiling")
+    print_header("Row", *(f"{count} thread{'s' * (count > 1)}" for count in counts))
     table = []
     for name, row in selected.items():
         table.append(compare(row, prefix, target, counts, turns))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.against import print_against
+from benchmarks.compiling import print_compiling
 from benchmarks.growth import PLANS, print_growth
 from benchmarks.measure import RefusalError, Result, measure
 from benchmarks.overhead import MODEL, print_overhead
@@ -42,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--compilers", action="store_true", help="also time TVM and IREE on the models")
     add("--write", action="store_true", help="put the tables and a chart in docs/performance.md")
     add("--growth", action="store_true", help="measure memory plans and long graphs instead")
+    add("--compiling", action="store_true", help="measure the time and memory of compiling instead")
     add("--overhead", action="store_true", help="measure calls, loading and size instead")
     add("--tuning", action="store_true", help="measure the tuner instead")
     add("--against", type=Path, metavar="PREFIX", help="compare with the tir there instead")
@@ -98,6 +100,8 @@ def main() -> None:
             print(*(PLANS if arguments.growth else [MODEL] if arguments.overhead else timed))
     elif arguments.growth:
         print_growth()
+    elif arguments.compiling:
+        print_compiling(arguments.rows, arguments.against, arguments.target, arguments.turns)
     elif arguments.against:
         counts = arguments.threads or [1, 2]
         print_against(arguments.rows, arguments.against, arguments.target, counts, arguments.turns)

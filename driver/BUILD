@@ -104,6 +104,7 @@ mlir_library(
         ":ir_files",
         ":pipelines",
         "//codegen",
+        "//codegen/cpu",
         "//frontend/onnx",
         "//ir/target",
         "//lowering/upstream:manifest",

@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/Diagnostics.h"
 
+#include "codegen/cpu/kernel_cache.h"
 #include "codegen/target.h"
 #include "driver/dump_stages.h"
 #include "driver/pass_filter.h"
@@ -151,6 +152,8 @@ LogicalResult compile(const CompileOptions &options, MLIRContext &context, RunPa
   llvm::scope_exit discard([] { getResults().discard(); });
   if (failed(checkOptions(options, UnknownLoc::get(&context))))
     return failure();
+  if (options.usesCache)
+    cpu::KernelCache::enable(context);
   auto [module, isSpecialized] = read(options, context, timing);
   if (!module)
     return failure();

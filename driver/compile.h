@@ -44,6 +44,8 @@ struct CompileOptions {
   /// If not empty, the file of tuning records.
   std::string tuningPath;
   llvm::SmallVector<std::string> disabledPasses;
+  /// Whether `compile` reads and writes the user's cache of compiled kernels.
+  bool usesCache = false;
 };
 
 /// Runs the passes, so that a tool can put its debugging aids around them.

@@ -1,4 +1,4 @@
-// Makes the same object file as for an artifact, and lets ORC link it into this process.
+// Makes the same object files as for an artifact, and lets ORC link them into this process.
 
 #include "driver/host_program.h"
 
@@ -29,9 +29,8 @@ struct Program {
   std::optional<runtime::Module> module;
 };
 
-llvm::Expected<std::shared_ptr<Program>> load(std::unique_ptr<llvm::MemoryBuffer> object,
-                                              const Manifest &manifest,
-                                              const runtime::Externals &externals) {
+llvm::Expected<std::shared_ptr<Program>>
+load(ArrayRef<std::string> objects, const Manifest &manifest, const runtime::Externals &externals) {
   auto weights = runtime::Tensor::allocate({kDLInt, 8, 1}, {manifest.getWeightsBytes()});
   if (!weights.ok())
     return llvm::createStringError(weights.status().message());
@@ -48,8 +47,9 @@ llvm::Expected<std::shared_ptr<Program>> load(std::unique_ptr<llvm::MemoryBuffer
   if (llvm::Error error = jit.getMainJITDylib().define(
           orc::absoluteSymbols({{jit.mangleAndIntern(kWeightsGlobal), address}})))
     return error;
-  if (llvm::Error error = jit.addObjectFile(std::move(object)))
-    return error;
+  for (const std::string &object : objects)
+    if (llvm::Error error = jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+      return error;
   llvm::Expected<orc::ExecutorAddr> descriptor = jit.lookup(TIR_DESCRIPTOR_SYMBOL);
   if (!descriptor)
     return descriptor.takeError();
@@ -83,11 +83,13 @@ std::shared_ptr<const runtime::Module> compileForHost(ModuleOp module, Pipeline 
   if (failed(manifest))
     return nullptr;
   TimingScope untimed;
-  auto object = cpu::compileObject(module, *manifest, *host, {host->describe().spec},
-                                   {.reference = pipeline != Pipeline::Compile}, untimed);
-  if (!object)
+  auto objects = cpu::compileObjects(
+      module, *manifest, *host, {host->describe().spec},
+      {{.reference = pipeline != Pipeline::Compile}, /*runsOnce=*/pipeline == Pipeline::Evaluate},
+      untimed);
+  if (failed(objects))
     return nullptr;
-  llvm::Expected<std::shared_ptr<Program>> program = load(std::move(object), *manifest, externals);
+  llvm::Expected<std::shared_ptr<Program>> program = load(*objects, *manifest, externals);
   if (!program)
     return fail(program.takeError());
   return {*program, &*(*program)->module};

@@ -12,7 +12,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include "codegen/cpu/architecture.h"
@@ -45,8 +44,7 @@ static void fenceStreamingStores(Function &function) {
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
 }
 
-Backend::Backend(const Processor &processor, bool reference)
-    : processor(processor), reference(reference) {
+Backend::Backend(const Processor &processor, Effort effort) : processor(processor), effort(effort) {
   static std::once_flag initialized;
   std::call_once(initialized, initializeTargets);
 
@@ -54,11 +52,13 @@ Backend::Backend(const Processor &processor, bool reference)
   auto features = map_to_vector(processor.features, [](const auto &name) { return "+" + name; });
   Triple triple(processor.triple);
   std::string unused;
+  CodeGenOptLevel level = effort == Effort::Full   ? CodeGenOptLevel::Default
+                          : effort == Effort::None ? CodeGenOptLevel::None
+                                                   : CodeGenOptLevel::Less;
   machine.reset(TargetRegistry::lookupTarget(triple, unused)
-                    ->createTargetMachine(
-                        triple, getArchitecture(processor.isArm()).baseline, join(features, ","),
-                        llvm::TargetOptions(), Reloc::PIC_, CodeModel::Small,
-                        reference ? CodeGenOptLevel::Less : CodeGenOptLevel::Default));
+                    ->createTargetMachine(triple, getArchitecture(processor.isArm()).baseline,
+                                          join(features, ","), llvm::TargetOptions(), Reloc::PIC_,
+                                          CodeModel::Small, level));
 }
 
 void Backend::adopt(Module &module) const {
@@ -77,14 +77,18 @@ void Backend::optimize(Module &module) const {
     function.setUWTableKind(UWTableKind::Default);
   }
 
+  if (effort == Effort::None)
+    return;
+
   // Schedules have unrolled and vectorised what matters. Only the loops that they left scalar are
   // worth LLVM's time.
   PipelineTuningOptions tuning;
   tuning.LoopUnrolling = false;
   tuning.SLPVectorization = false;
   tuning.LoopInterleaving = false;
-  tuning.LoopVectorization = !reference;
-  runOptimizer(module, *machine, tuning, reference ? OptimizationLevel::O1 : OptimizationLevel::O2);
+  tuning.LoopVectorization = effort == Effort::Full;
+  runOptimizer(module, *machine, tuning,
+               effort == Effort::Full ? OptimizationLevel::O2 : OptimizationLevel::O1);
   for (Function &function : module.getFunctionDefs()) {
     hideLoopBases(function);
     if (!processor.isArm())
@@ -92,9 +96,9 @@ void Backend::optimize(Module &module) const {
   }
 }
 
-std::unique_ptr<MemoryBuffer> Backend::emit(Module &module, CodeGenFileType type) const {
-  return std::make_unique<SmallVectorMemoryBuffer>(emitCode(module, *machine, type),
-                                                   /*RequiresNullTerminator=*/false);
+std::string Backend::emit(Module &module, CodeGenFileType type) const {
+  SmallVector<char, 0> bytes = emitCode(module, *machine, type);
+  return {bytes.begin(), bytes.end()};
 }
 
 } // namespace tir::cpu

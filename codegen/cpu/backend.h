@@ -7,27 +7,32 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CodeGen.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include "codegen/cpu/processor.h"
 
 namespace tir::cpu {
 
+/// One thread at a time may use it.
 class Backend {
 public:
-  /// Reference code is compiled quickly, and stays scalar.
-  Backend(const Processor &processor, bool reference);
+  enum class Effort {
+    None,      ///< For code that takes less time to run than it would to optimise.
+    Reference, ///< Quick, and the code stays scalar.
+    Full,
+  };
+
+  Backend(const Processor &processor, Effort effort);
 
   /// Gives the module the processor's triple and data layout.
   void adopt(llvm::Module &module) const;
   void optimize(llvm::Module &module) const;
   /// An object file or assembly text. It changes the module, which cannot be emitted again.
-  std::unique_ptr<llvm::MemoryBuffer> emit(llvm::Module &module, llvm::CodeGenFileType type) const;
+  std::string emit(llvm::Module &module, llvm::CodeGenFileType type) const;
 
 private:
   Processor processor;
-  bool reference;
+  Effort effort;
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

@@ -71,11 +71,13 @@ void bindCheck(CallInst *check, ArrayRef<std::string> messages) {
 }
 
 /// Returns the functions that may fail. Code that cannot fail pays nothing.
-SetVector<Function *> bindChecks(Module &module, ArrayRef<std::string> messages) {
+SetVector<Function *> bindChecks(Module &module, const Services &services) {
   SetVector<Function *> fallible;
+  for (const std::string &name : services.fallible)
+    fallible.insert(module.getFunction(name));
   for (CallInst *check : getCallsOf(module.getFunction(kCheckFunction))) {
     fallible.insert(check->getFunction());
-    bindCheck(check, messages);
+    bindCheck(check, services.failureMessages);
   }
   for (size_t next = 0; next < fallible.size(); ++next) {
     for (CallInst *call : getCallsOf(fallible[next])) {
@@ -171,7 +173,7 @@ void bindParallelLoop(CallInst *call, bool mayFail) {
 } // namespace
 
 void bindServices(Module &module, const Services &services) {
-  SetVector<Function *> fallible = bindChecks(module, services.failureMessages);
+  SetVector<Function *> fallible = bindChecks(module, services);
   for (CallInst *call : getCallsOf(module.getFunction(kOnKernelFunction)))
     bindOnKernel(call);
   for (CallInst *call : getCallsOf(module.getFunction(kShowFunction)))

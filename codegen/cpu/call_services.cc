@@ -60,7 +60,7 @@ static void passCallAndScratch(func::FuncOp function, bool scratchMoves) {
 }
 
 Services callServices(ModuleOp module) {
-  Services services{outlineParallelLoops(module), replaceAssertions(module)};
+  Services services{{}, outlineParallelLoops(module), replaceAssertions(module)};
   llvm::StringSet<> tasks(llvm::from_range, services.tasks);
   bool scratchMoves = module.lookupSymbol(kReserveScratchFunction);
   if (scratchMoves && !module.lookupSymbol(kScratchFunction)) {
@@ -69,8 +69,11 @@ Services callServices(ModuleOp module) {
                          getServiceType(module.getContext(), kScratchFunction))
         .setPrivate();
   }
-  for (auto function : module.getOps<func::FuncOp>())
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (function->removeAttr(kMayFailAttribute))
+      services.fallible.push_back(function.getName().str());
     passCallAndScratch(function, scratchMoves && !tasks.contains(function.getName()));
+  }
   return services;
 }
 

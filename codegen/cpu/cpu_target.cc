@@ -25,10 +25,10 @@ static LogicalResult addUnit(const HostedTarget &target, ModuleOp module, Proven
       failed(target.extractDeviceCode(module, *manifest, options, provenance.device)))
     return failure();
   step.stop();
-  auto code = compileObject(module, *manifest, target.getHost(), provenance, options, timing);
-  if (!code)
+  auto objects = compileObjects(module, *manifest, target.getHost(), provenance, {options}, timing);
+  if (failed(objects))
     return failure();
-  units.insert(units.begin(), {std::move(code), *manifest, provenance.exports});
+  units.insert(units.begin(), {std::move(*objects), *manifest, provenance.exports});
   return success();
 }
 
@@ -49,7 +49,7 @@ static LogicalResult addOffloaded(ModuleOp inner, Provenance &outer, EmitOptions
 
   // No archive's name has a dot in it.
   Exports exports{Exports::Form::Inner, outer.exports.descriptor + ".offloaded",
-                  outer.exports.weights + ".offloaded"};
+                  outer.exports.suffix + ".offloaded"};
   if (!options.dumpPrefix.empty())
     options.dumpPrefix += "-offloaded";
   if (failed(addUnit(*hosted, inner, {.exports = exports}, options, timing, units)))

@@ -3,7 +3,6 @@
 
 #include "codegen/cpu/descriptor.h"
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -14,7 +13,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 
-#include "codegen/cpu/abi_fields.h"
+#include "codegen/cpu/entry.h"
 #include "ir/symbolic/expr.h"
 #include "runtime/abi.h"
 
@@ -77,40 +76,6 @@ TirParamKind getParamKind(ParamKind kind) {
 }
 
 bool isParameter(const Manifest::Param &param) { return param.kind == ParamKind::Parameter; }
-
-/// The TirEntry that spreads its arrays over the arguments of the function's own code.
-Function *createEntry(Module &module, const Manifest::Function &function) {
-  Function *code = module.getFunction(function.entry);
-  IRBuilder<> builder(module.getContext());
-  Type *pointer = builder.getPtrTy();
-  auto *entry = Function::Create(
-      FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer}, /*isVarArg=*/false),
-      Function::InternalLinkage, function.entry + ".entry", module);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
-  Value *call = entry->getArg(0), *data = entry->getArg(1), *symbols = entry->getArg(2);
-
-  SmallVector<Value *> arguments;
-  size_t nextOther = 0;
-  size_t nextParameter =
-      function.inputs.size() + function.outputs.size() - count_if(function.inputs, isParameter);
-  for (const auto &param : concat<const Manifest::Param>(function.inputs, function.outputs)) {
-    size_t position = isParameter(param) ? nextParameter++ : nextOther++;
-    if (param.kind == ParamKind::Size)
-      continue;
-    Value *argument = loadPointer(builder, data, position * sizeof(void *));
-    if (param.kind == ParamKind::Scalar)
-      argument = builder.CreateLoad(code->getArg(arguments.size())->getType(), argument);
-    arguments.push_back(argument);
-  }
-  for (size_t position = 0; position < function.symbols.size(); ++position)
-    arguments.push_back(builder.CreateLoad(
-        builder.getInt64Ty(), fieldAddress(builder, symbols, position * sizeof(int64_t))));
-  arguments.append({loadPointer(builder, call, offsetof(TirCall, workspace)), call,
-                    loadPointer(builder, call, offsetof(TirCall, scratch))});
-  builder.CreateCall(code, arguments);
-  builder.CreateRetVoid();
-  return entry;
-}
 
 class DescriptorWriter {
 public:

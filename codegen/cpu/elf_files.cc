@@ -1,5 +1,5 @@
-// Writes the least of ELF that lld accepts. LLVM's writers would copy the weights, or take only a
-// path, which they fill through drafts of their own.
+// Writes and edits the least of ELF that linking needs. LLVM's writers would copy the weights, or
+// take only a path, which they fill through drafts of their own.
 
 #include "codegen/cpu/elf_files.h"
 
@@ -9,8 +9,10 @@
 #include <utility>
 
 #include "llvm/BinaryFormat/ELF.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include "ir/tir/constants.h"
+#include "ir/tir/weight_store.h"
 #include "runtime/abi.h"
 
 using namespace llvm;
@@ -43,9 +45,7 @@ void describeTables(File &file, Elf64_Half type, Elf64_Word symbolsType, const T
                              .sh_entsize = sizeof(Elf64_Sym)};
 }
 
-/// The weights start a page, so that their place in it does not depend on the size of the code. A
-/// weight that lies just before an output in its page makes each load wait for a store.
-constexpr Elf64_Xword kPageBytes = 4096;
+constexpr StringLiteral kWeightsSection = ".lrodata";
 
 /// All that precedes the weights.
 struct alignas(TIR_ALIGNMENT) Front {
@@ -57,7 +57,7 @@ struct alignas(TIR_ALIGNMENT) Front {
 };
 static_assert(sizeof(Front) == offsetof(Front, names) + sizeof(Front::names), "no padding");
 
-Front makeFront(uint64_t weightsBytes, StringRef symbol, const Triple &triple) {
+Front makeFront(uint64_t weightsBytes, StringRef symbol, const Triple &triple, bool isRoom) {
   Front front{};
   Elf64_Word used = 1;
   auto addName = [&](StringRef name) {
@@ -70,12 +70,12 @@ Front makeFront(uint64_t weightsBytes, StringRef symbol, const Triple &triple) {
   front.sections[kSymbols].sh_name = addName(".symtab");
   bool isArm = triple.isAArch64();
   // The linker puts a large section last, where even gigabytes come between no code and its data.
-  front.sections[kWeights] = {.sh_name = addName(isArm ? ".rodata" : ".lrodata"),
-                              .sh_type = SHT_PROGBITS,
+  front.sections[kWeights] = {.sh_name = addName(isArm && !isRoom ? ".rodata" : kWeightsSection),
+                              .sh_type = isRoom ? SHT_NOBITS : SHT_PROGBITS,
                               .sh_flags = isArm ? SHF_ALLOC : SHF_ALLOC | SHF_X86_64_LARGE,
                               .sh_offset = sizeof(Front),
                               .sh_size = weightsBytes,
-                              .sh_addralign = kPageBytes};
+                              .sh_addralign = kWeightsSectionAlignment};
   // Without it, GNU's linker gives the program a stack that can be executed.
   front.sections[kStackNote] = {.sh_name = addName(".note.GNU-stack"), .sh_type = SHT_PROGBITS};
   front.symbols[1] = {.st_name = addName(symbol),
@@ -108,17 +108,76 @@ std::string makeStub(StringRef soname, const Triple &triple) {
   return {reinterpret_cast<const char *>(&stub), sizeof stub};
 }
 
+template <typename Entry>
+MutableArrayRef<Entry> getTable(std::string &file, uint64_t offset, uint64_t count) {
+  return {reinterpret_cast<Entry *>(file.data() + offset), count};
+}
+
+Elf64_Ehdr &getHeader(std::string &file) { return getTable<Elf64_Ehdr>(file, 0, 1).front(); }
+
+MutableArrayRef<Elf64_Shdr> getSections(std::string &file) {
+  return getTable<Elf64_Shdr>(file, getHeader(file).e_shoff, getHeader(file).e_shnum);
+}
+
 } // namespace
 
-void writeWeightsObject(const Manifest &manifest, StringRef symbol, const Triple &triple,
-                        raw_ostream &stream) {
-  Front front = makeFront(manifest.getWeightsBytes(), symbol, triple);
-  stream.write(reinterpret_cast<const char *>(&front), sizeof front);
+void renameSymbols(std::string &object, function_ref<std::string(StringRef)> rename) {
+  MutableArrayRef<Elf64_Shdr> sections = getSections(object);
+  const Elf64_Shdr &table =
+      *find_if(sections, [](const Elf64_Shdr &section) { return section.sh_type == SHT_SYMTAB; });
+  // The names of sections are in the same table, so the old names stay.
+  Elf64_Shdr &old = sections[table.sh_link];
+  std::string names = object.substr(old.sh_offset, old.sh_size);
+  for (Elf64_Sym &symbol :
+       getTable<Elf64_Sym>(object, table.sh_offset, table.sh_size / sizeof(Elf64_Sym))) {
+    StringRef before = object.data() + old.sh_offset + symbol.st_name;
+    if (std::string after = rename(before); after != before) {
+      symbol.st_name = names.size();
+      names += after + '\0';
+    }
+  }
+  old.sh_offset = object.size();
+  old.sh_size = names.size();
+  object += names;
+}
+
+std::string startWeightsObject(const Manifest &manifest, StringRef symbol, const Triple &triple,
+                               bool isRoom) {
+  Front front = makeFront(manifest.getWeightsBytes(), symbol, triple, isRoom);
+  return {reinterpret_cast<const char *>(&front), sizeof front};
+}
+
+std::string getWeightsScript() {
+  return formatv("SECTIONS {{ {0} : {{ *({0}) } } INSERT AFTER {1};", kWeightsSection,
+                 TIR_DESCRIPTOR_SECTION);
+}
+
+void expectWeightsAtEnd(std::string &library) {
+  const Elf64_Ehdr &header = getHeader(library);
+  const char *names = library.data() + getSections(library)[header.e_shstrndx].sh_offset;
+  uint64_t end = library.size();
+  for (Elf64_Shdr &section : getSections(library)) {
+    for (Elf64_Phdr &segment : getTable<Elf64_Phdr>(library, header.e_phoff, header.e_phnum)) {
+      if (names + section.sh_name != kWeightsSection || section.sh_size == 0 ||
+          segment.p_type != PT_LOAD || segment.p_vaddr != section.sh_addr)
+        continue;
+      end = alignTo(end, segment.p_align, segment.p_vaddr);
+      section.sh_type = SHT_PROGBITS;
+      section.sh_offset = segment.p_offset = end;
+      segment.p_filesz = segment.p_memsz;
+    }
+  }
+  library.resize(end);
+}
+
+void writeWeights(const Manifest &manifest, raw_ostream &stream) {
   int64_t written = 0;
   for (const Manifest::Constant &constant : manifest.constants) {
     ArrayRef<char> bytes = getConstantBytes(constant.value);
     stream.write_zeros(constant.offset - written).write(bytes.data(), bytes.size());
     written = constant.offset + bytes.size();
+    if (auto weights = dyn_cast<WeightsAttr>(constant.value))
+      WeightStore::get(weights.getContext()).dropPages(weights);
   }
 }
 

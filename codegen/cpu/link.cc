@@ -14,8 +14,10 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/thread.h"
+#include "llvm/Support/xxhash.h"
 
 #include "codegen/cpu/elf_files.h"
+#include "ir/tir/weight_store.h"
 #include "support/output.h"
 
 LLD_HAS_DRIVER(elf)
@@ -62,13 +64,11 @@ static Error writeThroughPipe(raw_ostream &stream, function_ref<Error(const std:
   return joinErrors(std::move(error), errorCodeToError(failure));
 }
 
-static Error linkLibrary(ArrayRef<std::string> objects, const std::string &library) {
-  std::vector<const char *> command = {
-      "ld.lld",       "-shared", "--threads=1", "--eh-frame-hdr",    "--build-id=fast",
-      "-z",           "now",     "-z",          "lrodata-after-bss", "-o",
-      library.c_str()};
-  for (const std::string &object : objects)
-    command.push_back(object.c_str());
+static Error runLinker(ArrayRef<std::string> arguments, const std::string &library) {
+  std::vector<const char *> command = {"ld.lld", "-shared", "--threads=1", "--eh-frame-hdr",
+                                       "-z",     "now",     "-o",          library.c_str()};
+  for (const std::string &argument : arguments)
+    command.push_back(argument.c_str());
   static std::mutex linkerIsGlobal;
   std::scoped_lock lock(linkerIsGlobal);
   std::string messages;
@@ -77,17 +77,104 @@ static Error linkLibrary(ArrayRef<std::string> objects, const std::string &libra
   return result.retCode == 0 ? Error::success() : createStringError(StringRef(messages).trim());
 }
 
-static Error packArchive(ArrayRef<std::string> objects, ArrayRef<std::string> names,
-                         raw_ostream &stream) {
-  std::vector<NewArchiveMember> members(objects.size());
-  for (auto [member, object, name] : zip(members, objects, names)) {
-    if (Error error = NewArchiveMember::getFile(object, /*Deterministic=*/true).moveInto(member))
-      return error;
-    member.MemberName = name;
-  }
+static Error packArchive(ArrayRef<StringRef> objects, raw_ostream &stream) {
+  std::list<std::string> names;
+  std::vector<NewArchiveMember> members;
+  for (StringRef object : objects)
+    members.emplace_back(MemoryBufferRef(object, names.emplace_back(utostr(names.size()) + ".o")));
   return writeArchiveToStream(stream, members, SymtabWritingMode::NormalSymtab,
                               object::Archive::K_GNU, /*Deterministic=*/true, /*Thin=*/false);
 }
+
+namespace {
+
+class Linker {
+public:
+  /// Files on the way go to `folder`.
+  Linker(ArrayRef<Unit> units, const Triple &triple, std::string folder)
+      : units(units), triple(triple), folder(std::move(folder)) {
+    for (const Unit &unit : units)
+      append_range(objects, unit.objects);
+  }
+
+  Error writeArchive(raw_ostream &stream) {
+    std::vector<std::unique_ptr<MemoryBuffer>> files;
+    for (const Unit &unit : units) {
+      Expected<std::string> path = addDraft([&](raw_ostream &to) {
+        to << startWeightsObject(unit.manifest, unit.exports.getWeights(), triple,
+                                 /*isRoom=*/false);
+        writeWeights(unit.manifest, to);
+      });
+      if (!path)
+        return path.takeError();
+      auto file = MemoryBuffer::getFile(*path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+      if (!file)
+        return errorCodeToError(file.getError());
+      objects.push_back(files.emplace_back(std::move(*file))->getBuffer());
+    }
+    return packArchive(objects, stream);
+  }
+
+  /// lld would hold two more copies of the weights. So it only leaves room for them among the
+  /// addresses, and they are added to the end of its file.
+  Error writeLibrary(raw_ostream &stream) {
+    std::list<std::string> rooms;
+    for (const Unit &unit : units)
+      objects.push_back(rooms.emplace_back(
+          startWeightsObject(unit.manifest, unit.exports.getWeights(), triple, /*isRoom=*/true)));
+    std::string code, library;
+    raw_string_ostream codeStream(code), libraryStream(library);
+    if (Error error = packArchive(objects, codeStream))
+      return error;
+
+    std::vector<std::string> inputs = makeSystemLibraryStubs(triple);
+    inputs.insert(inputs.begin(), {code, getWeightsScript()});
+    std::vector<std::string> arguments = {"--build-id=0x" + getBuildId(code), "--whole-archive"};
+    for (const std::string &input : inputs)
+      if (Error error =
+              addDraft([&](raw_ostream &to) { to << input; }).moveInto(arguments.emplace_back()))
+        return error;
+    if (Error error = writeThroughPipe(
+            libraryStream, [&](const std::string &pipe) { return runLinker(arguments, pipe); }))
+      return error;
+
+    expectWeightsAtEnd(library);
+    stream << library;
+    uint64_t written = 0;
+    for (const Unit &unit : units) {
+      stream.write_zeros(offsetToAlignment(written, Align(kWeightsSectionAlignment)));
+      writeWeights(unit.manifest, stream);
+      written = alignTo(written, kWeightsSectionAlignment) + unit.manifest.getWeightsBytes();
+    }
+    return Error::success();
+  }
+
+private:
+  Expected<std::string> addDraft(WriteStream write) {
+    runtime::Draft &draft = drafts.emplace_back(folder);
+    if (runtime::Status status = draft.write(std::nullopt, 0600, streamed(write)); !status.ok())
+      return createStringError(status.message());
+    // To lld, a path that starts with '-' or '@' is a flag.
+    return (draft.path().starts_with('/') ? "" : "./") + draft.path();
+  }
+
+  std::string getBuildId(StringRef code) const {
+    std::vector<uint64_t> hashes = {xxh3_64bits(code)};
+    for (const Unit &unit : units)
+      for (const Manifest::Constant &constant : unit.manifest.constants)
+        hashes.push_back(hashConstant(constant.value));
+    return formatv("{0:x-16}", xxh3_64bits(StringRef(reinterpret_cast<const char *>(hashes.data()),
+                                                     hashes.size() * sizeof(uint64_t))));
+  }
+
+  ArrayRef<Unit> units;
+  const Triple &triple;
+  std::string folder;
+  std::vector<StringRef> objects;
+  std::list<runtime::Draft> drafts;
+};
+
+} // namespace
 
 // A header is these two, with the model's symbol between them.
 constexpr StringLiteral kHeaderStart =
@@ -125,7 +212,7 @@ Exports getExports(StringRef path) {
     name += isAlnum(letter)   ? std::string(1, letter)
             : isASCII(letter) ? "_"
                               : toHex(StringRef(&letter, 1));
-  return {Exports::Form::Archive, "tir_model_" + name, "tir_weights_" + name};
+  return {Exports::Form::Archive, "tir_model_" + name, "." + name};
 }
 
 runtime::Status linkArtifact(ArrayRef<Unit> units, const Triple &triple, const std::string &path) {
@@ -146,32 +233,12 @@ runtime::Status linkArtifact(ArrayRef<Unit> units, const Triple &triple, const s
   runtime::Result<runtime::Place> place = runtime::Place::find(path);
   if (!place.ok())
     return refuse(place.status().message());
-  std::string folder =
-      place->isStream ? runtime::temporaryFolder() + "/" : runtime::folderOf(place->path);
-  std::list<runtime::Draft> drafts;
-  std::vector<std::string> objects, names;
-  auto addObject = [&](StringRef name, WriteStream write) {
-    runtime::Draft &draft = drafts.emplace_back(folder);
-    runtime::Status status = draft.write(std::nullopt, 0600, streamed(write));
-    names.push_back(formatv("{0}{1}.o", name, objects.size() / 2));
-    // To lld, a path that starts with '-' or '@' is a flag.
-    objects.push_back((draft.path().starts_with('/') ? "" : "./") + draft.path());
-    return status.ok() ? status : refuse(status.message());
-  };
-  for (const Unit &unit : units) {
-    TIR_RETURN_IF_ERROR(addObject("code", [&](raw_ostream &to) { to << unit.code->getBuffer(); }));
-    TIR_RETURN_IF_ERROR(addObject("weights", [&](raw_ostream &to) {
-      writeWeightsObject(unit.manifest, unit.exports.weights, triple, to);
-    }));
-  }
-  if (!isArchive)
-    for (const std::string &stub : makeSystemLibraryStubs(triple))
-      TIR_RETURN_IF_ERROR(addObject("library", [&](raw_ostream &to) { to << stub; }));
-
+  Linker linker(units, triple,
+                place->isStream ? runtime::temporaryFolder() + "/"
+                                : runtime::folderOf(place->path));
   std::optional<std::string> problem;
   auto writeArtifact = [&](raw_ostream &to) {
-    auto link = [&](const std::string &pipe) { return linkLibrary(objects, pipe); };
-    if (Error error = isArchive ? packArchive(objects, names, to) : writeThroughPipe(to, link))
+    if (Error error = isArchive ? linker.writeArchive(to) : linker.writeLibrary(to))
       problem = toString(std::move(error));
   };
   TIR_RETURN_IF_ERROR(

@@ -3,7 +3,6 @@
 #ifndef TIR_CODEGEN_CPU_LINK_H_
 #define TIR_CODEGEN_CPU_LINK_H_
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include "codegen/cpu/provenance.h"
@@ -13,7 +12,7 @@ namespace tir::cpu {
 
 /// What one module has become.
 struct Unit {
-  std::unique_ptr<llvm::MemoryBuffer> code;
+  std::vector<std::string> objects;
   Manifest manifest;
   Exports exports;
 };

@@ -1,11 +1,11 @@
-// Compiles what `tir-to-upstream` leaves into an object file, for the linker or a JIT.
+// Compiles what `tir-to-upstream` leaves into object files, for the linker or a JIT.
 
 #ifndef TIR_CODEGEN_CPU_OBJECT_CODE_H_
 #define TIR_CODEGEN_CPU_OBJECT_CODE_H_
 
-#include <memory>
+#include <string>
+#include <vector>
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
 
@@ -16,11 +16,18 @@
 
 namespace tir::cpu {
 
-/// The object defines the descriptor alone. It needs the weights, under their name in the exports,
-/// and functions of libc and libm. The module is used up. Returns null after an error.
-std::unique_ptr<llvm::MemoryBuffer>
-compileObject(mlir::ModuleOp module, const Manifest &manifest, const Processor &processor,
-              const Provenance &provenance, const EmitOptions &options, mlir::TimingScope &timing);
+struct ObjectOptions : EmitOptions {
+  /// Whether the code is for one call, so that compiling and running it count alike.
+  bool runsOnce = false;
+};
+
+/// One object for each function, and a last one with the descriptor, which is the only symbol that
+/// is not hidden. They need the weights, under their name in the exports, and functions of libc and
+/// libm. The module is used up.
+mlir::FailureOr<std::vector<std::string>>
+compileObjects(mlir::ModuleOp module, const Manifest &manifest, const Processor &processor,
+               const Provenance &provenance, const ObjectOptions &options,
+               mlir::TimingScope &timing);
 
 } // namespace tir::cpu
 

@@ -11,7 +11,7 @@
 
 namespace tir::cpu {
 
-/// The global symbols of an object.
+/// The global symbols of a module's objects.
 struct Exports {
   enum class Form {
     Library, ///< The descriptor, in the section where the runtime looks for it.
@@ -21,7 +21,11 @@ struct Exports {
 
   Form form = Form::Library;
   std::string descriptor = TIR_DESCRIPTOR_SYMBOL;
-  std::string weights = kWeightsGlobal.str();
+  /// Ends the hidden symbols, the weights and the functions, which another model in the same
+  /// program has too.
+  std::string suffix;
+
+  std::string getWeights() const { return kWeightsGlobal.str() + suffix; }
 };
 
 struct Provenance {

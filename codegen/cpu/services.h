@@ -17,8 +17,12 @@ namespace tir::cpu {
 
 /// `(i1 holds, i64 message)` stands for a `cf.assert` between the two halves.
 constexpr llvm::StringLiteral kCheckFunction = "tir_check";
+/// Marks a function, perhaps only declared, after whose call the TirCall may hold a failure.
+constexpr llvm::StringLiteral kMayFailAttribute = "tir.may_fail";
 
 struct Services {
+  /// The functions that were marked with kMayFailAttribute.
+  std::vector<std::string> fallible;
   std::vector<std::string> tasks;
   std::vector<std::string> failureMessages;
 };

@@ -9,8 +9,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
-#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 
 #include "codegen/cuda/math_library.h"
@@ -93,8 +91,7 @@ void markFunctions(Module &module, const DeviceCode &device) {
 
 mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCode &device,
                                           const PtxOptions &options) {
-  mlir::registerBuiltinDialectTranslation(*kernels.getContext());
-  mlir::registerLLVMDialectTranslation(*kernels.getContext());
+  prepareForLLVM(*kernels.getContext());
   mlir::registerNVVMDialectTranslation(*kernels.getContext());
   if (failed(convertToNvvm(kernels)))
     return failure();

@@ -64,9 +64,12 @@ LogicalResult expandMath(ModuleOp module) {
 
   // The stock conversion would compute expm1 and log1p with `exp` and `log`, and lose small values.
   ConversionTarget target(*context);
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp, math::ErfOp,
                       math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  auto findIllegal = [&](Operation *op) { return WalkResult(failure(target.isIllegal(op))); };
+  if (!module.walk(findIllegal).wasInterrupted())
+    return success();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   RewritePatternSet libm(context);
   populateMathToLibmConversionPatterns(libm);
   return applyPartialConversion(module, target, std::move(libm));

@@ -242,6 +242,10 @@ void storeInIntegers(ModuleOp module) {
 void emulateNarrowFloats(ModuleOp module, bool hasF16C) {
   bool isUsed = false;
   module.walk([&](Operation *op) {
+    // A function must take the same types as its callers pass, in whichever module they are.
+    if (auto function = dyn_cast<FunctionOpInterface>(op))
+      isUsed |= llvm::any_of(function.getArgumentTypes(), isNarrow) ||
+                llvm::any_of(function.getResultTypes(), isNarrow);
     if (llvm::none_of(op->getOperandTypes(), isNarrow) &&
         llvm::none_of(op->getResultTypes(), isNarrow))
       return;

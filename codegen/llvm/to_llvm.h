@@ -10,6 +10,8 @@
 
 namespace tir {
 
+/// Loads all that translateToLLVM needs, after which threads may call that at once.
+void prepareForLLVM(mlir::MLIRContext &context);
 /// Buffers are passed as bare pointers. Returns null after an error.
 std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module, llvm::LLVMContext &context);
 void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine,

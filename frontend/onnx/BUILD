@@ -13,6 +13,7 @@ MODEL = glob([
     "order.*",
     "schemas.*",
     "tensor_reader.*",
+    "wire.*",
 ])
 
 mlir_library(
@@ -20,6 +21,7 @@ mlir_library(
     srcs = [file for file in MODEL if file.endswith(".cc")] + ["schemas.inc"],
     hdrs = [file for file in MODEL if file.endswith(".h")],
     deps = [
+        "//ir/tir",
         "//runtime:output",
         "//support:input",
         "//third_party/onnx",

@@ -14,6 +14,7 @@
 #include "frontend/onnx/signature.h"
 #include "frontend/onnx/tensor_reader.h"
 #include "ir/relax/ops.h"
+#include "ir/tir/weight_store.h"
 #include "runtime/output/output_set.h"
 
 using namespace mlir;
@@ -45,10 +46,12 @@ OwningOpRef<ModuleOp> importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, MLIRC
     return true;
   };
 
+  std::shared_ptr<const llvm::MemoryBuffer> contents = std::move(file);
   onnx::Model model;
-  if (reported(onnx::readModel(*file).moveInto(model)))
+  if (reported(onnx::readModel(contents).moveInto(model)))
     return nullptr;
-  file.reset();
+  WeightStore &store = WeightStore::get(&context);
+  store.noteFile(contents);
   onnx::noteExternalFiles(model, path);
   onnx::Definitions definitions(model);
   if (reported(definitions.checkAllAreSupported()) ||
@@ -64,8 +67,9 @@ OwningOpRef<ModuleOp> importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, MLIRC
   };
   auto declare = [&](onnx::GraphBuilder &builder) { createMain(model.graph, builder, *module); };
   auto define = [&](onnx::GraphBuilder &builder) {
-    importGraph(model, definitions, std::make_shared<onnx::TensorReader>(path, model.storage),
-                builder, *module->getOps<relax::FuncOp>().begin());
+    importGraph(model, definitions,
+                std::make_shared<onnx::TensorReader>(path, model.storage, store), builder,
+                *module->getOps<relax::FuncOp>().begin());
   };
   if (reported(build(declare)) || (specialize && failed(specialize(*module))) ||
       reported(build(define)) || failed(verify(*module)))

@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
+#include "frontend/onnx/wire.h"
 #include "support/file_formats.h"
 #include "third_party/onnx/onnx.pb.h"
 
@@ -161,7 +162,8 @@ Function view(const ::onnx::FunctionProto &proto) {
   return function;
 }
 
-llvm::Error parse(llvm::MemoryBufferRef file, ::onnx::ModelProto &proto) {
+llvm::Error parse(llvm::MemoryBufferRef file, ::onnx::ModelProto &proto,
+                  std::vector<StringRef> &rawData) {
   StringRef bytes = file.getBuffer();
   if (std::optional<std::string> format = describeOtherFormat(file))
     return makeError("the file {0}", *format);
@@ -170,7 +172,7 @@ llvm::Error parse(llvm::MemoryBufferRef file, ::onnx::ModelProto &proto) {
   if (bytes.size() > INT_MAX)
     return makeError("the file is larger than 2 GiB, which is ONNX's limit; save the model with "
                      "external data");
-  bool isParsed = proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  bool isParsed = parseInPlace(bytes, proto, rawData);
   if (!proto.has_graph() && file.getBufferIdentifier().ends_with_insensitive(".pb"))
     return makeError("the file is truncated or not an ONNX model: a .pb file may also hold a "
                      "tensor, or a TensorFlow graph, which must be converted to ONNX");
@@ -225,11 +227,20 @@ std::string describe(const Node &node) {
   return "node " + quote(node.name) + " (" + escape(node.opType) + ")";
 }
 
-llvm::Expected<Model> readModel(llvm::MemoryBufferRef file) {
-  auto proto = std::make_shared<::onnx::ModelProto>();
-  if (llvm::Error error = parse(file, *proto))
+llvm::Expected<Model> readModel(const std::shared_ptr<const llvm::MemoryBuffer> &file) {
+  // Its deleter holds the file, which has the weights.
+  std::shared_ptr<::onnx::ModelProto> proto(new ::onnx::ModelProto,
+                                            [file](::onnx::ModelProto *done) { delete done; });
+  std::vector<StringRef> rawData;
+  if (llvm::Error error = parse(*file, *proto, rawData))
     return error;
   Model model{view(proto->opset_import()), view(proto->graph())};
+  for (auto [tensor, bytes] : llvm::zip(model.graph.initializers, rawData)) {
+    if (bytes.empty())
+      continue;
+    tensor.bytes = {bytes.data(), bytes.size()};
+    tensor.itemBytes.reset();
+  }
   if (llvm::Error error = checkOpsets(model.opsets))
     return error;
   for (const auto &function : proto->functions())

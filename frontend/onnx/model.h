@@ -136,7 +136,7 @@ struct Model {
   std::shared_ptr<const void> storage;
 };
 
-llvm::Expected<Model> readModel(llvm::MemoryBufferRef file);
+llvm::Expected<Model> readModel(const std::shared_ptr<const llvm::MemoryBuffer> &file);
 /// Of a serialised FunctionProto that is known to be sound. `storage` then owns its strings.
 Function readFunction(llvm::StringRef bytes, std::shared_ptr<const void> &storage);
 

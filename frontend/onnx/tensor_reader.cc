@@ -13,6 +13,7 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Path.h"
 
+#include "ir/tir/weight_store.h"
 #include "runtime/output/output_set.h"
 
 using llvm::ArrayRef;
@@ -154,7 +155,8 @@ Expected<StringRef> TensorReader::mapFile(StringRef location) {
   if (!buffer)
     return makeError("is stored in {0}, which cannot be read: {1}", quote(file),
                      buffer.getError().message());
-  return (files[location] = std::move(*buffer))->getBuffer();
+  store.noteFile(files[location] = std::move(*buffer));
+  return files[location]->getBuffer();
 }
 
 ArrayRef<char> TensorReader::narrow(ArrayRef<char> items, size_t itemBytes, size_t elementBytes) {

@@ -13,12 +13,17 @@
 
 #include "frontend/onnx/model.h"
 
+namespace tir {
+class WeightStore;
+} // namespace tir
+
 namespace tir::onnx {
 
 class TensorReader {
 public:
-  TensorReader(llvm::StringRef modelPath, std::shared_ptr<const void> modelStorage)
-      : modelPath(modelPath), modelStorage(std::move(modelStorage)) {}
+  TensorReader(llvm::StringRef modelPath, std::shared_ptr<const void> modelStorage,
+               WeightStore &store)
+      : modelPath(modelPath), modelStorage(std::move(modelStorage)), store(store) {}
 
   /// The elements in row-major order, perhaps unaligned. They live as long as the reader.
   /// An error's message reads on from the tensor's name: "has 3 bytes, but ...".
@@ -31,7 +36,8 @@ private:
 
   std::string modelPath;
   std::shared_ptr<const void> modelStorage;
-  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
+  WeightStore &store;
+  llvm::StringMap<std::shared_ptr<const llvm::MemoryBuffer>> files;
   llvm::BumpPtrAllocator narrowed;
 };
 

@@ -80,6 +80,8 @@ std::optional<Expr> Expr::getCoefficient(Expr symbol) const {
 }
 
 Expr Expr::mapOperands(function_ref<Expr(Expr)> map) const {
+  if (getOperands().empty())
+    return *this;
   SmallVector<Expr> operands = llvm::map_to_vector(getOperands(), map);
   if (ArrayRef(operands) == getOperands())
     return *this;

@@ -31,8 +31,19 @@ struct ExprStorage : mlir::AttributeStorage {
 
   bool operator==(const ExprNode &other) const { return node == other; }
 
+  /// llvm::hash_combine would take a quarter of the time that lowering a kernel takes.
   static llvm::hash_code hashKey(const ExprNode &node) {
-    return llvm::hash_combine(node.kind, node.value, node.name, node.operands, node.coefficients);
+    auto hash = static_cast<uint64_t>(node.kind);
+    auto add = [&](uint64_t word) {
+      hash = llvm::densemap::detail::mix(llvm::rotl(hash, 32) + word);
+    };
+    add(node.value);
+    add(reinterpret_cast<uintptr_t>(node.name.getAsOpaquePointer()));
+    for (Expr operand : node.operands)
+      add(reinterpret_cast<uintptr_t>(operand.getAsOpaquePointer()));
+    for (int64_t coefficient : node.coefficients)
+      add(coefficient);
+    return {hash};
   }
 
   static ExprStorage *construct(mlir::AttributeStorageAllocator &allocator, ExprNode node) {

@@ -49,6 +49,8 @@ public:
   void add(int64_t scale, Expr expr) {
     overflow |= expr.isTooLarge();
     offset = plus(offset, times(scale, expr.getOffset()));
+    if (expr.getKind() == Kind::Constant)
+      return;
     for (const Term &term : expr.getTerms())
       terms.push_back({times(scale, term.coefficient), term.monomial});
   }
@@ -231,6 +233,8 @@ Expr operator+(Expr a, Expr b) {
 }
 
 Expr operator*(Expr a, Expr b) {
+  if (a.is(1) || b.is(1))
+    return a.is(1) ? b : a;
   if (a.getConstant() || b.getConstant())
     return a.getConstant() ? linearCombination(a.getOffset(), b) : b * a;
   SmallVector<Term, 6> left = a.getTerms(), right = b.getTerms();
@@ -249,6 +253,8 @@ Expr operator*(Expr a, Expr b) {
 Expr floorDiv(Expr a, Expr b) {
   if (isTrivialDivisor(b))
     return a;
+  if (a.getConstant() && b.getConstant())
+    return a.withValue(llvm::divideFloorSigned(a.getOffset(), b.getOffset()));
   auto [quotient, remainder] = divide(a, b);
   if (remainder.is(0) || (remainder.getConstant() && b.getConstant()))
     return quotient;

@@ -4,11 +4,13 @@
 
 #include <sys/mman.h>
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
+
+#include "ir/tir/constants.h"
 
 using namespace mlir;
 
@@ -19,8 +21,16 @@ constexpr StringLiteral kHowToRestore =
     "keep an IR file together with the side file that was written with it, or import the model "
     "again";
 
-/// Less is not worth the time that writing it takes.
-constexpr int64_t kMinBytesToSetAside = 64 << 20;
+constexpr int64_t kSpareBytes = 128 << 20;
+/// So much more is moved to a file than must be, so that there are few files.
+constexpr int64_t kExtraBytesToMove = 32 << 20;
+
+/// For the bytes of a mapped file. LLVM's own hint does nothing with glibc.
+void dropPagesOf(ArrayRef<char> bytes) {
+  size_t intoPage =
+      reinterpret_cast<uintptr_t>(bytes.data()) % llvm::sys::Process::getPageSizeEstimate();
+  madvise(const_cast<char *>(bytes.data() - intoPage), intoPage + bytes.size(), MADV_DONTNEED);
+}
 
 uint64_t hashOf(ArrayRef<char> bytes) {
   return llvm::xxh3_64bits(StringRef(bytes.data(), bytes.size()));
@@ -43,7 +53,9 @@ std::unique_ptr<llvm::MemoryBuffer> mapTemporaryCopy(ArrayRef<ArrayRef<char>> pa
     return nullptr;
   }
   auto file = llvm::MemoryBuffer::getOpenFileSlice(descriptor, path, stream.tell(), /*Offset=*/0);
-  return file ? std::move(*file) : nullptr;
+  // LLVM reads a file that it cannot map, which would free nothing.
+  bool isMapped = file && (*file)->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+  return isMapped ? std::move(*file) : nullptr;
 }
 
 } // namespace
@@ -60,8 +72,32 @@ void WeightStore::setBaseFolders(std::vector<std::string> folders) {
 WeightsAttr WeightStore::add(ArrayRef<char> bytes, std::shared_ptr<const void> owner) {
   auto weights = WeightsAttr::get(getContext(), "", 0, bytes.size(), hashOf(bytes));
   std::scoped_lock lock(mutex);
-  entries.try_emplace(keyOf(weights), Entry{bytes, std::move(owner), {}});
+  insert(weights, {bytes, std::move(owner), {}});
   return weights;
+}
+
+void WeightStore::insert(WeightsAttr weights, Entry entry) {
+  auto file = mapped.upper_bound(entry.bytes.data());
+  entry.isMapped = file != mapped.end() && file->second->getBufferStart() <= entry.bytes.data();
+  if (entry.isMapped)
+    dropPagesOf(entry.bytes); // They were read for their hash.
+  auto [place, isNew] = entries.try_emplace(keyOf(weights), std::move(entry));
+  if (!isNew)
+    return;
+  (place->second.isMapped ? bytesFromFiles : bytesInMemory) += weights.getBytes();
+  if (!place->second.isMapped)
+    inMemory.push_back(&place->second);
+}
+
+void WeightStore::noteFile(std::shared_ptr<const llvm::MemoryBuffer> file) {
+  std::scoped_lock lock(mutex);
+  noteFileLocked(std::move(file));
+}
+
+void WeightStore::noteFileLocked(std::shared_ptr<const llvm::MemoryBuffer> file) {
+  if (const char *end = file->getBufferEnd();
+      file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    mapped[end] = std::move(file);
 }
 
 FailureOr<StringRef> WeightStore::map(StringRef path,
@@ -89,7 +125,7 @@ FailureOr<StringRef> WeightStore::map(StringRef path,
     return emitError() << "finds that the weights file '" << path << "' has version " << version
                        << ", but this release reads version " << kWeightsVersion
                        << "; use the release of tir that wrote it, or import the model again";
-  files[path] = std::move(*file);
+  noteFileLocked(files[path] = std::move(*file));
   return contents;
 }
 
@@ -146,7 +182,7 @@ LogicalResult WeightStore::loadFrom(StringRef file, WeightsAttr weights,
                        << " have another hash; " << kHowToRestore;
 
   auto source = WeightsAttr::get(getContext(), path, offset, weights.getBytes(), weights.getHash());
-  entries.try_emplace(keyOf(weights), Entry{bytes, nullptr, source, /*isMapped=*/true});
+  insert(weights, {bytes, nullptr, source});
   return success();
 }
 
@@ -160,33 +196,36 @@ WeightsAttr WeightStore::getSource(WeightsAttr weights) {
   return entries.at(keyOf(weights)).source;
 }
 
-void WeightStore::setAside(ArrayRef<WeightsAttr> unused) {
-  if (unused.empty())
-    return;
+void WeightStore::limitMemory() {
   std::scoped_lock lock(mutex);
-  // Their pages come back when they are read. LLVM's own hint does nothing with glibc.
-  for (const auto &[path, file] : files)
-    if (file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
-      madvise(const_cast<char *>(file->getBufferStart()), file->getBufferSize(), MADV_DONTNEED);
+  for (const auto &[end, file] : mapped)
+    dropPagesOf({file->getBufferStart(), end});
+  int64_t excess = bytesInMemory - bytesFromFiles - kSpareBytes;
+  if (excess <= 0)
+    return;
 
-  SetVector<Entry *> moved;
   SmallVector<ArrayRef<char>> parts;
   int64_t total = 0;
-  for (WeightsAttr weights : unused) {
-    if (Entry &entry = entries.at(keyOf(weights)); !entry.isMapped && moved.insert(&entry)) {
-      parts.push_back(entry.bytes);
-      total += weights.getBytes();
-    }
-  }
-  std::shared_ptr<llvm::MemoryBuffer> file =
-      total >= kMinBytesToSetAside ? mapTemporaryCopy(parts) : nullptr;
+  for (; total < excess + kExtraBytesToMove; total += std::ssize(parts.back()))
+    parts.push_back(inMemory[parts.size()]->bytes);
+  std::shared_ptr<llvm::MemoryBuffer> file = mapTemporaryCopy(parts);
   if (!file)
     return;
   const char *next = file->getBufferStart();
-  for (Entry *entry : moved) {
-    *entry = {{next, entry->bytes.size()}, file, {}, /*isMapped=*/true};
-    next += llvm::alignTo(entry->bytes.size(), kWeightsAlignment);
+  for (ArrayRef<char> bytes : parts) {
+    Entry &entry = *inMemory.front();
+    entry = {{next, bytes.size()}, file, entry.source, /*isMapped=*/true};
+    inMemory.pop_front();
+    next += llvm::alignTo(bytes.size(), kWeightsAlignment);
   }
+  bytesInMemory -= total;
+  noteFileLocked(std::move(file));
+}
+
+void WeightStore::dropPages(WeightsAttr weights) {
+  std::scoped_lock lock(mutex);
+  if (const Entry &entry = entries.at(keyOf(weights)); entry.isMapped)
+    dropPagesOf(entry.bytes);
 }
 
 ArrayRef<char> WeightStore::expand(DenseElementsAttr packed) {
@@ -201,6 +240,11 @@ ArrayRef<char> WeightStore::expand(DenseElementsAttr packed) {
       llvm::copy(element, entry->second.data() + at);
   }
   return entry->second;
+}
+
+uint64_t hashConstant(Attribute value) {
+  auto weights = dyn_cast<WeightsAttr>(value);
+  return weights ? weights.getHash() : hashOf(getConstantBytes(value));
 }
 
 } // namespace tir

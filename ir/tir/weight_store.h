@@ -3,6 +3,7 @@
 #ifndef TIR_IR_TIR_WEIGHT_STORE_H_
 #define TIR_IR_TIR_WEIGHT_STORE_H_
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,6 +33,8 @@ public:
   /// first whose file has the right bytes is taken.
   void setBaseFolders(std::vector<std::string> folders);
 
+  /// Tells of a file that weights will be added from, so that their pages can be given back.
+  void noteFile(std::shared_ptr<const llvm::MemoryBuffer> file);
   /// Names `bytes`, which stay valid while `owner` lives.
   WeightsAttr add(llvm::ArrayRef<char> bytes, std::shared_ptr<const void> owner);
   /// Makes sure that the bytes are here, mapping and checking them if they are not.
@@ -45,9 +48,13 @@ public:
   /// A splat with every element written out, or bools, which MLIR packs, with a byte for each.
   llvm::ArrayRef<char> expand(mlir::DenseElementsAttr packed);
 
-  /// Frees the memory of weights that are unlikely to be read again. A copy of the module may still
-  /// name them, so they move to a mapped temporary file. Bytes that were got before become invalid.
-  void setAside(llvm::ArrayRef<WeightsAttr> unused);
+  /// Gives back the pages of files, which return when they are read. Weights in memory may then
+  /// take as much room as those from files, and 128 MB. Past that the oldest move to a temporary
+  /// file, since a copy of the module may still name them. Bytes that were got before become
+  /// invalid.
+  void limitMemory();
+  /// Gives back the pages of these weights alone, if they are in a file.
+  void dropPages(WeightsAttr weights);
 
 private:
   struct Entry {
@@ -59,6 +66,8 @@ private:
   using Key = std::pair<uint64_t, int64_t>;
   static Key keyOf(WeightsAttr weights) { return {weights.getHash(), weights.getBytes()}; }
 
+  void insert(WeightsAttr weights, Entry entry);
+  void noteFileLocked(std::shared_ptr<const llvm::MemoryBuffer> file);
   mlir::FailureOr<llvm::StringRef> map(llvm::StringRef path,
                                        llvm::function_ref<mlir::InFlightDiagnostic()> emitError);
   mlir::LogicalResult loadFrom(llvm::StringRef file, WeightsAttr weights,
@@ -67,9 +76,19 @@ private:
   std::mutex mutex;
   std::vector<std::string> baseFolders{""};
   std::map<Key, Entry> entries;
-  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files;
+  /// The entries that are not mapped, oldest first, and their total size.
+  std::deque<Entry *> inMemory;
+  int64_t bytesInMemory = 0;
+  /// The size of the weights that came from files.
+  int64_t bytesFromFiles = 0;
+  /// Every file that is mapped, by its end.
+  std::map<const char *, std::shared_ptr<const llvm::MemoryBuffer>> mapped;
+  llvm::StringMap<std::shared_ptr<const llvm::MemoryBuffer>> files;
   llvm::DenseMap<mlir::Attribute, std::vector<char>> expanded;
 };
+
+/// Of the value of a constant, without reading large ones again.
+uint64_t hashConstant(mlir::Attribute value);
 
 } // namespace tir
 

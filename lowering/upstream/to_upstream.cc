@@ -9,12 +9,14 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
 
 #include "ir/annotations/keys.h"
 #include "ir/tir/parameters.h"
 #include "ir/tir/scope.h"
 #include "ir/tir/syntax.h"
 #include "lowering/upstream/function.h"
+#include "lowering/upstream/long_functions.h"
 #include "lowering/upstream/lowerable.h"
 #include "lowering/upstream/passes.h"
 
@@ -77,6 +79,7 @@ private:
   /// Prepares a function, and declares what it uses.
   void survey(FuncOp source);
   void placeConstant(ConstantOp constant);
+  LogicalResult defineCallees();
   void declareServices();
 
   ModuleOp module;
@@ -114,6 +117,24 @@ void ModuleLowering::placeConstant(ConstantOp constant) {
   program.weightsBytes = manifest.getWeightsBytes();
 }
 
+/// Most kernels change nothing but their own function, and so can be lowered at the same time.
+LogicalResult ModuleLowering::defineCallees() {
+  auto define = [&](FuncOp source) {
+    return upstream::defineFunction(program, source, program.callees.lookup(source));
+  };
+  auto findShared = [](Operation *op) {
+    return WalkResult(failure(isa<PrintOp, CallExternOp>(op)));
+  };
+  SmallVector<FuncOp> independent;
+  for (FuncOp source : callees) {
+    if (!source.walk(findShared).wasInterrupted())
+      independent.push_back(source);
+    else if (failed(define(source)))
+      return failure();
+  }
+  return failableParallelForEach(module.getContext(), independent, define);
+}
+
 void ModuleLowering::declareServices() {
   auto builder = ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), lowered.getBody());
   Type byte = builder.getI8Type();
@@ -148,9 +169,8 @@ LogicalResult ModuleLowering::run() {
   for (size_t next = 0; next < callees.size(); ++next) // NOLINT(modernize-loop-convert)
     survey(callees[next]);
 
-  for (FuncOp source : callees)
-    if (failed(upstream::defineFunction(program, source, program.callees.lookup(source))))
-      return failure();
+  if (failed(defineCallees()))
+    return failure();
   for (auto [number, source] : llvm::enumerate(entries)) {
     func::FuncOp entry =
         upstream::declareFunction(source, makeIdentifier("entry", number, source.getName()));
@@ -162,6 +182,8 @@ LogicalResult ModuleLowering::run() {
     if (failed(upstream::defineFunction(program, source, entry, &described.kernelCalls)))
       return failure();
   }
+  for (func::FuncOp function : llvm::to_vector(lowered.getOps<func::FuncOp>()))
+    upstream::splitLongFunction(function);
   declareServices();
 
   for (ModuleOp offloaded : llvm::make_early_inc_range(module.getOps<ModuleOp>()))

@@ -11,8 +11,8 @@
 
 #include "runtime/device/device.h"
 #include "runtime/device/opencl_api.h"
-#include "runtime/device/program_cache.h"
 #include "runtime/library_call.h"
+#include "runtime/output/cached_file.h"
 
 namespace tir::runtime {
 namespace {
@@ -153,8 +153,10 @@ private:
     bool dividesExactly = info.singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     std::string flags =
         concat("-cl-std=CL1.2 -w", dividesExactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-    CachedProgram cached(options.cache, concat(info.name, "\n", info.version, "\n",
-                                               info.driverVersion, "\n", flags, "\n", code.code));
+    std::string folder = options.cache.empty() ? cacheFolder("opencl") : options.cache;
+    CachedFile cached(folder == "none" ? "" : folder,
+                      concat(info.name, "\n", info.version, "\n", info.driverVersion, "\n", flags,
+                             "\n", code.code));
     if (std::optional<std::string> binary = cached.read(); binary && buildBinary(*binary, flags))
       return {};
 

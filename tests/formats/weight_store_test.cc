@@ -46,17 +46,27 @@ TEST_F(WeightStoreTest, WritesSplatsOut) {
   EXPECT_EQ(getConstantBytes(adopt({7, 7, 7})).vec(), std::vector<char>({7, 7, 7}));
 }
 
-TEST_F(WeightStoreTest, SettingAsideFreesTheMemoryAndKeepsTheBytes) {
-  auto large = std::make_shared<std::vector<char>>(countFrom(1, (64 << 20) + 1));
-  std::weak_ptr<std::vector<char>> memory = large;
-  auto first = WeightStore::get(&context).add(*large, large);
-  auto second = cast<WeightsAttr>(adopt(countFrom(2, 1000)));
-  large.reset();
+TEST_F(WeightStoreTest, MovesTheOldestOutOfMemoryAndKeepsTheBytes) {
+  constexpr int kBytes = (70 << 20) + 1;
+  WeightStore &store = WeightStore::get(&context);
+  std::vector<std::weak_ptr<std::vector<char>>> memory;
+  auto add = [&](int first) {
+    auto bytes = std::make_shared<std::vector<char>>(countFrom(first, kBytes));
+    memory.push_back(bytes);
+    return store.add(*bytes, bytes);
+  };
+  WeightsAttr older = add(1);
+  store.limitMemory();
+  EXPECT_FALSE(memory[0].expired());
 
-  WeightStore::get(&context).setAside({first, second, first});
-  EXPECT_TRUE(memory.expired());
-  EXPECT_TRUE(getConstantBytes(first).equals(countFrom(1, (64 << 20) + 1)));
-  EXPECT_TRUE(getConstantBytes(second).equals(countFrom(2, 1000)));
+  WeightsAttr newer = add(2);
+  store.limitMemory();
+  EXPECT_TRUE(memory[0].expired());
+  EXPECT_FALSE(memory[1].expired());
+  for (WeightsAttr weights : {older, newer})
+    store.dropPages(weights);
+  EXPECT_TRUE(getConstantBytes(older).equals(countFrom(1, kBytes)));
+  EXPECT_TRUE(getConstantBytes(newer).equals(countFrom(2, kBytes)));
 }
 
 } // namespace

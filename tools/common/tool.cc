@@ -54,12 +54,19 @@ Tool::Tool(llvm::StringLiteral name, int argc, char **argv) : arguments(argv, ar
   for (StringRef argument : arguments)
     if (argument.consume_front("@"))
       noteInput(argument.str());
-  for (auto &[flag, option] : cl::getRegisteredOptions())
-    if (flag != "help" && flag != "version")
-      option->setHiddenFlag(cl::ReallyHidden);
+  for (auto &[flag, option] : cl::getRegisteredOptions()) {
+    if (flag == "help" || flag == "version")
+      continue;
+    option->setHiddenFlag(cl::ReallyHidden);
+    llvmFlags.push_back(option);
+  }
   cl::SetVersionPrinter([](raw_ostream &stream) {
     stream << toolName << " " TIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
   });
+}
+
+bool Tool::hasLLVMFlags() const {
+  return llvm::any_of(llvmFlags, [](cl::Option *flag) { return flag->getNumOccurrences() > 0; });
 }
 
 /// MLIR's own kinds of plugin are loaded here too, since its flags ignore one that is missing.

@@ -30,8 +30,12 @@ public:
   /// For a tool that has another parser: the command line without the flags of plugins.
   llvm::ArrayRef<const char *> getArguments() const { return arguments; }
 
+  /// Whether the command line had one of LLVM's hidden options, which may change any code.
+  bool hasLLVMFlags() const;
+
 private:
   std::vector<const char *> arguments;
+  std::vector<llvm::cl::Option *> llvmFlags;
 };
 
 llvm::StringRef getToolName();

@@ -63,6 +63,8 @@ int main(int argc, char **argv) {
                           cl::desc("Take the plain path: scalar loops, every access checked"));
   cl::opt<std::string> dumpDir("dump-dir", cl::cat(own), cl::value_desc("folder"),
                                cl::desc("Write the IR after each stage, LLVM IR and assembly"));
+  cl::opt<bool> noCache("no-cache", cl::cat(own),
+                        cl::desc("Neither read nor write the cache of compiled kernels"));
   cl::opt<int> level("O", cl::cat(own), cl::Prefix, cl::init(kMaxOptLevel), cl::value_desc("0|1|2"),
                      cl::desc("0: only what code generation needs; 1: also fold, fuse and "
                               "schedule; 2 (default): also rewrite the graph and choose layouts"));
@@ -79,6 +81,7 @@ int main(int argc, char **argv) {
   options->optLevel = level;
   options->parametersPath = parameters;
   options->tuningPath = records;
+  options->usesCache = !noCache && !tool.hasLLVMFlags();
   options->disabledPasses.assign(runner.disabled.begin(), runner.disabled.end());
 
   LogicalResult result = success();

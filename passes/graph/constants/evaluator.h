@@ -3,8 +3,10 @@
 #ifndef TIR_PASSES_GRAPH_CONSTANTS_EVALUATOR_H_
 #define TIR_PASSES_GRAPH_CONSTANTS_EVALUATOR_H_
 
-#include <vector>
+#include <functional>
+#include <memory>
 
+#include "llvm/Support/Error.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectInterface.h"
 
@@ -15,12 +17,18 @@ class Evaluator : public mlir::DialectInterface::Base<Evaluator> {
 public:
   explicit Evaluator(mlir::Dialect *dialect) : Base(dialect) {}
 
-  /// Runs a public function with static shapes on the row-major bytes of its inputs, and returns
-  /// those of its results, which are filled with zeros before the call. It may change `module`, and
-  /// reports a failure as an error.
-  virtual mlir::FailureOr<llvm::SmallVector<std::vector<char>>>
-  evaluate(mlir::ModuleOp module, llvm::StringRef function,
-           llvm::ArrayRef<llvm::ArrayRef<char>> inputs) const = 0;
+  struct Results {
+    /// Row-major. What the function does not write is zero.
+    llvm::SmallVector<llvm::ArrayRef<char>> bytes;
+    std::shared_ptr<const void> owner;
+  };
+  /// Runs a public function with static shapes on the row-major bytes of its inputs. Threads may
+  /// call it at once.
+  using Program = std::function<llvm::Expected<Results>(
+      llvm::StringRef function, llvm::ArrayRef<llvm::ArrayRef<char>> inputs)>;
+
+  /// It may change `module`. Null after an error.
+  virtual Program compile(mlir::ModuleOp module) const = 0;
 };
 
 } // namespace tir

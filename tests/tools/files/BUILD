@@ -40,6 +40,7 @@ mlir_test(
         ],
     )
     for name in [
+        "cache_test",
         "faults_test",
         "inputs_test",
         "outputs_test",

@@ -12,9 +12,9 @@ sys.path.insert(0, str(PREFIX / "lib/python3/dist-packages"))
 
 
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    """Temporary files and caches go there too, so that a test sees what is left."""
+def own_folder(tmp_path, tmp_path_factory, monkeypatch):
+    """Temporary files go there too, so that a test sees what is left. The cache is elsewhere."""
     monkeypatch.chdir(tmp_path)
     Path("tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
