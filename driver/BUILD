@@ -96,6 +96,8 @@ mlir_library(
     name = "compile",
     srcs = [
         "compile.cc",
+        "dump_index.cc",
+        "dump_index.h",
         "dump_stages.cc",
         "dump_stages.h",
     ],

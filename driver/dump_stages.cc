@@ -11,8 +11,6 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 
-#include "driver/write_ir.h"
-
 using namespace mlir;
 namespace fs = llvm::sys::fs;
 
@@ -39,17 +37,32 @@ private:
   int depth = 0;
 };
 
+StageDumper::~StageDumper() {
+  // The artifact may be in place already, and all that is at stake is a listing that stays behind.
+  if (index)
+    (void)index->addExpected();
+}
+
 LogicalResult StageDumper::start(StringRef folder, ModuleOp module, PassManager &manager) {
   if (std::error_code error = fs::create_directories(folder))
     return emitError(UnknownLoc::get(module.getContext()))
            << "cannot create the folder '" << folder << "': " << error.message();
   this->folder = folder;
+  index.emplace(this->folder);
   dump(module, "input");
+  if (succeeded(status))
+    status = diagnose(module.getContext(), index->removeStale());
   manager.addInstrumentation(std::make_unique<Watcher>(*this));
   return status;
 }
 
 std::string StageDumper::claimPrefix(StringRef name) {
+  std::string prefix = getNextPrefix(name);
+  index->expect(prefix);
+  return prefix;
+}
+
+std::string StageDumper::getNextPrefix(StringRef name) {
   return llvm::formatv("{0}/{1,0+2}-{2}", folder, count++, name);
 }
 
@@ -60,10 +73,16 @@ void StageDumper::dump(ModuleOp module, StringRef name) {
   OwningOpRef<ModuleOp> copy = module.clone();
   // A dump is of most use when a later stage fails, so it does not wait for the results.
   OutputSet outputs;
-  status = writeModule(outputs, *copy,
-                       {.path = claimPrefix(name) + ".mlir", .lastSideFile = &lastSideFile});
+  std::string path = getNextPrefix(name) + ".mlir";
+  size_t numOld = sideFiles.paths.size();
+  status = writeModule(outputs, *copy, {.path = path, .shared = &sideFiles});
   if (succeeded(status))
     status = diagnose(module.getContext(), outputs.commit());
+  if (failed(status))
+    return;
+  std::vector<std::string> written = ArrayRef(sideFiles.paths).drop_front(numOld);
+  written.push_back(path);
+  status = diagnose(module.getContext(), index->add(written));
 }
 
 } // namespace tir

@@ -3,34 +3,45 @@
 #ifndef TIR_DRIVER_DUMP_STAGES_H_
 #define TIR_DRIVER_DUMP_STAGES_H_
 
+#include <optional>
 #include <string>
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
+#include "driver/dump_index.h"
+#include "driver/write_ir.h"
+
 namespace tir {
 
-/// The files are named NN-NAME.mlir, in order. Each compiles by itself, with its side file.
+/// The files are named NN-NAME.mlir, in order. Each compiles by itself, with the side files of the
+/// folder.
 class StageDumper {
 public:
-  /// Creates the folder, writes the input, and watches `manager`, which must not outlive this.
+  StageDumper() = default;
+  StageDumper(const StageDumper &) = delete;
+  ~StageDumper();
+
+  /// Creates the folder, writes the input, removes the dumps of earlier runs, and watches
+  /// `manager`, which must not outlive this.
   mlir::LogicalResult start(llvm::StringRef folder, mlir::ModuleOp module,
                             mlir::PassManager &manager);
 
   /// Whether every file so far was written. Each that was not has been reported.
   mlir::LogicalResult getStatus() const { return status; }
 
-  /// The path of the next stage's files, without a suffix.
+  /// The path, without a suffix, of the files that a target writes while this lives.
   std::string claimPrefix(llvm::StringRef name);
 
 private:
   class Watcher;
 
+  std::string getNextPrefix(llvm::StringRef name);
   void dump(mlir::ModuleOp module, llvm::StringRef name);
 
   std::string folder;
-  /// Most stages leave the weights as they are, and a model's would fill the disk many times over.
-  std::string lastSideFile;
+  SharedSideFiles sideFiles;
+  std::optional<DumpIndex> index;
   int count = 0;
   mlir::LogicalResult status = mlir::success();
 };

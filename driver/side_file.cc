@@ -16,7 +16,7 @@ namespace tir {
 
 constexpr StringLiteral kSuffix = ".weights";
 
-static std::pair<uint64_t, int64_t> getKey(WeightsAttr weights) {
+std::pair<uint64_t, int64_t> SideFile::getKey(WeightsAttr weights) {
   return {weights.getHash(), weights.getBytes()};
 }
 

@@ -21,6 +21,9 @@ public:
   /// The path of the side file that goes with the IR at `path`.
   static std::string getPathBeside(llvm::StringRef path);
 
+  /// What constants with equal bytes have in common.
+  static std::pair<uint64_t, int64_t> getKey(WeightsAttr weights);
+
   /// They must be loaded. Equal ones are saved once.
   void add(WeightsAttr weights);
   bool empty() const { return parts.empty(); }

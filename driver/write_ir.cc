@@ -63,7 +63,7 @@ void relocateWeights(Operation *root, function_ref<WeightsAttr(WeightsAttr)> loc
 
 /// Writes the side file of the IR that goes to `place`, and makes `root` name it.
 LogicalResult saveBeside(OutputSet &outputs, Operation *root, const OutputFile &file,
-                         const Place &place, std::string *lastSideFile, PrintIr print) {
+                         const Place &place, PrintIr print) {
   MLIRContext *context = root->getContext();
   FailureOr<SmallVector<WeightsAttr>> all = collectWeights(root);
   if (failed(all) || all->empty())
@@ -85,20 +85,43 @@ LogicalResult saveBeside(OutputSet &outputs, Operation *root, const OutputFile &
 
   OutputFile side = SideFile::at(SideFile::getPathBeside(place.path));
   side.like = place.file;
-  std::string twin = lastSideFile ? std::exchange(*lastSideFile, side.path) : "";
   auto save = [&]() -> runtime::Status {
     if (contents.isSavedAt(side.path))
       return outputs.claim(side);
     TIR_RETURN_IF_ERROR(checkNotNeeded(side.path, place));
     TIR_RETURN_IF_ERROR(
-        contents.isSavedAt(twin)
-            ? outputs.share(side, twin)
-            : outputs.write(side, streamed([&](raw_ostream &to) { contents.write(to); })));
+        outputs.write(side, streamed([&](raw_ostream &to) { contents.write(to); })));
     return outputs.bridge(file, printBridge);
   };
   if (failed(diagnose(context, save())))
     return failure();
   name(llvm::sys::path::filename(side.path));
+  return success();
+}
+
+/// The file's name follows from its contents, so it never replaces one that other IR needs.
+LogicalResult saveShared(OutputSet &outputs, Operation *root, const std::string &folder,
+                         SharedSideFiles &shared) {
+  FailureOr<SmallVector<WeightsAttr>> all = collectWeights(root);
+  if (failed(all) || all->empty())
+    return all;
+  SideFile contents(root->getContext());
+  for (WeightsAttr weights : *all)
+    if (!shared.places.contains(SideFile::getKey(weights)))
+      contents.add(weights);
+
+  std::string name = contents.getNameFromContents();
+  if (!contents.empty()) {
+    OutputFile side = SideFile::at(shared.paths.emplace_back(folder + name));
+    auto write = [&](raw_ostream &stream) { contents.write(stream); };
+    if (!contents.isSavedAt(side.path) &&
+        failed(diagnose(root->getContext(), outputs.write(side, streamed(write)))))
+      return failure();
+  }
+  relocateWeights(root, [&](WeightsAttr weights) {
+    WeightsAttr &place = shared.places[SideFile::getKey(weights)];
+    return place ? place : place = contents.locate(weights, name);
+  });
   return success();
 }
 
@@ -137,7 +160,7 @@ LogicalResult prepareToStream(Operation *root, StringRef weightsDir) {
 LogicalResult writeIr(OutputSet &outputs, Operation *root, const IrOutput &output, PrintIr print) {
   OutputFile file{output.path.str(), output.mayReplaceInput ? FileKind::Ir : FileKind::Other};
   // The user named only the folder of a dump.
-  if (output.lastSideFile)
+  if (output.shared)
     file.isOurs = [](std::string_view start) {
       return StringRef(start).contains(kVersionAttribute);
     };
@@ -145,9 +168,13 @@ LogicalResult writeIr(OutputSet &outputs, Operation *root, const IrOutput &outpu
     return failure();
   // If there is no such place, writing says why.
   runtime::Result<Place> place = Place::find(file.path);
-  if (place.ok() && file.path != "/dev/null" &&
-      failed(place->isStream ? prepareToStream(root, output.weightsDir)
-                             : saveBeside(outputs, root, file, *place, output.lastSideFile, print)))
+  auto saveWeights = [&] {
+    if (place->isStream)
+      return prepareToStream(root, output.weightsDir);
+    return output.shared ? saveShared(outputs, root, runtime::folderOf(file.path), *output.shared)
+                         : saveBeside(outputs, root, file, *place, print);
+  };
+  if (place.ok() && file.path != "/dev/null" && failed(saveWeights()))
     return failure();
   LogicalResult printed = success();
   auto contents = [&](raw_ostream &stream) { printed = print(stream); };

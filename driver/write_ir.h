@@ -3,10 +3,13 @@
 #ifndef TIR_DRIVER_WRITE_IR_H_
 #define TIR_DRIVER_WRITE_IR_H_
 
+#include <map>
 #include <string>
+#include <vector>
 
 #include "mlir/IR/BuiltinOps.h"
 
+#include "ir/tir/types.h"
 #include "support/output.h"
 
 namespace tir {
@@ -15,15 +18,23 @@ namespace tir {
 /// them by position, and could not be read once the op had gained another.
 constexpr int64_t kBytecodeVersion = 4;
 
+/// The side files that a series of dumps in one folder share. A dump adds a file only for the
+/// constants that no earlier one has.
+struct SharedSideFiles {
+  /// Where each constant is, by its hash and its size.
+  std::map<std::pair<uint64_t, int64_t>, WeightsAttr> places;
+  /// In the order in which they were added.
+  std::vector<std::string> paths;
+};
+
 struct IrOutput {
   /// "-" is standard output.
   llvm::StringRef path;
   /// If `path` is a stream, constants that have no file yet go to one in this folder, by default
   /// ~/.cache/tir/weights. Otherwise all go to a side file beside the IR.
   llvm::StringRef weightsDir;
-  /// For one of a series of dumps: the side file of the one before, which an equal one shares. It
-  /// is set to this one's.
-  std::string *lastSideFile = nullptr;
+  /// For one of a series of dumps, in place of a side file of its own.
+  SharedSideFiles *shared = nullptr;
   /// Only for the result of a tool, and not for a dump or a reproducer.
   bool mayReplaceInput = false;
 };

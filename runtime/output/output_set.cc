@@ -175,11 +175,6 @@ Status OutputSet::write(const OutputFile &file, const WriteContents &contents) {
                          : entry->draft.write(place.file ? place.file : file.like, mode, contents));
 }
 
-Status OutputSet::share(const OutputFile &file, const std::string &twin) {
-  Result<Entry *> entry = findOrClaim(file);
-  return entry.ok() ? about(file, (*entry)->draft.share(twin)) : entry.status();
-}
-
 Status OutputSet::bridge(const OutputFile &file,
                          const std::function<void(Sink &, const std::string &)> &contents) {
   Result<Place> place = Place::find(file.path);

@@ -52,8 +52,6 @@ public:
   /// the process from the file. It need not precede `write`.
   Status claim(const OutputFile &file);
   Status write(const OutputFile &file, const WriteContents &contents);
-  /// Gives the file the contents of `twin`, as a hard link if it can.
-  Status share(const OutputFile &file, const std::string &twin);
 
   /// For a `file` that names `part`, the last file written, when both replace older ones. Neither
   /// could go first, since the old file does not open with the new part, nor the new with the old.

@@ -41,6 +41,7 @@ mlir_test(
     )
     for name in [
         "cache_test",
+        "dumps_test",
         "faults_test",
         "inputs_test",
         "outputs_test",

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -144,8 +145,12 @@ def test_files_that_do_not_wait_for_the_result_are_whole(command, fault):
     for status in disturb(command, old, fault):
         files = snapshot()
         assert files.keys() <= new.keys() if status else files.keys() == new.keys()
-        # The log names threads.
-        assert all(contents == new[name] for name, contents in files.items() if name != "log")
+        # The log names threads, and the list of dumps grows with each.
+        varying = {"log", "stages/.tir-dumps"}
+        assert all(files[name] == new[name] for name in files.keys() - varying)
+        for name, contents in files.items():
+            for side_file in re.findall(rb'weights<"(\w+\.weights)"', contents or b""):
+                assert str(Path(name).with_name(side_file.decode())) in files
         assert all(f"{name}.weights" in files for name in files if f"{name}.weights" in new)
 
 

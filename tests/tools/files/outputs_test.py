@@ -161,11 +161,6 @@ def test_an_output_may_replace_an_input_of_its_kind():
     np.testing.assert_array_equal(np.load("x.npy"), folder.X * folder.V)
 
 
-def test_a_dump_does_not_replace_the_input():
-    run("tir-compile m.mlir -O0 -o m.so --dump-dir=.")
-    assert "it is an input" in refused("tir-compile 00-input.mlir -o new.so --dump-dir=.")
-
-
 @pytest.mark.parametrize(
     ("command", "path"),
     [("tir-opt m.mlir", "m.mlir"), (f"{RUN} --output=y --output=/dev/stdout", "x.npy")],
@@ -283,13 +278,6 @@ def test_a_header_that_was_added_to_is_kept():
 def test_a_failure_keeps_the_side_file_and_the_files_of_passes():
     refused(f"{FOLD} --emit-bytecode-version=4 -o m.mlir")
     refused("tir-opt m.mlir --relax-extract-parameters=file=p --tir-fix-dims=dims=no=1 -o m.mlir")
-
-
-def test_equal_dumps_share_their_weights():
-    for _ in range(2):
-        run("tir-compile m.mlir -O0 -o m.so --dump-dir=100%")
-        assert Path("100%/00-input.mlir.weights").stat().st_nlink > 1
-    assert_compiles("100%/01-tir-set-target.mlir")
 
 
 def test_a_reproducer_goes_to_any_folder(monkeypatch):
