@@ -8,6 +8,7 @@
 
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
+#include "passes/analysis/users.h"
 
 namespace tir {
 using namespace mlir;
@@ -112,7 +113,7 @@ bool hasCheckedAccess(Value buffer) { return llvm::any_of(buffer.getUsers(), isC
 
 SmallVector<BlockOp> getWriters(Value buffer) {
   auto writes = [&](BlockOp block) { return llvm::is_contained(block.getDestinations(), buffer); };
-  return llvm::filter_to_vector(collectOps<BlockOp>(buffer.getParentBlock()), writes);
+  return llvm::filter_to_vector(getUsersInOrder<BlockOp>(buffer), writes);
 }
 
 void Effects::add(Operation *statement) {

@@ -18,6 +18,9 @@ namespace {
 /// Past these, repeating a block costs more than storing its result.
 constexpr int64_t kMaxIndexComplexity = 48;
 constexpr size_t kMaxRepeatedOps = 8;
+/// Past this, storing a result costs next to nothing, and the time to compile grows faster than the
+/// block.
+constexpr unsigned kMaxReaderOps = 1024;
 
 bool isCopyOrConstant(BlockOp block) { return block.getBody()->getOperations().size() <= 2; }
 
@@ -66,6 +69,8 @@ const char *findReasonToKeep(BlockOp block) {
     auto reader = read->getParentOfType<BlockOp>();
     if (reader->getBlock() != block->getBlock() || reader.getVectorAxis())
       return "a block that reads it is scheduled already";
+    if (llvm::hasNItemsOrMore(*reader.getBody(), kMaxReaderOps))
+      return "a block that reads it is very large already";
     if (reader.isTransform() && reads.size() > 1)
       return "it is read in several places";
     for (LoadOp load : block.getLoads())

@@ -3,18 +3,13 @@
 #include "mlir/IR/IRMapping.h"
 
 #include "ir/annotations/survival.h"
-#include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
+#include "passes/analysis/users.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/schedule.h"
 
 namespace tir {
 using namespace mlir;
-
-static SmallVector<LoadOp> getReads(Value buffer) {
-  return llvm::filter_to_vector(collectOps<LoadOp>(buffer.getParentBlock()),
-                                [&](LoadOp load) { return load.getBuffer() == buffer; });
-}
 
 /// The values of the producer's axes at the element that `load` reads.
 static Substitution getPointOf(BlockOp producer, LoadOp load) {
@@ -37,7 +32,7 @@ LogicalResult Schedule::checkInlinable(BlockOp producer) {
   Effects effects(producer);
   Box box = getWrittenBox(producer);
   Operation *lastReader = producer;
-  for (LoadOp load : getReads(buffer)) {
+  for (LoadOp load : getUsersInOrder<LoadOp>(buffer)) {
     lastReader = producer->getBlock()->findAncestorOpInBlock(*load);
     if (!lastReader || !producer->isBeforeInBlock(lastReader))
       return refuse(load, "this load does not follow " + describe(producer) + " in the same loop");
@@ -82,7 +77,7 @@ void Schedule::substituteIntoReaders(BlockOp producer) {
   auto alloc = producer.getDestination().getDefiningOp<AllocOp>();
   llvm::SetVector<BlockOp> readers;
   DenseMap<std::pair<Block *, Attribute>, Value> computed;
-  for (LoadOp load : getReads(alloc)) {
+  for (LoadOp load : getUsersInOrder<LoadOp>(alloc)) {
     readers.insert(load->getParentOfType<BlockOp>());
     Value &value = computed[{load->getBlock(), load.getIndicesAttr()}];
     if (!value)
@@ -115,7 +110,7 @@ LogicalResult Schedule::reverseInline(BlockOp consumer) {
   if (producers.size() != 1)
     return refuse(consumer, describe(consumer) + " must read the result of exactly one block");
   BlockOp producer = producers.front();
-  for (LoadOp load : getReads(producer.getDestination()))
+  for (LoadOp load : getUsersInOrder<LoadOp>(producer.getDestination()))
     if (!consumer->isAncestor(load))
       return refuse(load, "another block also reads " + describeBuffer(load.getBuffer()));
 

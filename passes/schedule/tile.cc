@@ -23,14 +23,11 @@ FailureOr<SmallVector<ForOp>> Schedule::tile(BlockOp block, ArrayRef<TileLoop> l
                     "a tile size is from 1 to " + Twine(kMaxTileSize) + ", not " + Twine(size));
   }
 
-  NameScope names;
-  names.reserveSymbolsOf(function);
   SmallVector<ForOp> created;
   ArrayAttr whole = block.getBox();
   for (auto [axis, size] : loops) {
     Range range = block.getAxis(axis).getRange();
-    names.reserve(axis.getName());
-    Expr var = Expr::symbol(block.getContext(), names.claim(axis.getName().getValue()));
+    Expr var = makeVariable(axis.getName().getValue());
     Expr count = getAnalyzerAt(block).simplify(hoistExtrema(ceilDiv(range.getExtent(), size)));
 
     OpBuilder builder(block);

@@ -8,6 +8,7 @@
 
 #include "ir/annotations/site.h"
 #include "passes/kernel/checks.h"
+#include "passes/schedule/script/excerpt.h"
 
 namespace tir::steps {
 using namespace mlir;
@@ -83,6 +84,7 @@ Op StepRunner::getStatement(Value handle, StringRef kind) {
                owner.getName(),
            op->getLoc());
   function = owner;
+  statements.push_back(op);
   return dyn_cast<Op>(op);
 }
 
@@ -107,20 +109,21 @@ SmallVector<int64_t> StepRunner::resolve(ArrayRef<int64_t> values) {
 
 SmallVector<FuncOp> StepRunner::getFunctions(FlatSymbolRefAttr name) {
   SmallVector<FuncOp> found;
-  SmallVector<std::string> others;
+  SmallVector<StringRef> others;
   state.getTopLevel()->walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto candidate = dyn_cast<FuncOp>(op);
     if (candidate && (!name || candidate.getName() == name.getValue()))
       found.push_back(candidate);
     else if (candidate)
-      others.push_back("@" + candidate.getName().str());
+      others.push_back(candidate.getName());
     // A module inside the input holds a schedule, whose functions are intrinsics.
     return op == state.getTopLevel() ? WalkResult::advance() : WalkResult::skip();
   });
   if (found.empty() && others.empty())
     refuse("the input has no tir.func; run --relax-to-tir first");
   else if (found.empty())
-    refuse("there is no tir.func @" + name.getValue() + "; there are " + llvm::join(others, ", "));
+    refuse("there is no tir.func @" + name.getValue() + "; there are @" +
+           llvm::join(others, ", @"));
   return found;
 }
 
@@ -148,7 +151,8 @@ bool StepRunner::rehearse(FuncOp target,
                           function_ref<LogicalResult(Schedule &, const IRMapping &)> take) {
   // It stands in the module, which has its callees and its target.
   IRMapping copies;
-  OwningOpRef<FuncOp> copy = cast<FuncOp>(target->clone(copies));
+  OwningOpRef<FuncOp> copy =
+      copyExcerpt(target, isLocal ? statements : ArrayRef<Operation *>(), copies);
   if (Block *module = target->getBlock())
     module->getOperations().insertAfter(target->getIterator(), *copy);
   copy->setSymName((target.getSymName() + " (rehearsal)").str());

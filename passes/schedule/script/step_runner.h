@@ -35,6 +35,13 @@ public:
   /// The functions of the input, or the one of this name.
   llvm::SmallVector<FuncOp> getFunctions(mlir::FlatSymbolRefAttr name);
 
+  /// Says that the step reads and changes only the nests of loops that hold its handles. It is then
+  /// rehearsed without the rest of the function, however long that is.
+  StepRunner &staysInNest() {
+    isLocal = true;
+    return *this;
+  }
+
   /// Calls a primitive on the function of the step's handles, and yields what it returns.
   template <typename Primitive, typename... Arguments>
   mlir::DiagnosedSilenceableFailure apply(Primitive primitive, Arguments &&...arguments) {
@@ -91,6 +98,9 @@ private:
   mlir::transform::TransformResults &results;
   mlir::transform::TransformState &state;
   FuncOp function;
+  /// The blocks and loops of the step's handles.
+  llvm::SmallVector<mlir::Operation *> statements;
+  bool isLocal = false;
   llvm::SmallVector<mlir::Value> unusedKnobs;
   llvm::SmallVector<mlir::Operation *> yielded;
   std::optional<mlir::Diagnostic> error;

@@ -26,18 +26,24 @@ using namespace mlir;
   }                                                                                                \
   static DiagnosedSilenceableFailure applyStep(OP step, StepRunner &run)
 
+static StringRef getName(BlockOp block) { return block.getName(); }
+static StringRef getName(ForOp loop) { return loop.getVar(); }
+
 template <typename Statement, typename Find>
 static DiagnosedSilenceableFailure findByName(Find step, StepRunner &run, StringRef kind) {
   Operation *scope = run.getOp(step.getScope());
   SmallVector<Operation *> found;
-  llvm::SetVector<StringRef> names;
+  SmallVector<StringRef> others;
   for (FuncOp function : run.getFunctions(step.getFunctionAttr())) {
-    function.walk<WalkOrder::PreOrder>([&](Statement statement) {
-      if (scope && !scope->isProperAncestor(statement))
-        return;
-      names.insert(Site(statement).getName());
-      if (Site(statement).getName() == step.getName())
-        found.push_back(statement);
+    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto statement = dyn_cast<Statement>(op);
+          statement && (!scope || scope->isProperAncestor(op))) {
+        if (getName(statement) == step.getName())
+          found.push_back(op);
+        else
+          others.push_back(getName(statement));
+      }
+      return isa<BlockOp>(op) ? WalkResult::skip() : WalkResult::advance();
     });
   }
   if (run.hasFailed())
@@ -46,6 +52,7 @@ static DiagnosedSilenceableFailure findByName(Find step, StepRunner &run, String
   if (found.size() == 1) {
     run.yield(found.front());
   } else if (found.empty()) {
+    llvm::SetVector<StringRef> names(llvm::from_range, others);
     run.refuse("no " + kind + " is named \"" + step.getName() + "\"; there are " +
                (names.empty() ? "none" : "\"" + llvm::join(names, "\", \"") + "\""));
   } else {
@@ -89,21 +96,22 @@ TIR_STEP(TileOp) {
   SmallVector<TileLoop> loops;
   for (auto [axis, size] : llvm::zip(step.getAxes(), step.getSizes()))
     loops.push_back({axis, run.resolve(size)});
-  return run.apply(&Schedule::tile, run.getBlock(step.getBlock()), loops);
+  return run.staysInNest().apply(&Schedule::tile, run.getBlock(step.getBlock()), loops);
 }
 
 TIR_STEP(VectorizeOp) {
-  return run.apply(&Schedule::vectorize, run.getBlock(step.getBlock()), step.getAxis(),
-                   run.resolve(step.getLanesAttr().getInt()));
+  return run.staysInNest().apply(&Schedule::vectorize, run.getBlock(step.getBlock()),
+                                 step.getAxis(), run.resolve(step.getLanesAttr().getInt()));
 }
 
 TIR_STEP(SplitOp) {
-  return run.apply(&Schedule::split, run.getLoop(step.getLoop()),
-                   run.resolve(step.getFactorAttr().getInt()));
+  return run.staysInNest().apply(&Schedule::split, run.getLoop(step.getLoop()),
+                                 run.resolve(step.getFactorAttr().getInt()));
 }
 
 TIR_STEP(FuseOp) {
-  return run.apply(&Schedule::fuse, run.getLoop(step.getOuter()), run.getLoop(step.getInner()));
+  return run.staysInNest().apply(&Schedule::fuse, run.getLoop(step.getOuter()),
+                                 run.getLoop(step.getInner()));
 }
 
 TIR_STEP(ReorderOp) {
@@ -112,12 +120,18 @@ TIR_STEP(ReorderOp) {
   SmallVector<ForOp> loops;
   for (Value handle : step.getLoops())
     loops.push_back(run.getLoop(handle));
-  return run.apply(&Schedule::reorder, loops);
+  return run.staysInNest().apply(&Schedule::reorder, loops);
 }
 
-TIR_STEP(ParallelOp) { return run.apply(&Schedule::parallel, run.getLoop(step.getLoop())); }
-TIR_STEP(UnrollOp) { return run.apply(&Schedule::unroll, run.getLoop(step.getLoop())); }
-TIR_STEP(BindOp) { return run.apply(&Schedule::bind, run.getLoop(step.getLoop()), step.getId()); }
+TIR_STEP(ParallelOp) {
+  return run.staysInNest().apply(&Schedule::parallel, run.getLoop(step.getLoop()));
+}
+TIR_STEP(UnrollOp) {
+  return run.staysInNest().apply(&Schedule::unroll, run.getLoop(step.getLoop()));
+}
+TIR_STEP(BindOp) {
+  return run.staysInNest().apply(&Schedule::bind, run.getLoop(step.getLoop()), step.getId());
+}
 
 TIR_STEP(ComputeAtOp) {
   return run.apply(&Schedule::computeAt, run.getBlock(step.getBlock()),

@@ -207,3 +207,31 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// A step on one nest knows what the statements before it have defined and asserted.
+// CHECK-LABEL: tir.func @earlier_facts(
+// CHECK: tir.for parallel t < 4
+module attributes {transform.with_named_sequence} {
+  tir.func @earlier_facts(%size: buffer<[1], i64>) {
+    tir.read_sizes [k] = %size : buffer<[1], i64>
+    tir.assert k >= 4, "the halves overlap"
+    %halves = tir.alloc : buffer<[k + 4], f32>
+    tir.for t < 4 {
+      tir.block "low" spatial(t <= i < t + 1) into %halves[i] : buffer<[k + 4], f32> {
+        %one = arith.constant 1.0 : f32
+        tir.yield %one : f32
+      }
+      tir.block "high" spatial(t <= i < t + 1) into %halves[i + k] : buffer<[k + 4], f32> {
+        %two = arith.constant 2.0 : f32
+        tir.yield %two : f32
+      }
+    }
+  }
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %t = transform.tir.find_loop "t"
+    transform.tir.parallel %t
+    transform.yield
+  }
+}
