@@ -54,6 +54,9 @@ Expr unmerge(Expr outer, Expr inner, Expr name) {
 class Namer {
 public:
   explicit Namer(FuncOp kernel) : extents(getExtents(kernel.getInputs())) {
+    SetVector<Expr> formulas(llvm::from_range, extents);
+    formulas.remove_if([](Expr x) { return x.isSymbol() || x.getConstant(); });
+    hasManyFormulas = formulas.size() > kMaxTermsOfSum;
     // Of two quotients, the one with the smaller divisor comes earlier in a graph.
     auto getAge = [](Expr extent) {
       int64_t divisor = 0;
@@ -98,10 +101,10 @@ private:
       return terms.size() <= kMaxTermsOfSum;
     SetVector<Expr> symbols;
     extent.collectSymbols(symbols);
-    // A name would lose the bound of `min(n, 512)`.
+    // A name would lose the bound of `min(n, 512)`, but a sum of many such is too hard on proofs.
     return extent.getComplexity() <= kMaxRelationComplexity &&
            (llvm::all_of(symbols, [&](Expr x) { return seen.contains(x); }) ||
-            Analyzer().getConstantUpperBound(extent));
+            (!hasManyFormulas && Analyzer().getConstantUpperBound(extent)));
   }
 
   /// Names what `size` has above its least value, which keeps that bound. `atom` is one of its
@@ -134,6 +137,7 @@ private:
   }
 
   SmallVector<Expr> extents;
+  bool hasManyFormulas = false;
   NameScope names;
   /// The symbols of the inputs so far.
   SetVector<Expr> seen;

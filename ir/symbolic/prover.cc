@@ -31,6 +31,8 @@ public:
 
 private:
   static constexpr int64_t kMaxSteps = 400, kStepsBeforeDoubt = 4;
+  /// Subtracting a fact that is far longer than the goal only makes a harder goal.
+  static constexpr int64_t kMaxExcessOfFact = 64;
   static constexpr unsigned kSamples = 24;
 
   /// Most goals that take long are false, and trying some values shows that sooner than the search.
@@ -67,9 +69,12 @@ private:
 
   bool search(Expr expr, bool mayUseFact) {
     auto holds = [&](Expr bound) { return prove(bound, mayUseFact); };
+    auto isNear = [&](Expr fact) {
+      return fact.getComplexity() <= expr.getComplexity() + kMaxExcessOfFact;
+    };
     if (mayUseFact)
       for (Expr fact : analyzer.facts)
-        if ((expr - fact).getConstant().value_or(-1) >= 0)
+        if (isNear(fact) && (expr - fact).getConstant().value_or(-1) >= 0)
           return true;
 
     // Where the result is the least of several cases, all must hold, and splitting loses nothing.
@@ -98,7 +103,7 @@ private:
       return true;
 
     return mayUseFact && llvm::any_of(analyzer.facts, [&](Expr fact) {
-             return shareSymbol(expr, fact) && prove(expr - fact, false);
+             return isNear(fact) && shareSymbol(expr, fact) && prove(expr - fact, false);
            });
   }
 

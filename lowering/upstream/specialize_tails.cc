@@ -46,6 +46,17 @@ std::optional<Tail> findTail(Expr expr, ArrayRef<Expr> outer, ArrayRef<Expr> inn
   return std::nullopt;
 }
 
+/// More rows than a register tile has are a loop, whether or not their number is known. Only where
+/// all sizes are fixed does a branch on them make the tails inside constant.
+bool isWorthBranch(const Tail &tail, BlockOp block, AxisAttr axis, ArrayRef<Expr> loops) {
+  static constexpr int64_t kMaxRowsOfTile = 32;
+  SetVector<Expr> sizes;
+  tail.left.collectSymbols(sizes);
+  sizes.set_subtract(loops);
+  return sizes.empty() || tail.size <= kMaxRowsOfTile ||
+         axis.getVarName() == block.getVectorAxisAttr();
+}
+
 std::optional<Tail> findTail(Block &body, ArrayRef<Expr> outer) {
   std::optional<Tail> tail;
   body.walk([&](BlockOp block) {
@@ -55,9 +66,12 @@ std::optional<Tail> findTail(Block &body, ArrayRef<Expr> outer) {
     for (Operation *op = block->getParentOp(); op != body.getParentOp(); op = op->getParentOp())
       for (auto [variable, range] : getBoundVariables(op))
         inner.push_back(variable);
-    for (AxisAttr axis : block.getSpatialAxes())
-      if ((tail = findTail(axis.getExtent(), outer, inner)))
+    for (AxisAttr axis : block.getSpatialAxes()) {
+      tail = findTail(axis.getExtent(), outer, inner);
+      if (tail && isWorthBranch(*tail, block, axis, outer))
         return WalkResult::interrupt();
+      tail.reset();
+    }
     return WalkResult::advance();
   });
   return tail;
@@ -158,12 +172,13 @@ bool hasVectorBlock(FuncOp function) {
 
 struct SpecializeTailsPass : impl::TirSpecializeTailsBase<SpecializeTailsPass> {
   void runOnOperation() override {
-    for (FuncOp function :
-         llvm::make_filter_range(getOperation().getOps<FuncOp>(), hasVectorBlock)) {
+    parallelForEach(&getContext(), llvm::to_vector(getOperation().getOps<FuncOp>()), [](FuncOp function) {
+      if (!hasVectorBlock(function))
+        return;
       simplifyExprs(function);
       specialize(function.getRegion().front(), {}, 0);
       simplifyExprs(function);
-    }
+    });
   }
 };
 

@@ -10,6 +10,7 @@
 #include "ir/annotations/keys.h"
 #include "ir/relax/ops.h"
 #include "ir/tir/ops.h"
+#include "ir/tir/scope.h"
 #include "support/statistics.h"
 
 using namespace mlir;
@@ -23,6 +24,12 @@ OwningOpRef<FuncOp> cloneWithoutNames(FuncOp kernel) {
   for (unsigned position = 0; position < clone.getNumArguments(); ++position)
     clone.removeArgAttr(position, kName.getName());
   clone.walk([](BlockOp block) { block.setName(""); });
+  // Calls give the symbols their values by position. No variable can have such a name.
+  Substitution numbered;
+  for (auto [position, symbol] : llvm::enumerate(clone.getSymbols()))
+    numbered[symbol] = Expr::symbol(kernel.getContext(), "#" + Twine(position));
+  if (!numbered.empty())
+    substituteIn(clone, numbered);
   return clone;
 }
 

@@ -120,8 +120,13 @@ LogicalResult Schedule::prefetch(BlockOp block, unsigned position, ForOp loop) {
   // too few.
   int64_t line = kLineBytes / getElementBytes(load->getBuffer().getType().getElementType());
   auto [step, steps] = countSteps(block, llvm::filter_to_vector(inner, std::not_fn(isDynamic)));
-  if (elements > steps * kFewLinesPerStep * line)
+  if (elements > steps * kFewLinesPerStep * line) {
+    // Guesses multiply, so only the innermost of those loops is counted.
+    SmallVector<ForOp> doubtful = llvm::filter_to_vector(inner, isDynamic);
+    for (size_t outer = 0; outer + 1 < doubtful.size(); ++outer)
+      llvm::erase(inner, doubtful[outer]);
     std::tie(step, steps) = countSteps(block, inner);
+  }
   int64_t most =
       std::clamp(countElements(*load), kUsualLinesPerStep * line, kMaxLinesPerStep * line);
   int64_t share = std::min<int64_t>(std::ceil(elements / steps), most);

@@ -59,12 +59,20 @@ static void tileTransposition(Schedule &schedule, BlockOp block, Expr axis,
     (void)schedule.prefetch(block, getPosition(transposed.load), tiles.back());
 }
 
-/// Whether the body divides integers or the like, which x86 does for one lane after another.
-static bool runsLaneByLane(BlockOp block) {
-  return findOp(block, [](Operation *op) {
-    return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::RemFOp,
-               math::IPowIOp>(op);
-  });
+/// Whether the body divides integers or the like, which x86 does for one lane after another, or
+/// has many loads that clamp an index in each lane.
+static bool runsLaneByLane(BlockOp block, Expr axis) {
+  static constexpr int64_t kManyGathers = 8;
+  auto gathers = [&](LoadOp load) {
+    return llvm::any_of(load.getIndices(), [&](Expr index) {
+      return index.getKind() == Expr::Kind::Max && index.uses(axis);
+    });
+  };
+  return llvm::count_if(block.getLoads(), gathers) >= kManyGathers ||
+         findOp(block, [](Operation *op) {
+           return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::RemFOp,
+                      math::IPowIOp>(op);
+         });
 }
 
 /// A result that no cache can hold need not be read before it is written.
@@ -93,7 +101,7 @@ MatchFailure scheduleElementwise(Schedule &schedule, BlockOp block,
   int64_t lanes = chooseLanes(schedule, block, getLanes(block, target));
   // Code that goes lane by lane, as the tails of bytes do too, only compiles slower for being long.
   int64_t step = std::min(lanes * kVectorsPerStep, std::max<int64_t>(lanes, target.vectorBytes));
-  if (runsLaneByLane(block))
+  if (runsLaneByLane(block, axis))
     step = lanes = std::min(lanes, kMaxSerialLanes);
   else
     step = lanes * schedule.choose(block, "vectors", step / lanes, {1, 2, 4, 8},
@@ -106,7 +114,7 @@ MatchFailure scheduleElementwise(Schedule &schedule, BlockOp block,
   std::vector<Transposition> transposed = Transposition::findAll(block, axis, lanes / 2 + 1);
   llvm::erase_if(transposed,
                  [&](Transposition x) { return !llvm::is_contained(x.load.getIndices(), axis); });
-  if (!transposed.empty() && asked.empty() && !runsLaneByLane(block))
+  if (!transposed.empty() && asked.empty() && !runsLaneByLane(block, axis))
     tileTransposition(schedule, block, axis, transposed.front(), lanes, target);
   else
     tileForThreads(schedule, block, loops);

@@ -192,6 +192,16 @@ def test_expand_broadcasts_both_ways(check):
     check("float[n, 3] x, float[p, q] other", "s = Shape(other) y = Expand(x, s)", shapes)
 
 
+def test_concat_of_many_clamped_lengths(check):
+    """As after the top boxes of each class of a detector."""
+    parts = [f"part{i}" for i in range(6)]
+    nodes = ints(zero=[0], three=[3])
+    nodes += "".join(f" {part} = Slice(x{i}, zero, three) " for i, part in enumerate(parts))
+    nodes += f"y = Concat<axis = 0>({', '.join(parts)})"
+    inputs = ", ".join(f"float[n{i}] x{i}" for i in range(6))
+    check(inputs, nodes, [[(n,) for n in lengths] for lengths in [range(6), [7, 0, 3, 9, 1, 2]]])
+
+
 def test_same_padding(check):
     nodes = ""
     for i, (mode, stride) in enumerate(itertools.product(["UPPER", "LOWER"], [1, 2, 3])):

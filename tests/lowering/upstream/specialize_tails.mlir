@@ -41,6 +41,18 @@ tir.func @two_levels(%x: f32, out %y: buffer<[235], f32>) {
   }
 }
 
+// A full group of rows would be a loop too, so a dynamic number of them gets no branch.
+// CHECK-LABEL: @many_rows
+// CHECK-NEXT: tir.for group
+// CHECK-NEXT: tir.block
+tir.func @many_rows(%x: f32, out %y: buffer<[n, 8], f32>) sizes(n) {
+  tir.for group < (n + 95) floordiv 96 {
+    tir.block "fill" spatial(group * 96 <= i < min(group * 96 + 96, n), j < 8) vector(j, 8) into %y[i, j] : buffer<[n, 8], f32> {
+      tir.yield %x : f32
+    }
+  }
+}
+
 // CHECK-LABEL: @dynamic
 // CHECK:      tir.if
 // CHECK-NEXT:   spatial(i0 * 8 <= i < i0 * 8 + 8)

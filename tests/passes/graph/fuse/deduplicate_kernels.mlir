@@ -1,4 +1,4 @@
-// RUN: tir-opt %s --relax-deduplicate-kernels | FileCheck %s --implicit-check-not=@renamed --implicit-check-not=@outer_1
+// RUN: tir-opt %s --relax-deduplicate-kernels | FileCheck %s --implicit-check-not=@renamed --implicit-check-not=@outer_1 --implicit-check-not=@other_size
 
 // CHECK: tir.func private @first(
 // EXAMPLE relax-deduplicate-kernels
@@ -20,6 +20,15 @@ tir.func private @renamed(%p: buffer<[n], f32>, %q: buffer<[n], f32>, out %r: bu
   }
 }
 // END EXAMPLE
+
+tir.func private @other_size(%a: buffer<[m], f32>, %b: buffer<[m], f32>, out %c: buffer<[m], f32>) {
+  tir.block "C" spatial(i < m) into %c[i] : buffer<[m], f32> {
+    %x = tir.load %a[i] : buffer<[m], f32>
+    %y = tir.load %b[i] : buffer<[m], f32>
+    %d = arith.subf %x, %y : f32
+    tir.yield %d : f32
+  }
+}
 
 // CHECK: tir.func private @swapped(
 tir.func private @swapped(%a: buffer<[n], f32>, %b: buffer<[n], f32>, out %c: buffer<[n], f32>) {
