@@ -18,6 +18,7 @@ relax.func @main(%x: tensor<[n, 3, 8, 8], f32>) -> tensor<[n, 16, 3, 3], f32> {
   %3 = relax.conv %2, %w2 strides [1, 1] pads [0, 0, 0, 0] dilations [1, 1] groups 1 : tensor<[n, 20, 3, 3], f32>, tensor<[16, 20, 1, 1], f32>
   relax.return %3 : tensor<[n, 16, 3, 3], f32>
 }
+// END EXAMPLE
 
 // A reshape of dynamic sizes views its operand, so it gets a plain copy of the blocked result.
 // CHECK-LABEL: relax.func @viewed
