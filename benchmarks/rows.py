@@ -122,6 +122,8 @@ DETR_CUTS = ["/model/model/input_projection/Conv_output_0"]
 RCNN_CUTS = [
     f"/model/backbone/fpn/layer_blocks.{i}/layer_blocks.{i}.0/Conv_output_0" for i in (0, 1)
 ]
+# Rounding decides the order of nearly equal scores, and so which boxes are kept.
+SSD_CUTS = ["/model/head/regression_head/Concat_12_output_0", "/model/Softmax_output_0"]
 SHIPPED = "Models as people ship them"
 further = partial(Trained, peers=(ONNX_RUNTIME,))
 refused = partial(Shipped, may_be_refused=True)
@@ -178,7 +180,7 @@ GROUPS: dict[str, dict[str, Row]] = {
         "detr": Shipped("detr", images, SCENES, cuts=DETR_CUTS),
         "dinov2": Shipped("dinov2", images, [(1, 224, 224), (1, 280, 420)]),
         "deeplab": Shipped("deeplab", images, SCENES),
-        "ssdlite": Shipped("ssdlite", feeds.picture, PICTURES),
+        "ssdlite": Shipped("ssdlite", feeds.picture, PICTURES, cuts=SSD_CUTS),
         "faster_rcnn": Shipped("faster_rcnn", feeds.picture, PICTURES, cuts=RCNN_CUTS),
         "unet": Shipped("unet", images, [(1, 128, 128), (1, 200, 320)]),
         "resnet18-qdq": Shipped("resnet18_qdq", images, IMAGES, BYTES),
