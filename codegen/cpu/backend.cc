@@ -61,6 +61,19 @@ Backend::Backend(const Processor &processor, Effort effort) : processor(processo
                                           CodeModel::Small, level));
 }
 
+const Backend &Backend::get(const Processor &processor, Effort effort) {
+  thread_local StringMap<std::unique_ptr<Backend>> backends;
+  std::unique_ptr<Backend> &backend = backends[getKey(processor, effort)];
+  if (!backend)
+    backend.reset(new Backend(processor, effort));
+  return *backend;
+}
+
+std::string Backend::getKey(const Processor &processor, Effort effort) {
+  return join_items(" ", processor.triple, processor.name, join(processor.features, ","),
+                    itostr(static_cast<int>(effort)));
+}
+
 void Backend::adopt(Module &module) const {
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());

@@ -13,7 +13,6 @@
 
 namespace tir::cpu {
 
-/// One thread at a time may use it.
 class Backend {
 public:
   enum class Effort {
@@ -22,7 +21,10 @@ public:
     Full,
   };
 
-  Backend(const Processor &processor, Effort effort);
+  /// This thread's. Making one takes as long as compiling a small kernel.
+  static const Backend &get(const Processor &processor, Effort effort);
+  /// All that tells one from another.
+  static std::string getKey(const Processor &processor, Effort effort);
 
   /// Gives the module the processor's triple and data layout.
   void adopt(llvm::Module &module) const;
@@ -31,6 +33,8 @@ public:
   std::string emit(llvm::Module &module, llvm::CodeGenFileType type) const;
 
 private:
+  Backend(const Processor &processor, Effort effort);
+
   Processor processor;
   Effort effort;
   std::unique_ptr<llvm::TargetMachine> machine;

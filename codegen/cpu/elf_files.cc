@@ -46,45 +46,19 @@ void describeTables(File &file, Elf64_Half type, Elf64_Word symbolsType, const T
 }
 
 constexpr StringLiteral kWeightsSection = ".lrodata";
+/// The weights start a page, so that their place in it does not depend on the size of the code. A
+/// weight that lies just before an output in its page makes each load wait for a store.
+constexpr Elf64_Xword kPageBytes = 4096;
 
 /// All that precedes the weights.
 struct alignas(TIR_ALIGNMENT) Front {
   Elf64_Ehdr header;
   Elf64_Shdr sections[kStackNote + 1];
-  Elf64_Sym symbols[2];
-  /// Room for a symbol that spells out each byte of the longest name of a file.
-  char names[912];
+  Elf64_Sym symbols[3];
+  /// Room for symbols that spell out each byte of the longest name of a file.
+  char names[1272];
 };
 static_assert(sizeof(Front) == offsetof(Front, names) + sizeof(Front::names), "no padding");
-
-Front makeFront(uint64_t weightsBytes, StringRef symbol, const Triple &triple, bool isRoom) {
-  Front front{};
-  Elf64_Word used = 1;
-  auto addName = [&](StringRef name) {
-    std::memcpy(front.names + used, name.data(), name.size());
-    return std::exchange(used, used + name.size() + 1);
-  };
-
-  describeTables(front, ET_REL, SHT_SYMTAB, triple);
-  front.sections[kNames].sh_name = addName(".strtab");
-  front.sections[kSymbols].sh_name = addName(".symtab");
-  bool isArm = triple.isAArch64();
-  // The linker puts a large section last, where even gigabytes come between no code and its data.
-  front.sections[kWeights] = {.sh_name = addName(isArm && !isRoom ? ".rodata" : kWeightsSection),
-                              .sh_type = isRoom ? SHT_NOBITS : SHT_PROGBITS,
-                              .sh_flags = isArm ? SHF_ALLOC : SHF_ALLOC | SHF_X86_64_LARGE,
-                              .sh_offset = sizeof(Front),
-                              .sh_size = weightsBytes,
-                              .sh_addralign = kWeightsSectionAlignment};
-  // Without it, GNU's linker gives the program a stack that can be executed.
-  front.sections[kStackNote] = {.sh_name = addName(".note.GNU-stack"), .sh_type = SHT_PROGBITS};
-  front.symbols[1] = {.st_name = addName(symbol),
-                      .st_other = STV_HIDDEN,
-                      .st_shndx = kWeights,
-                      .st_size = weightsBytes};
-  front.symbols[1].setBindingAndType(STB_GLOBAL, STT_OBJECT);
-  return front;
-}
 
 /// A whole shared library.
 struct Stub {
@@ -141,10 +115,60 @@ void renameSymbols(std::string &object, function_ref<std::string(StringRef)> ren
   object += names;
 }
 
-std::string startWeightsObject(const Manifest &manifest, StringRef symbol, const Triple &triple,
-                               bool isRoom) {
-  Front front = makeFront(manifest.getWeightsBytes(), symbol, triple, isRoom);
+void WeightsSection::add(const Manifest &manifest, std::string symbol) {
+  parts.push_back({&manifest, std::move(symbol), alignTo(getSize(), kPageBytes)});
+}
+
+uint64_t WeightsSection::getSize() const {
+  return parts.empty() ? 0 : parts.back().offset + parts.back().manifest->getWeightsBytes();
+}
+
+std::string WeightsSection::startObject(const Triple &triple, bool isRoom) const {
+  Front front{};
+  Elf64_Word used = 1;
+  auto addName = [&](StringRef name) {
+    std::memcpy(front.names + used, name.data(), name.size());
+    return std::exchange(used, used + name.size() + 1);
+  };
+
+  describeTables(front, ET_REL, SHT_SYMTAB, triple);
+  front.sections[kNames].sh_name = addName(".strtab");
+  front.sections[kSymbols].sh_name = addName(".symtab");
+  bool isArm = triple.isAArch64();
+  // The linker puts a large section last, where even gigabytes come between no code and its data.
+  front.sections[kWeights] = {.sh_name = addName(isArm && !isRoom ? ".rodata" : kWeightsSection),
+                              .sh_type = isRoom ? SHT_NOBITS : SHT_PROGBITS,
+                              .sh_flags = isArm ? SHF_ALLOC : SHF_ALLOC | SHF_X86_64_LARGE,
+                              .sh_offset = sizeof(Front),
+                              .sh_size = getSize(),
+                              .sh_addralign = kPageBytes};
+  // Without it, GNU's linker gives the program a stack that can be executed.
+  front.sections[kStackNote] = {.sh_name = addName(".note.GNU-stack"), .sh_type = SHT_PROGBITS};
+  for (auto [part, symbol] : zip(parts, drop_begin(front.symbols))) {
+    symbol = {.st_name = addName(part.symbol),
+              .st_other = STV_HIDDEN,
+              .st_shndx = kWeights,
+              .st_value = part.offset,
+              .st_size = Elf64_Xword(part.manifest->getWeightsBytes())};
+    symbol.setBindingAndType(STB_GLOBAL, STT_OBJECT);
+  }
+  front.sections[kSymbols].sh_size = (1 + parts.size()) * sizeof(Elf64_Sym);
   return {reinterpret_cast<const char *>(&front), sizeof front};
+}
+
+void WeightsSection::write(raw_ostream &stream) const {
+  uint64_t start = stream.tell();
+  auto skipTo = [&](uint64_t offset) { stream.write_zeros(start + offset - stream.tell()); };
+  for (const Part &part : parts) {
+    for (const Manifest::Constant &constant : part.manifest->constants) {
+      skipTo(part.offset + constant.offset);
+      ArrayRef<char> bytes = getConstantBytes(constant.value);
+      stream.write(bytes.data(), bytes.size());
+      if (auto weights = dyn_cast<WeightsAttr>(constant.value))
+        WeightStore::get(weights.getContext()).dropPages(weights);
+    }
+  }
+  skipTo(getSize());
 }
 
 std::string getWeightsScript() {
@@ -168,17 +192,6 @@ void expectWeightsAtEnd(std::string &library) {
     }
   }
   library.resize(end);
-}
-
-void writeWeights(const Manifest &manifest, raw_ostream &stream) {
-  int64_t written = 0;
-  for (const Manifest::Constant &constant : manifest.constants) {
-    ArrayRef<char> bytes = getConstantBytes(constant.value);
-    stream.write_zeros(constant.offset - written).write(bytes.data(), bytes.size());
-    written = constant.offset + bytes.size();
-    if (auto weights = dyn_cast<WeightsAttr>(constant.value))
-      WeightStore::get(weights.getContext()).dropPages(weights);
-  }
 }
 
 std::vector<std::string> makeSystemLibraryStubs(const Triple &triple) {

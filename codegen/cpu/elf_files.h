@@ -13,18 +13,28 @@
 
 namespace tir::cpu {
 
-/// The weights start a page, so that their place in it does not depend on the size of the code. A
-/// weight that lies just before an output in its page makes each load wait for a store.
-constexpr uint64_t kWeightsSectionAlignment = 4096;
-
 /// Gives each symbol of an object that LLVM has written the name that `rename` returns for it.
 void renameSymbols(std::string &object, llvm::function_ref<std::string(llvm::StringRef)> rename);
 
-/// All that precedes the weights in an object that has only them, under a hidden symbol. If
-/// `isRoom`, the object is whole without them, and only takes their addresses.
-std::string startWeightsObject(const Manifest &manifest, llvm::StringRef symbol,
-                               const llvm::Triple &triple, bool isRoom);
-void writeWeights(const Manifest &manifest, llvm::raw_ostream &stream);
+/// The weights of an artifact's modules, of which there are at most two, as one section.
+class WeightsSection {
+public:
+  void add(const Manifest &manifest, std::string symbol);
+  uint64_t getSize() const;
+
+  /// All that precedes the section in an object that has only it, with hidden symbols. If `isRoom`,
+  /// the object is whole without the section, and only takes its addresses.
+  std::string startObject(const llvm::Triple &triple, bool isRoom) const;
+  void write(llvm::raw_ostream &stream) const;
+
+private:
+  struct Part {
+    const Manifest *manifest;
+    std::string symbol;
+    uint64_t offset;
+  };
+  std::vector<Part> parts;
+};
 
 /// A linker script that puts such room last, where even gigabytes come between no code and its
 /// data.

@@ -1,4 +1,6 @@
-// Makes a shared library with lld in this process, or a static archive with its header.
+// Makes a shared library with lld in this process, or a static archive with its header. Either ends
+// with the weights. lld and LLVM's archiver would hold copies of those, so they make only the
+// start.
 
 #include "codegen/cpu/link.h"
 
@@ -77,104 +79,76 @@ static Error runLinker(ArrayRef<std::string> arguments, const std::string &libra
   return result.retCode == 0 ? Error::success() : createStringError(StringRef(messages).trim());
 }
 
-static Error packArchive(ArrayRef<StringRef> objects, raw_ostream &stream) {
+/// With the code, and last the start of the weights' object.
+static Expected<std::string> packArchive(ArrayRef<Unit> units, StringRef weights) {
   std::list<std::string> names;
   std::vector<NewArchiveMember> members;
-  for (StringRef object : objects)
-    members.emplace_back(MemoryBufferRef(object, names.emplace_back(utostr(names.size()) + ".o")));
-  return writeArchiveToStream(stream, members, SymtabWritingMode::NormalSymtab,
-                              object::Archive::K_GNU, /*Deterministic=*/true, /*Thin=*/false);
+  for (const Unit &unit : units)
+    for (const std::string &object : unit.objects)
+      members.emplace_back(
+          MemoryBufferRef(object, names.emplace_back(formatv("code{0}.o", names.size()))));
+  members.emplace_back(MemoryBufferRef(weights, "weights.o"));
+  std::string archive;
+  raw_string_ostream stream(archive);
+  if (Error error = writeArchiveToStream(stream, members, SymtabWritingMode::NormalSymtab,
+                                         object::Archive::K_GNU, /*Deterministic=*/true,
+                                         /*Thin=*/false))
+    return error;
+  return archive;
 }
 
-namespace {
+static Expected<std::string> startArchive(ArrayRef<Unit> units, const WeightsSection &weights,
+                                          const Triple &triple) {
+  std::string start = weights.startObject(triple, /*isRoom=*/false);
+  Expected<std::string> archive = packArchive(units, start);
+  if (!archive)
+    return archive;
+  auto *header = reinterpret_cast<object::UnixArMemHdrType *>(
+      archive->data() + archive->size() - start.size() - sizeof(object::UnixArMemHdrType));
+  // Members have even sizes.
+  std::string size = utostr(start.size() + alignTo(weights.getSize(), 2));
+  if (size.size() > sizeof header->Size)
+    return createStringError("an archive cannot hold 10 GB of weights; write a shared library");
+  llvm::copy(size, header->Size);
+  return archive;
+}
 
-class Linker {
-public:
-  /// Files on the way go to `folder`.
-  Linker(ArrayRef<Unit> units, const Triple &triple, std::string folder)
-      : units(units), triple(triple), folder(std::move(folder)) {
-    for (const Unit &unit : units)
-      append_range(objects, unit.objects);
-  }
+static std::string getBuildId(StringRef code, ArrayRef<Unit> units) {
+  std::string hashes = utostr(xxh3_64bits(code));
+  for (const Unit &unit : units)
+    for (const Manifest::Constant &constant : unit.manifest.constants)
+      hashes += " " + utostr(hashConstant(constant.value));
+  return formatv("{0:x-16}", xxh3_64bits(hashes));
+}
 
-  Error writeArchive(raw_ostream &stream) {
-    std::vector<std::unique_ptr<MemoryBuffer>> files;
-    for (const Unit &unit : units) {
-      Expected<std::string> path = addDraft([&](raw_ostream &to) {
-        to << startWeightsObject(unit.manifest, unit.exports.getWeights(), triple,
-                                 /*isRoom=*/false);
-        writeWeights(unit.manifest, to);
-      });
-      if (!path)
-        return path.takeError();
-      auto file = MemoryBuffer::getFile(*path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-      if (!file)
-        return errorCodeToError(file.getError());
-      objects.push_back(files.emplace_back(std::move(*file))->getBuffer());
-    }
-    return packArchive(objects, stream);
-  }
-
-  /// lld would hold two more copies of the weights. So it only leaves room for them among the
-  /// addresses, and they are added to the end of its file.
-  Error writeLibrary(raw_ostream &stream) {
-    std::list<std::string> rooms;
-    for (const Unit &unit : units)
-      objects.push_back(rooms.emplace_back(
-          startWeightsObject(unit.manifest, unit.exports.getWeights(), triple, /*isRoom=*/true)));
-    std::string code, library;
-    raw_string_ostream codeStream(code), libraryStream(library);
-    if (Error error = packArchive(objects, codeStream))
-      return error;
-
-    std::vector<std::string> inputs = makeSystemLibraryStubs(triple);
-    inputs.insert(inputs.begin(), {code, getWeightsScript()});
-    std::vector<std::string> arguments = {"--build-id=0x" + getBuildId(code), "--whole-archive"};
-    for (const std::string &input : inputs)
-      if (Error error =
-              addDraft([&](raw_ostream &to) { to << input; }).moveInto(arguments.emplace_back()))
-        return error;
-    if (Error error = writeThroughPipe(
-            libraryStream, [&](const std::string &pipe) { return runLinker(arguments, pipe); }))
-      return error;
-
-    expectWeightsAtEnd(library);
-    stream << library;
-    uint64_t written = 0;
-    for (const Unit &unit : units) {
-      stream.write_zeros(offsetToAlignment(written, Align(kWeightsSectionAlignment)));
-      writeWeights(unit.manifest, stream);
-      written = alignTo(written, kWeightsSectionAlignment) + unit.manifest.getWeightsBytes();
-    }
-    return Error::success();
-  }
-
-private:
-  Expected<std::string> addDraft(WriteStream write) {
+/// lld's inputs go to `folder`.
+static Expected<std::string> startLibrary(ArrayRef<Unit> units, const WeightsSection &weights,
+                                          const Triple &triple, const std::string &folder) {
+  Expected<std::string> code = packArchive(units, weights.startObject(triple, /*isRoom=*/true));
+  if (!code)
+    return code;
+  std::vector<std::string> inputs = makeSystemLibraryStubs(triple);
+  inputs.insert(inputs.begin(), {*code, getWeightsScript()});
+  std::vector<std::string> arguments = {"--build-id=0x" + getBuildId(*code, units),
+                                        "--whole-archive"};
+  std::list<runtime::Draft> drafts;
+  for (const std::string &input : inputs) {
     runtime::Draft &draft = drafts.emplace_back(folder);
-    if (runtime::Status status = draft.write(std::nullopt, 0600, streamed(write)); !status.ok())
+    auto write = [&](runtime::Sink &sink) { sink.write(input); };
+    if (runtime::Status status = draft.write(std::nullopt, 0600, write); !status.ok())
       return createStringError(status.message());
     // To lld, a path that starts with '-' or '@' is a flag.
-    return (draft.path().starts_with('/') ? "" : "./") + draft.path();
+    arguments.push_back((draft.path().starts_with('/') ? "" : "./") + draft.path());
   }
 
-  std::string getBuildId(StringRef code) const {
-    std::vector<uint64_t> hashes = {xxh3_64bits(code)};
-    for (const Unit &unit : units)
-      for (const Manifest::Constant &constant : unit.manifest.constants)
-        hashes.push_back(hashConstant(constant.value));
-    return formatv("{0:x-16}", xxh3_64bits(StringRef(reinterpret_cast<const char *>(hashes.data()),
-                                                     hashes.size() * sizeof(uint64_t))));
-  }
-
-  ArrayRef<Unit> units;
-  const Triple &triple;
-  std::string folder;
-  std::vector<StringRef> objects;
-  std::list<runtime::Draft> drafts;
-};
-
-} // namespace
+  std::string library;
+  raw_string_ostream stream(library);
+  auto link = [&](const std::string &pipe) { return runLinker(arguments, pipe); };
+  if (Error error = writeThroughPipe(stream, link))
+    return error;
+  expectWeightsAtEnd(library);
+  return library;
+}
 
 // A header is these two, with the model's symbol between them.
 constexpr StringLiteral kHeaderStart =
@@ -233,17 +207,23 @@ runtime::Status linkArtifact(ArrayRef<Unit> units, const Triple &triple, const s
   runtime::Result<runtime::Place> place = runtime::Place::find(path);
   if (!place.ok())
     return refuse(place.status().message());
-  Linker linker(units, triple,
-                place->isStream ? runtime::temporaryFolder() + "/"
-                                : runtime::folderOf(place->path));
-  std::optional<std::string> problem;
+  std::string folder =
+      place->isStream ? runtime::temporaryFolder() + "/" : runtime::folderOf(place->path);
+  WeightsSection weights;
+  for (const Unit &unit : units)
+    weights.add(unit.manifest, unit.exports.getWeights());
+  Expected<std::string> start = isArchive ? startArchive(units, weights, triple)
+                                          : startLibrary(units, weights, triple, folder);
+  if (!start)
+    return refuse(toString(start.takeError()));
+
   auto writeArtifact = [&](raw_ostream &to) {
-    if (Error error = isArchive ? linker.writeArchive(to) : linker.writeLibrary(to))
-      problem = toString(std::move(error));
+    weights.write(to << *start);
+    to.write_zeros(isArchive ? weights.getSize() % 2 : 0);
   };
   TIR_RETURN_IF_ERROR(
       getResults().write({.path = path, .isExecutable = !isArchive}, streamed(writeArtifact)));
-  return problem ? refuse(*problem) : commitResults();
+  return commitResults();
 }
 
 } // namespace tir::cpu

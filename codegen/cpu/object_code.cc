@@ -117,9 +117,8 @@ public:
     Backend::Effort effort = job.finish ? Backend::Effort::None : chooseEffort(*module, options);
     runtime::CachedFile cached = KernelCache::getEntry(
         *module->getContext(),
-        llvm::join_items(" ", job.piece.digest, processor.triple, processor.name,
-                         llvm::join(processor.features, ","),
-                         llvm::itostr(static_cast<int>(effort)), llvm::itostr(options.reference)));
+        llvm::join_items(" ", job.piece.digest, Backend::getKey(processor, effort),
+                         options.reference ? "exact" : "approximate"));
     std::optional<std::string> object;
     if (!job.finish && options.dumpPrefix.empty())
       object = cached.read();
@@ -137,7 +136,7 @@ public:
 private:
   LogicalResult compile(ModuleOp module, Backend::Effort effort, Job &job) const {
     TimingScope step = timing.nest("Convert to LLVM IR");
-    Backend backend(processor, effort);
+    const Backend &backend = Backend::get(processor, effort);
     llvm::LLVMContext context;
     context.setDiscardValueNames(true);
     std::unique_ptr<llvm::Module> code = lower(module, job, backend, context);
@@ -244,7 +243,7 @@ compileObjects(ModuleOp module, const Manifest &manifest, const Processor &proce
   if (!lists)
     return objects;
   step = timing.nest("Write listings");
-  Backend backend(processor, chooseEffort(module, options));
+  const Backend &backend = Backend::get(processor, chooseEffort(module, options));
   if (failed(diagnose(context, writeListings(listings, backend, options.dumpPrefix))))
     return failure();
   return objects;

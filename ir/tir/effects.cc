@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Threading.h"
 
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
@@ -148,13 +149,13 @@ void deriveEffects(Operation *module) {
 
   // A function's effects can grow only once for each kind, so even recursion takes linear time.
   SmallVector<Callee *> grown;
-  for (auto [name, definition] : definitions) {
-    if (auto found = callees.find(name); found != callees.end()) {
-      Callee *callee = grown.emplace_back(&found->second);
-      definition->walk(
-          [&](Operation *op) { callee->effects |= getOwnEffects(op, Effort::Glance); });
-    }
-  }
+  llvm::erase_if(definitions, [&](auto definition) { return !callees.contains(definition.first); });
+  for (StringAttr name : llvm::make_first_range(definitions))
+    grown.push_back(&callees[name]);
+  parallelFor(module->getContext(), 0, grown.size(), [&](size_t index) {
+    definitions[index].second->walk(
+        [&](Operation *op) { grown[index]->effects |= getOwnEffects(op, Effort::Glance); });
+  });
   while (!grown.empty()) {
     Callee *callee = grown.pop_back_val();
     for (StringAttr name : callee->callers) {

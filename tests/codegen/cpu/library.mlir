@@ -17,6 +17,15 @@
 // ELF: (NEEDED) Shared library: [libm.so.6]
 // ELF-NEXT: (NEEDED) Shared library: [libc.so.6]
 
+// The weights follow the linker's tables, and survive tools that lay the file out anew.
+// RUN: llvm-strip a.so -o stripped.so && tir-run stripped.so --output=stripped.npy
+// RUN: tir-run a.so --output=y.npy && cmp y.npy stripped.npy
+
+// Debuggers tell libraries apart by their ids, even if only the weights differ.
+// RUN: %python -c "import numpy as np; np.save('v', np.load('w.npy') + 1)"
+// RUN: tir-compile %s --target='cpu -mcpu=x86-64' --bind=w=v.npy -o c.so
+// RUN: llvm-readelf --notes a.so c.so | grep 'Build ID' | uniq | count 2
+
 // One artifact serves glibc and musl, whose loader answers to any `libc.*` and `libm.*`.
 // RUN: tir-compile %s --target='cpu -mtriple=x86_64-linux-musl' -o musl.so
 // RUN: tir-compile %s --target='cpu -mtriple=x86_64-linux-gnu' -o gnu.so
@@ -26,7 +35,6 @@
 // RUN: cat stages/*-code.ll | FileCheck %s --check-prefix=LLVM
 // LLVM: @tir_weights = external {{.*}}constant [400000 x i8]
 
-// RUN: tir-run a.so --output=y.npy
 // RUN: %python -c "import numpy as np; np.testing.assert_allclose(np.load('y.npy'), np.log1p(np.load('w.npy')), 1e-6)"
 
 tir.func @f(%w: buffer<[n], f32>, out %y: buffer<[n], f32>) {
