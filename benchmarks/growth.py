@@ -1,18 +1,17 @@
 """Measures how compiling grows with a graph, and how tight the models' memory plans are."""
 
+import dataclasses
+import json
 import re
+import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import onnx
-from onnx import TensorProto, helper
-
+from benchmarks import scalable
 from benchmarks.export import MODELS
 from benchmarks.tables import megabytes, print_cells, print_header
-from benchmarks.tool import tool
-
-Nodes = list[onnx.NodeProto]
+from benchmarks.tool import Usage, tool
 
 # The models, with the sizes at which their plans are measured.
 PLANS = {
@@ -27,49 +26,52 @@ PLANS = {
     "distilgpt2": "length=128,past=0",
 }
 
-
-def chain(count: int) -> Nodes:
-    """Element-wise operators, with a softmax now and then that keeps them from all fusing."""
-    kinds = ["Tanh", "Add", "Neg", "Mul", "Relu", "Sub", "Softmax"]
-    binary = {"Add", "Mul", "Sub"}
-    return [
-        helper.make_node(kind, [f"v{i}", "v0"][: 1 + (kind in binary)], [f"v{i + 1}"])
-        for i in range(count)
-        for kind in [kinds[i % len(kinds)]]
-    ]
-
-
-def ladder(count: int) -> Nodes:
-    """Diamonds in a row. Inlining a value into both its readers would double the code."""
-    return [
-        node
-        for i in range(count)
-        for node in (
-            helper.make_node("Tanh", [f"v{i}"], [f"left{i}"]),
-            helper.make_node("Transpose", [f"v{i}"], [f"right{i}"], perm=[0, 2, 1]),
-            helper.make_node("Add", [f"left{i}", f"right{i}"], [f"v{i + 1}"]),
-        )
-    ]
-
-
-GRAPHS: dict[Callable[[int], Nodes], list[int]] = {
-    chain: [5_000, 10_000, 20_000],
-    ladder: [50, 100, 200, 400],
+# Each way to grow, with the smaller of its two sizes.
+KINDS: dict[str, tuple[Callable[[int, Path], scalable.Arguments], int]] = {
+    "Chain of operators": (scalable.chain, 2000),
+    "Ladder of diamonds": (scalable.ladder, 2000),
+    "Layers, with `--save-parameters`": (scalable.saved_layers, 400),
+    "Inputs and outputs": (scalable.inputs_and_outputs, 300),
+    "Fan-out": (scalable.fan_out, 400),
+    "Distinct kernels": (scalable.distinct_kernels, 50),
+    "Blocks in a kernel": (scalable.blocks_in_a_kernel, 200),
+    "Blocks that are inlined": (scalable.inlined_blocks, 500),
+    "Steps in a schedule": (scalable.steps_in_a_schedule, 400),
 }
+FACTOR = 10
 
 
-def print_compile_times(folder: Path) -> None:
-    print_header("Graph", "Size", "Compiling, s", "Compiling, peak MB")
-    for build, counts in GRAPHS.items():
-        for count in counts:
-            first, last = (
-                helper.make_tensor_value_info(name, TensorProto.FLOAT, ["n", 32, 32])
-                for name in ("v0", f"v{count}")
-            )
-            graph = helper.make_graph(build(count), "main", [first], [last])
-            onnx.save(helper.make_model(graph), folder / "graph.onnx")
-            usage = tool("tir-compile", folder / "graph.onnx", "-o", folder / "graph.so")
-            print_cells(build.__name__, count, f"{usage.seconds:.1f}", megabytes(usage.peak_bytes))
+def print_ratios(kind: str, size: int, small: Usage, large: Usage) -> None:
+    times = f"{small.seconds:.3g}", f"{large.seconds:.3g}", f"{large.seconds / small.seconds:.1f}"
+    peaks = megabytes(small.peak_bytes), megabytes(large.peak_bytes)
+    print_cells(kind, size, *times, *peaks, f"{large.peak_bytes / small.peak_bytes:.1f}")
+
+
+def time_compiling(arguments: scalable.Arguments, artifact: Path) -> Usage:
+    """In processor time, which does not depend on how well the work divides among threads."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    usage = tool("tir-compile", *arguments, "-o", artifact)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return dataclasses.replace(usage, seconds=seconds)
+
+
+def time_call(artifact: Path) -> Usage:
+    usage = tool("tir-run", artifact, "--benchmark", "--json", "--threads=1")
+    return dataclasses.replace(usage, seconds=json.loads(usage.stdout)["min_ms"] / 1000)
+
+
+def print_growing(folder: Path) -> None:
+    titles = "N, s", f"{FACTOR} N, s", "Ratio", "N, peak MB", f"{FACTOR} N, peak MB", "Ratio"
+    print_header("What grows", "N", *titles)
+    for kind, (build, size) in KINDS.items():
+        artifacts = {count: folder / f"{count}.so" for count in (size, size * FACTOR)}
+        usages = (
+            time_compiling(build(count, folder), artifact) for count, artifact in artifacts.items()
+        )
+        print_ratios(kind, size, *usages)
+        if build is scalable.inputs_and_outputs:
+            print_ratios(f"{kind}: a call", size, *map(time_call, artifacts.values()))
 
 
 def print_plans(folder: Path) -> None:
@@ -91,4 +93,4 @@ def print_plans(folder: Path) -> None:
 def print_growth() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_plans(Path(folder))
-        print_compile_times(Path(folder))
+        print_growing(Path(folder))
