@@ -17,9 +17,11 @@ using namespace mlir;
 namespace tir::upstream {
 namespace {
 
-/// A call or a check weighs 1. A run is split if it weighs as much as two parts.
-constexpr int64_t kPartWeight = 128;
-constexpr int64_t kLoopWeight = 4;
+/// Roughly what each takes to compile, where an access to memory weighs 1. A run is split if it
+/// weighs as much as two parts.
+constexpr int64_t kCallWeight = 8;
+constexpr int64_t kLoopWeight = 32;
+constexpr int64_t kPartWeight = 1024;
 /// A value that is read further away than this many ops is passed to the parts that need it.
 constexpr size_t kMaxReach = 256;
 
@@ -101,7 +103,7 @@ void findParts(Block &block, bool movesLoops, SmallVectorImpl<Statements> &parts
     if (mustStay)
       continue;
     open.push_back(&op);
-    weight += op.getNumRegions() > 0 ? kLoopWeight : int64_t(isCallOrCheck(&op));
+    weight += op.getNumRegions() > 0 ? kLoopWeight : isCallOrCheck(&op) ? kCallWeight : 1;
     if (openReach > position)
       continue;
     run.back().append(std::exchange(open, {}));
