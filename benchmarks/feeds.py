@@ -14,6 +14,13 @@ def images(batch: int = 1, height: int = 224, width: int = 224) -> Feed:
     return normal(image=(batch, 3, height, width))
 
 
+def patches(batch: int, height: int, width: int) -> Feed:
+    """Squares of one colour. In plain noise, rounding moves a trained detector's boxes."""
+    side = 32
+    small = images(batch, height, width)["image"][..., : -(-height // side), : -(-width // side)]
+    return {"image": small.repeat(side, 2).repeat(side, 3)[..., :height, :width].copy()}
+
+
 def picture(height: int, width: int) -> Feed:
     return normal(image=(3, height, width))
 

@@ -117,8 +117,7 @@ KOKORO_CUTS = [
     "/decoder/decoder/generator/m_source/l_sin_gen/Resize_1_output_0",
     "/decoder/decoder/generator/STFT_output_0",
 ]
-# The heads of these detectors magnify the rounding of their backbones.
-DETR_CUTS = ["/model/model/input_projection/Conv_output_0"]
+# Its heads magnify the rounding of its backbone.
 RCNN_CUTS = [
     f"/model/backbone/fpn/layer_blocks.{i}/layer_blocks.{i}.0/Conv_output_0" for i in (0, 1)
 ]
@@ -177,7 +176,7 @@ GROUPS: dict[str, dict[str, Row]] = {
         "resnet18-any-size": Shipped("resnet18_any_size", images, IMAGES),
         "resnext50-any-size": Shipped("resnext50_any_size", images, IMAGES),
         "mobilenet_v2-any-size": Shipped("mobilenet_v2_any_size", images, IMAGES),
-        "detr": Shipped("detr", images, SCENES, cuts=DETR_CUTS),
+        "detr": Shipped("detr", feeds.patches, SCENES),
         "dinov2": Shipped("dinov2", images, [(1, 224, 224), (1, 280, 420)]),
         "deeplab": Shipped("deeplab", images, SCENES),
         "ssdlite": Shipped("ssdlite", feeds.picture, PICTURES, cuts=SSD_CUTS),
