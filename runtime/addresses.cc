@@ -26,24 +26,32 @@ bool StartAddresses::isAnyWithin(const std::byte *memory, int64_t bytes) const {
 std::optional<OverlapFinder::Pair> OverlapFinder::find(const TirFunction &function,
                                                        std::span<const DLTensor> inputs,
                                                        std::span<const DLTensor> outputs) {
-  extents.clear();
-  auto add = [&](const DLTensor &tensor, size_t argument) {
-    if (uintptr_t bytes = bytesOf(tensor))
-      extents.push_back({tensor.device.device_type, reinterpret_cast<uintptr_t>(dataOf(tensor)),
-                         bytes, argument});
-  };
-  for (size_t index = 0; index < inputs.size(); ++index)
-    add(inputs[index], index);
-  for (size_t index = 0; index < outputs.size(); ++index)
-    if (!hasDataDependentShape(function.outputs[index]))
-      add(outputs[index], inputs.size() + index);
-  std::ranges::sort(extents, {},
-                    [](const Extent &x) { return std::tuple(x.device, x.start, x.argument); });
+  // The order of the last call usually holds still.
+  if (size_t count = inputs.size() + outputs.size(); extents.size() != count) {
+    extents.resize(count);
+    for (size_t argument = 0; argument < count; ++argument)
+      extents[argument].argument = argument;
+  }
+  for (Extent &extent : extents) {
+    bool isInput = extent.argument < inputs.size();
+    size_t index = isInput ? extent.argument : extent.argument - inputs.size();
+    const DLTensor &tensor = (isInput ? inputs : outputs)[index];
+    if (!isInput && hasDataDependentShape(function.outputs[index]))
+      extent = {.argument = extent.argument};
+    else
+      extent = {tensor.device.device_type, reinterpret_cast<uintptr_t>(dataOf(tensor)),
+                uintptr_t(bytesOf(tensor)), extent.argument};
+  }
+  auto getPlace = [](const Extent &x) { return std::tuple(x.device, x.start, x.argument); };
+  if (!std::ranges::is_sorted(extents, {}, getPlace))
+    std::ranges::sort(extents, {}, getPlace);
 
   // Of the extents so far, only the one that reaches farthest matters. If an output overlapped any
   // of the others, the search would have ended.
   const Extent *farthest = nullptr;
   for (const Extent &next : extents) {
+    if (next.bytes == 0)
+      continue;
     if (!farthest || farthest->device != next.device ||
         next.start - farthest->start >= farthest->bytes) {
       farthest = &next;

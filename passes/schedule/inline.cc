@@ -32,11 +32,15 @@ LogicalResult Schedule::checkInlinable(BlockOp producer) {
   Effects effects(producer);
   Box box = getWrittenBox(producer);
   Operation *lastReader = producer;
+  Analyzer analyzer;
+  Block *analyzed = nullptr;
   for (LoadOp load : getUsersInOrder<LoadOp>(buffer)) {
     lastReader = producer->getBlock()->findAncestorOpInBlock(*load);
     if (!lastReader || !producer->isBeforeInBlock(lastReader))
       return refuse(load, "this load does not follow " + describe(producer) + " in the same loop");
-    Analyzer analyzer = getAnalyzerAt(load);
+    // The body of a block asserts nothing, so its loads know the same.
+    if (std::exchange(analyzed, load->getBlock()) != load->getBlock())
+      analyzer = getAnalyzerAt(load);
     for (auto [index, range] : llvm::zip(load.getIndices(), box))
       if (!analyzer.proveContains(range, {index, index + 1}))
         return refuse(load, "the index " + index.str() + " may lie outside " + describe(producer));
