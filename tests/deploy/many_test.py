@@ -120,3 +120,20 @@ def test_a_kernel_of_many_blocks(length):
         values.append(values[i // 2] + 3 * values[i][::-1])
     module = tir.load(tir.compile(tir.Text(text)), threads=2)
     np.testing.assert_array_equal(module(values[0]), values[-1])
+
+
+def test_a_scalar_and_a_size_among_many_inputs():
+    count = 300
+    inputs = [f"%x{i}: {VECTOR}" for i in range(count)]
+    inputs.insert(100, "%by: f32")
+    sums = " ".join(
+        f"%s{i + 1} = relax.add %s{i}, %x{i} : {VECTOR}, {VECTOR}" for i in range(count)
+    )
+    text = f"""relax.func @main({", ".join(inputs)}) -> tensor<[m, n], f32> sizes(m) {{
+      %t = relax.to_tensor %by : f32
+      %s0 = relax.broadcast_to %t to [n] : tensor<[], f32>  {sums}
+      %y = relax.broadcast_to %s{count} to [m, n] : {VECTOR}
+      relax.return %y : tensor<[m, n], f32> }}"""
+    x = make_rows()[:count]
+    result = tir.load(tir.compile(tir.Text(text)))(*x[:100], 0.5, *x[100:], m=2)
+    np.testing.assert_array_equal(result, [x.sum(0) + 0.5] * 2)
