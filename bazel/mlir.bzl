@@ -30,11 +30,13 @@ def _precompiled_header_impl(ctx):
     root = ctx.label.workspace_root
     generated = ctx.bin_dir.path + (root and "/" + root)
 
-    # As one text on standard input, the headers leave no path of the sandbox in the result.
+    # As one text on standard input, read from the root, the headers leave no path of the sandbox in
+    # the result. So it stays the same when a header changes that it does not hold.
     ctx.actions.run_shell(
         command = """set -o pipefail; headers=$1 output=$2; shift 2
             cat $headers | "$@" -E -frewrite-includes -xc++ - |
-            "$@" -fpch-instantiate-templates -Xclang -fno-pch-timestamp -o $output -xc++-header -""",
+            "$@" -fpch-instantiate-templates -Xclang -fno-pch-timestamp \\
+                -Xclang -working-directory=/ -xc++-header - -o - >$output""",
         arguments = [" ".join([src.path for src in ctx.files.srcs]), output.path] +
                     [toolchain.compiler_executable, "-iquote" + (root or "."), "-iquote" + generated] + flags,
         inputs = depset(

@@ -33,10 +33,14 @@ def compare(row: rows.Row, prefix: Path, target: str, counts: list[int], turns: 
 def print_against(
     selected: dict[str, rows.Row], prefix: Path, target: str, counts: list[int], turns: int
 ) -> None:
+    """It leaves out the models as people ship them."""
     print(f"The time of {prefix} over this build's: above 1, this build is faster.")
     print_header("Row", *(f"{count} thread{'s' * (count > 1)}" for count in counts))
     table = []
     for name, row in selected.items():
+        # The other build may refuse these, or take very long over them.
+        if isinstance(row, rows.Shipped):
+            continue
         table.append(compare(row, prefix, target, counts, turns))
         print_cells(name, *(f"{ratio:.3f}" for ratio in table[-1]))
         sys.stdout.flush()

@@ -61,39 +61,34 @@ runtime::Status DumpIndex::add(ArrayRef<std::string> paths) {
 
 runtime::Status DumpIndex::removeStale() {
   // One that has to stay is still listed, for a later run.
-  std::erase_if(earlier, [&](const auto &entry) {
-    std::string path = folder + entry.first;
-    return hashFile(path) != entry.second ||
-           (runtime::checkSparesInputs({path}).ok() && !fs::remove(path));
+  auto removeIf = [&](function_ref<bool(StringRef)> isDue) {
+    std::erase_if(earlier, [&](const auto &entry) {
+      std::string path = folder + entry.first;
+      return isDue(entry.first) && (hashFile(path) != entry.second ||
+                                    (runtime::checkSparesInputs({path}).ok() && !fs::remove(path)));
+    });
+  };
+  removeIf([](StringRef name) { return !name.ends_with(".weights"); });
+  // A dump that the user has edited or copied needs its side files.
+  std::vector<std::unique_ptr<MemoryBuffer>> kept;
+  for (const std::string &path : findFiles(""))
+    if (sys::path::filename(path).contains(".mlir") && !path.ends_with(".weights"))
+      kept.push_back(readPlainFile(path));
+  removeIf([&](StringRef name) {
+    return none_of(kept,
+                   [&](const auto &file) { return file && file->getBuffer().contains(name); });
   });
   return save();
 }
 
-void DumpIndex::expect(StringRef prefix) {
-  expectedName = sys::path::filename(prefix);
-  beforeExpected = findExpected();
-}
-
-runtime::Status DumpIndex::addExpected() {
-  std::vector<std::string> written;
-  for (const auto &[path, identity] : findExpected())
-    if (auto old = beforeExpected.find(path);
-        old == beforeExpected.end() || old->second != identity)
-      written.push_back(path);
-  return written.empty() ? runtime::Status() : add(written);
-}
-
-DumpIndex::Identities DumpIndex::findExpected() const {
-  Identities found;
-  if (expectedName.empty())
-    return found;
+std::vector<std::string> DumpIndex::findFiles(StringRef start) const {
+  std::vector<std::string> paths;
   std::error_code error;
   for (fs::directory_iterator next(folder, error), end; !error && next != end;
        next.increment(error))
-    if (fs::UniqueID identity; sys::path::filename(next->path()).starts_with(expectedName) &&
-                               !fs::getUniqueID(next->path(), identity))
-      found[next->path()] = identity;
-  return found;
+    if (sys::path::filename(next->path()).starts_with(start))
+      paths.push_back(next->path());
+  return paths;
 }
 
 runtime::Status DumpIndex::save() const {

@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/FileSystem/UniqueID.h"
+#include "llvm/ADT/StringRef.h"
 
 #include "runtime/status.h"
 
@@ -23,27 +24,21 @@ public:
 
   /// Lists these files of the folder, which this run has written.
   runtime::Status add(llvm::ArrayRef<std::string> paths);
-  /// Removes the files of earlier runs, but for those that have changed or are inputs of this one.
+  /// Removes the files of earlier runs, but for those that have changed, that are inputs of this
+  /// one, or that hold the weights of IR which stays.
   runtime::Status removeStale();
 
-  /// Says that other code is about to write files whose paths start with `prefix`.
-  void expect(llvm::StringRef prefix);
-  /// Lists those that have appeared since.
-  runtime::Status addExpected();
+  /// The paths of the folder's files whose names start so, whoever wrote them.
+  std::vector<std::string> findFiles(llvm::StringRef start) const;
 
 private:
   /// By name.
   using Hashes = std::map<std::string, uint64_t>;
-  /// By path. A file that is replaced gets a new identity.
-  using Identities = std::map<std::string, llvm::sys::fs::UniqueID>;
 
-  Identities findExpected() const;
   runtime::Status save() const;
 
   std::string folder;
   Hashes earlier, current;
-  std::string expectedName;
-  Identities beforeExpected;
 };
 
 } // namespace tir

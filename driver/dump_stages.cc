@@ -7,6 +7,7 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -39,8 +40,15 @@ private:
 
 StageDumper::~StageDumper() {
   // The artifact may be in place already, and all that is at stake is a listing that stays behind.
-  if (index)
-    (void)index->addExpected();
+  if (listings.empty())
+    return;
+  std::vector<std::string> paths = index->findFiles(listings);
+  // The user may have named the results alike.
+  std::erase_if(paths, [](StringRef path) {
+    return llvm::is_contained({".so", ".a", ".h", ".safetensors"},
+                              llvm::sys::path::extension(path));
+  });
+  (void)index->add(paths);
 }
 
 LogicalResult StageDumper::start(StringRef folder, ModuleOp module, PassManager &manager) {
@@ -49,21 +57,23 @@ LogicalResult StageDumper::start(StringRef folder, ModuleOp module, PassManager 
            << "cannot create the folder '" << folder << "': " << error.message();
   this->folder = folder;
   index.emplace(this->folder);
+  status = diagnose(module.getContext(), index->removeStale());
   dump(module, "input");
-  if (succeeded(status))
-    status = diagnose(module.getContext(), index->removeStale());
   manager.addInstrumentation(std::make_unique<Watcher>(*this));
   return status;
 }
 
 std::string StageDumper::claimPrefix(StringRef name) {
-  std::string prefix = getNextPrefix(name);
-  index->expect(prefix);
-  return prefix;
+  listings = findFreeStem(name);
+  return folder + "/" + listings;
 }
 
-std::string StageDumper::getNextPrefix(StringRef name) {
-  return llvm::formatv("{0}/{1,0+2}-{2}", folder, count++, name);
+/// What is still in the folder is the user's.
+std::string StageDumper::findFreeStem(StringRef name) {
+  std::string stem = llvm::formatv("{0,0+2}-{1}", count++, name);
+  while (!index->findFiles(stem).empty())
+    stem += "-new";
+  return stem;
 }
 
 void StageDumper::dump(ModuleOp module, StringRef name) {
@@ -73,7 +83,7 @@ void StageDumper::dump(ModuleOp module, StringRef name) {
   OwningOpRef<ModuleOp> copy = module.clone();
   // A dump is of most use when a later stage fails, so it does not wait for the results.
   OutputSet outputs;
-  std::string path = getNextPrefix(name) + ".mlir";
+  std::string path = folder + "/" + findFreeStem(name) + ".mlir";
   size_t numOld = sideFiles.paths.size();
   status = writeModule(outputs, *copy, {.path = path, .shared = &sideFiles});
   if (succeeded(status))

@@ -22,7 +22,7 @@ public:
   StageDumper(const StageDumper &) = delete;
   ~StageDumper();
 
-  /// Creates the folder, writes the input, removes the dumps of earlier runs, and watches
+  /// Creates the folder, removes the dumps of earlier runs, writes the input, and watches
   /// `manager`, which must not outlive this.
   mlir::LogicalResult start(llvm::StringRef folder, mlir::ModuleOp module,
                             mlir::PassManager &manager);
@@ -36,12 +36,14 @@ public:
 private:
   class Watcher;
 
-  std::string getNextPrefix(llvm::StringRef name);
+  std::string findFreeStem(llvm::StringRef name);
   void dump(mlir::ModuleOp module, llvm::StringRef name);
 
   std::string folder;
   SharedSideFiles sideFiles;
   std::optional<DumpIndex> index;
+  /// How the names of the target's files start, once it has been told.
+  std::string listings;
   int count = 0;
   mlir::LogicalResult status = mlir::success();
 };

@@ -74,6 +74,7 @@ void noteSideFiles(Operation *root, StringRef path) {
     for (StringRef name : names) {
       std::string file = (name.starts_with("/") ? "" : folder) + name.str();
       noteInput(file, FileKind::SideFile);
+      runtime::noteMapped(file);
       if (auto side = Place::find(file); side.ok() && side->file && ir.ok())
         inputPairs.push_back({path.str(), *ir, *side});
     }

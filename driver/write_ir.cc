@@ -160,10 +160,6 @@ LogicalResult prepareToStream(Operation *root, StringRef weightsDir) {
 LogicalResult writeIr(OutputSet &outputs, Operation *root, const IrOutput &output, PrintIr print) {
   OutputFile file{output.path.str(), output.mayReplaceInput ? FileKind::Ir : FileKind::Other};
   // The user named only the folder of a dump.
-  if (output.shared)
-    file.isOurs = [](std::string_view start) {
-      return StringRef(start).contains(kVersionAttribute);
-    };
   if (failed(markVersion(root)))
     return failure();
   // If there is no such place, writing says why.

@@ -91,6 +91,9 @@ nb::class_<Handle> definePickled(nb::module_ &module, const char *name, const ch
 
 nb::tuple run(const FunctionHandle &self, nb::handle inputs, nb::handle outputs,
               std::optional<uintptr_t> stream) {
+  if (nb::isinstance<nb::dict>(inputs))
+    throw Error(
+        "run takes the inputs in order, as a sequence; for a dict, call function(**inputs)");
   nb::tuple in = toTuple(inputs), out = outputs.is_none() ? nb::tuple() : toTuple(outputs);
   if (!outputs.is_none() && int64_t(out.size()) != self.function->num_outputs)
     throw Error(concat("'", self.function->name, "' returns ",

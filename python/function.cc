@@ -70,13 +70,18 @@ std::vector<PyObject *> Loaded::arrange(const TirFunction &function,
   std::vector<PyObject *> all(inputs.begin(), inputs.end());
   all.resize(std::max<size_t>(all.size(), function.num_inputs));
   for (auto [key, value] : named) {
-    nb::str name(key);
-    if (std::exchange(all[unwrap(index.findInput(name.c_str()))], value.ptr()))
-      throw Error(concat("the input '", name.c_str(), "' is given twice"));
+    Py_ssize_t size = 0;
+    const char *letters = PyUnicode_AsUTF8AndSize(key.ptr(), &size);
+    if (!letters)
+      throw nb::python_error();
+    std::string_view name(letters, size);
+    if (std::exchange(all[unwrap(index.findInput(name))], value.ptr()))
+      throw Error(concat("the input '", name, "' is given twice"));
   }
   if (auto unset = std::ranges::find(all, nullptr); unset != all.end())
     throw Error(concat("the input '", function.inputs[unset - all.begin()].name, "' of ",
-                       signatureText(function), " is not set"));
+                       function.name, paramsText(inputsOf(function), unset - all.begin()), " -> ",
+                       paramsText(outputsOf(function)), " is not set"));
   return all;
 }
 

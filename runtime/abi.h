@@ -25,6 +25,9 @@
 /// In the text of a failure, each such byte stands for the next of the call's `shown` values.
 #define TIR_SHOWN_VALUE '\x1a'
 #define TIR_MAX_SHOWN_VALUES 32
+/// Follows the place in the text of a failure if the kernel serves several places. The source of
+/// the kernel call that is running is then the right one.
+#define TIR_SHARED_PLACE '\x19'
 
 /// The kind of requirement that names an external function. If it has data, the artifact brings the
 /// function itself: that is a second TirDescriptor, for a device, with a function of this name.

@@ -22,7 +22,8 @@ Result<int64_t> NameIndex::find(const Names &names, const char *noun, std::strin
   auto found = std::ranges::lower_bound(names, name, {}, &Names::value_type::first);
   if (found != names.end() && found->first == name)
     return found->second;
-  return error("there is no ", noun, " '", name, "' in ", signatureText(function));
+  return error("there is no ", noun, " '", name, "' in ", function.name,
+               paramsText(inputsOf(function)), " -> ", paramsText(outputsOf(function)));
 }
 
 } // namespace tir::runtime

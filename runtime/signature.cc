@@ -19,14 +19,23 @@ std::string typeText(const TirParam &param) {
   return param.rank ? concat(element, "[", join(shapeOf(param), &TirSize::text), "]") : element;
 }
 
-std::string paramsText(std::span<const TirParam> params) {
-  auto show = [](const TirParam &param) { return concat(param.name, ": ", typeText(param)); };
-  return concat("(", join(params, show), ")");
+static std::string listParams(std::span<const TirParam> params) {
+  return join(params,
+              [](const TirParam &param) { return concat(param.name, ": ", typeText(param)); });
+}
+
+std::string paramsText(std::span<const TirParam> params, size_t culprit) {
+  size_t first = culprit / kMaxListed * kMaxListed;
+  std::span<const TirParam> shown =
+      params.subspan(first, std::min(kMaxListed, params.size() - first));
+  size_t after = params.size() - first - shown.size();
+  return concat("(", first ? concat(first, " others, ") : "", listParams(shown),
+                after ? concat(", and ", after, " more") : "", ")");
 }
 
 std::string signatureText(const TirFunction &function) {
-  return concat(function.name, paramsText(inputsOf(function)), " -> ",
-                paramsText(outputsOf(function)));
+  return concat(function.name, "(", listParams(inputsOf(function)), ") -> (",
+                listParams(outputsOf(function)), ")");
 }
 
 } // namespace tir::runtime

@@ -85,8 +85,11 @@ std::optional<int64_t> findSymbol(const TirFunction &function, std::string_view 
 /// Such as "f32[n, 784]".
 std::string typeText(const TirParam &param);
 
-/// Such as "(x: f32[n, 784], bias: f32)".
-std::string paramsText(std::span<const TirParam> params);
+/// The most parameters or sizes that an error lists.
+constexpr size_t kMaxListed = 16;
+
+/// Such as "(x: f32[n, 784], bias: f32)". Of many, it shows those around the one at `culprit`.
+std::string paramsText(std::span<const TirParam> params, size_t culprit = 0);
 
 /// Such as "main(x: f32[n, 784]) -> (y: f32[n, 10])".
 std::string signatureText(const TirFunction &function);

@@ -42,6 +42,7 @@ runtime::Status commitResults() {
     llvm::outs().clear_error();
     return runtime::error("cannot write to standard output: ", error.message());
   }
+  TIR_RETURN_IF_ERROR(runtime::checkMappedFiles());
   runtime::finishDespiteInterrupt();
   return getResults().commit();
 }

@@ -75,7 +75,7 @@ private:
     }
   }
 
-  /// Flags of the command line can make the printer leave out elements, so their bytes are added.
+  /// The printer leaves out the elements of resources, and others if flags say so.
   void addAttribute(Attribute attribute) {
     if (!addNumber(spelled, attribute.getAsOpaquePointer()))
       return;
@@ -88,8 +88,10 @@ private:
       return;
     }
     addText(attribute ? llvm::to_string(attribute) : "");
-    if (auto elements = dyn_cast_or_null<DenseIntOrFPElementsAttr>(attribute))
-      addText({elements.getRawData().data(), elements.getRawData().size()});
+    auto addBytes = [&](ArrayRef<char> bytes) { addText({bytes.data(), bytes.size()}); };
+    if (attribute)
+      attribute.walk([&](DenseIntOrFPElementsAttr elements) { addBytes(elements.getRawData()); },
+                     [&](DenseResourceElementsAttr elements) { addBytes(elements.getData()); });
   }
 
   /// Returns whether the number is new.

@@ -66,6 +66,7 @@ private:
   using Slots = DenseMap<Value, Slot>;
 
   /// No op makes a memref of an address, so a buffer is a view of the memory that starts at `null`.
+  /// LLVM never sees that it is null, since the TirEntry that passes it is in another piece.
   struct Arrays {
     Value data, symbols, null;
   };

@@ -18,6 +18,7 @@
 #include "codegen/cpu/descriptor.h"
 #include "codegen/cpu/dot_products.h"
 #include "codegen/cpu/elf_files.h"
+#include "codegen/cpu/entry.h"
 #include "codegen/cpu/kernel_cache.h"
 #include "codegen/cpu/listing.h"
 #include "codegen/cpu/pieces.h"
@@ -208,6 +209,7 @@ compileObjects(ModuleOp module, const Manifest &manifest, const Processor &proce
   TimingScope step = timing.nest("Split into functions");
   if (failed(checkInput(module)))
     return failure();
+  passArraysToLongEntries(module, manifest);
   const std::string &suffix = provenance.exports.suffix;
   std::vector<Job> jobs;
   for (Piece &piece : splitIntoPieces(module, suffix))

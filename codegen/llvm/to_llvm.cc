@@ -19,6 +19,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/Pass.h"
@@ -55,9 +56,10 @@ static bool needsVectorPass(Operation *op) {
 
 /// Each pass would visit every op, so only those run that have something to do.
 static LogicalResult expandRareOps(ModuleOp module) {
-  bool hasRareMath = false, hasRareVectors = false;
+  bool hasRareMath = false, hasRareVectors = false, hasRareLoops = false;
   module.walk([&](Operation *op) {
     hasRareMath |= isa<math::IPowIOp, math::FPowIOp>(op);
+    hasRareLoops |= isa<scf::ForallOp>(op);
     hasRareVectors |= needsVectorPass(op);
   });
   PassManager passes(module.getContext());
@@ -66,6 +68,8 @@ static LogicalResult expandRareOps(ModuleOp module) {
     passes.addPass(createConvertMathToFuncs());
   if (hasRareMath || hasRareVectors)
     passes.addPass(createConvertVectorToLLVMPass());
+  if (hasRareLoops)
+    passes.addPass(createSCFToControlFlowPass());
   return passes.empty() ? success() : passes.run(module);
 }
 
@@ -101,7 +105,7 @@ void prepareForLLVM(MLIRContext &context) {
   DialectRegistry dialects;
   createConvertMathToFuncs()->getDependentDialects(dialects);
   createConvertVectorToLLVMPass()->getDependentDialects(dialects);
-  dialects.insert<cf::ControlFlowDialect, math::MathDialect, ub::UBDialect>();
+  dialects.insert<cf::ControlFlowDialect, math::MathDialect, scf::SCFDialect, ub::UBDialect>();
   registerBuiltinDialectTranslation(dialects);
   registerLLVMDialectTranslation(dialects);
   context.appendDialectRegistry(dialects);

@@ -16,6 +16,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 #include "frontend/onnx/node_reader.h"
+#include "frontend/onnx/operators/subgraphs.h"
 #include "frontend/onnx/order.h"
 #include "frontend/onnx/rounding.h"
 #include "frontend/onnx/signature.h"
@@ -106,6 +107,7 @@ private:
   ArrayRef<const Node *> sort(const Graph &graph, bool isSubgraph);
   Values importFrom(ArrayRef<const Node *> nodes, const Graph &graph, Scope &scope);
   Values importBothCases(ArrayRef<const Node *> nodes, const Graph &graph, Scope &scope);
+  bool dependsOnInputSizesAlone(Expr formula) const;
   void countExpandedNodes(size_t count);
   void turnTo(StringRef name, const std::string &description, const Scope &scope) {
     builder.subject = {locate(name, scope), description + (depth > 1 ? outermost : "")};
@@ -123,6 +125,9 @@ private:
   std::string outermost;
   int64_t depth = 0;
   int64_t expandedNodes = 0;
+  /// A condition on the model's sizes, 0 or 1, on which the ranks of a subgraph's outputs depend.
+  /// The node that holds the subgraph fails, and is then imported once for each case.
+  Expr handedUp;
 };
 
 /// It goes before the branches and loops that are being built, so that all of its graph sees it.
@@ -254,6 +259,10 @@ Values GraphImporter::importFrom(ArrayRef<const Node *> nodes, const Graph &grap
       return {};
     turnTo(node->name, describe(*node), scope);
     importNode(*node, scope);
+    if (handedUp) {
+      builder.takeFailure();
+      scope.undecided = builder.cast(builder.sizeScalar(handedUp), builder.builder.getI1Type());
+    }
     if (scope.undecided)
       return importBothCases(nodes.drop_front(position), graph, scope);
   }
@@ -267,26 +276,52 @@ Values GraphImporter::importFrom(ArrayRef<const Node *> nodes, const Graph &grap
   return builder.hasFailed() ? Values() : outputs;
 }
 
-/// The first node is a branch whose sides differ in rank. Each side takes in the rest of the graph.
+bool GraphImporter::dependsOnInputSizesAlone(Expr formula) const {
+  llvm::SetVector<Expr> symbols;
+  formula.collectSymbols(symbols);
+  symbols.set_subtract(
+      builder.builder.getBlock()->getParent()->getParentOfType<relax::FuncOp>().getSymbols());
+  return symbols.empty();
+}
+
+/// The first node is or holds a branch whose sides differ in rank. Each side takes in the rest of
+/// the graph.
 Values GraphImporter::importBothCases(ArrayRef<const Node *> nodes, const Graph &graph,
                                       Scope &scope) {
   auto ranks = llvm::map_to_vector(graph.outputs, [](const ValueInfo &output) {
     return output.shape ? std::optional<int64_t>(output.shape->size()) : std::nullopt;
   });
-  StringRef name = nodes.front()->inputs.front();
+  StringRef name = handedUp ? "" : nodes.front()->inputs.front();
   Value condition = lookup(name, scope);
+  Expr formula = condition ? builder.known.lookupOne(condition) : std::exchange(handedUp, Expr());
+  bool canHandUp = depth > 1 && formula && !builder.known.equalSizes.contains(formula) &&
+                   dependsOnInputSizesAlone(formula);
+  Values first;
   countExpandedNodes(nodes.size());
   Values outputs = builder.branchIfPossible(scope.undecided, ranks, [&](bool isThen) {
+    if (handedUp) {
+      builder.fail("is not needed");
+      return Values();
+    }
     llvm::SaveAndRestore branch(builder.subject);
     // A later branch on the same sizes is decided too.
-    if (Expr formula = builder.known.lookupOne(condition))
+    if (formula)
       builder.known.equalSizes[formula] = builder.size(isThen);
     Scope side{scope.frame, &scope, builder.builder.getBlock(), scope.location};
-    side.values[name] =
-        builder.reshape(builder.scalar(isThen, builder.builder.getI1Type()),
-                        Exprs(relax::getShapeOf(condition).size(), builder.size(1)));
-    return importFrom(nodes, graph, side);
+    if (condition)
+      side.values[name] =
+          builder.reshape(builder.scalar(isThen, builder.builder.getI1Type()),
+                          Exprs(relax::getShapeOf(condition).size(), builder.size(1)));
+    Values results = importFrom(nodes, graph, side);
+    if (isThen)
+      first = results;
+    else if (canHandUp && !first.empty() && !results.empty() &&
+             !llvm::equal(first, results, haveOneRank))
+      handedUp = formula;
+    return results;
   });
+  if (handedUp)
+    builder.fail("the ranks of its outputs differ");
   // The limit must not pass for a side that is impossible.
   countExpandedNodes(0);
   return builder.hasFailed() ? Values() : outputs;

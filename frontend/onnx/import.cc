@@ -52,6 +52,7 @@ OwningOpRef<ModuleOp> importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, MLIRC
     return nullptr;
   WeightStore &store = WeightStore::get(&context);
   store.noteFile(contents);
+  runtime::noteMapped(path);
   onnx::noteExternalFiles(model, path);
   onnx::Definitions definitions(model);
   if (reported(definitions.checkAllAreSupported()) ||

@@ -155,6 +155,7 @@ Expected<StringRef> TensorReader::mapFile(StringRef location) {
   if (!buffer)
     return makeError("is stored in {0}, which cannot be read: {1}", quote(file),
                      buffer.getError().message());
+  runtime::noteMapped(file);
   store.noteFile(files[location] = std::move(*buffer));
   return files[location]->getBuffer();
 }

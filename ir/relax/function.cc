@@ -39,10 +39,6 @@ StringRef FuncOp::getResultName(unsigned position) {
   return Site::result(*this, position).getName();
 }
 
-void FuncOp::setResultName(unsigned position, StringRef name) {
-  setResultAttr(position, kNameAttribute, StringAttr::get(getContext(), name));
-}
-
 void FuncOp::getAsmBlockArgumentNames(Region &, OpAsmSetValueNameFn setName) {
   nameArguments(*this, setName);
 }

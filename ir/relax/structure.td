@@ -51,7 +51,6 @@ def Relax_FuncOp : Relax_Op<"func", [FunctionOpInterface, IsolatedFromAbove,
     void updateType();
     /// Empty if the result has none.
     ::llvm::StringRef getResultName(unsigned position);
-    void setResultName(unsigned position, ::llvm::StringRef name);
   }];
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;

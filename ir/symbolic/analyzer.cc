@@ -31,6 +31,24 @@ static Expr findCommonFactor(ArrayRef<Term> terms) {
   return {};
 }
 
+/// The single terms that lie between one of the lower bounds and one of the upper ones.
+static SmallVector<Expr> findPositiveSizes(Range range) {
+  auto getBounds = [](const Expr &bound, Kind kind) {
+    return bound.getKind() == kind ? bound.getOperands() : ArrayRef(bound);
+  };
+  SmallVector<Expr> sizes;
+  for (Expr begin : getBounds(range.begin, Kind::Max)) {
+    for (Expr end : getBounds(range.end, Kind::Min)) {
+      Expr extent = end - begin;
+      if (SmallVector<Term, 6> terms = extent.getTerms();
+          !extent.isTooLarge() && terms.size() == 1 && terms.front().coefficient > 0 &&
+          extent.getOffset() <= 0)
+        sizes.push_back(terms.front().monomial);
+    }
+  }
+  return sizes;
+}
+
 void Analyzer::assumeNonNegative(Expr expr) {
   SmallVector<Term, 6> terms = expr.getTerms();
   if (terms.empty() || expr.isTooLarge())
@@ -40,12 +58,6 @@ void Analyzer::assumeNonNegative(Expr expr) {
                                              getConstantLowerBound(factor).value_or(-1) >= 0) {
     assumePositive(factor);
     assumePositive(floorDiv(expr - expr.getOffset(), factor));
-  }
-  if (terms.size() == 1 && terms.front().coefficient > 0 && expr.getOffset() < 0) {
-    assumePositive(terms.front().monomial);
-    if (terms.front().coefficient >= -expr.getOffset() &&
-        llvm::is_contained(positiveAtoms, terms.front().monomial))
-      return;
   }
   for (Variable &variable : llvm::reverse(variables)) {
     if (!expr.uses(variable.symbol))
@@ -61,7 +73,18 @@ void Analyzer::assumeNonNegative(Expr expr) {
       range.begin = max(range.begin, ceilDiv(-rest, *scale));
     else
       range.end = min(range.end, floorDiv(rest, -*scale) + 1);
+    // The range still holds a value. So in the part of a concatenation from `m` to `m + n`, `n` is
+    // positive.
+    for (Expr size : findPositiveSizes(range))
+      if (llvm::none_of(variables, [&](const Variable &x) { return size.uses(x.symbol); }))
+        assumePositive(size);
     break;
+  }
+  if (terms.size() == 1 && terms.front().coefficient > 0 && expr.getOffset() < 0) {
+    assumePositive(terms.front().monomial);
+    if (terms.front().coefficient >= -expr.getOffset() &&
+        llvm::is_contained(positiveAtoms, terms.front().monomial))
+      return;
   }
   if (!llvm::is_contained(facts, expr))
     facts.push_back(expr);

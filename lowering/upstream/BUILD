@@ -8,18 +8,31 @@ mlir_library(
 )
 
 mlir_library(
+    name = "places",
+    srcs = ["places.cc"],
+    hdrs = ["places.h"],
+)
+
+mlir_library(
     name = "upstream",
     srcs = glob(
         ["*.cc"],
-        exclude = ["manifest.cc"],
+        exclude = [
+            "manifest.cc",
+            "places.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["manifest.h"],
+        exclude = [
+            "manifest.h",
+            "places.h",
+        ],
     ),
     passes = "Upstream",
     deps = [
         ":manifest",
+        ":places",
         "//ir/annotations",
         "//ir/gpu",
         "//ir/symbolic",

@@ -13,8 +13,8 @@
 #include "ir/tir/size_hints.h"
 #include "ir/tir/syntax.h"
 #include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/checks.h"
 #include "lowering/upstream/manifest.h"
-#include "lowering/upstream/places.h"
 
 using namespace mlir;
 
@@ -358,10 +358,11 @@ void emitBoundsCheck(Scope &scope, const Access &access) {
     part = scope.resolve(part);
   auto block = access.isWrite ? cast<BlockOp>(access.op) : access.op->getParentOfType<BlockOp>();
   std::string subject = block ? "block \"" + block.getName().str() + "\"" : "tir.let";
-  std::string message = llvm::formatv("{0}: {1} {2} at {3}, outside {4}", describePlace(access.op),
-                                      subject, access.isWrite ? "writes" : "reads",
-                                      str(access.indices), describeBuffer(access.buffer));
-  cf::AssertOp::create(scope.getEmitter(), scope.emitCondition(parts), message);
+  std::string message =
+      llvm::formatv("{0} {1} at {2}, outside {3}", subject, access.isWrite ? "writes" : "reads",
+                    str(access.indices), describeBuffer(access.buffer));
+  cf::AssertOp::create(scope.getEmitter(), scope.emitCondition(parts),
+                       describeFailure(scope.getEmitter(), access.op, message));
 }
 
 } // namespace tir::upstream

@@ -70,7 +70,16 @@ void emitCheck(Scope &scope, Operation *op, Value holds, const Twine &cause,
     message.replace(message.find("{}"), 2, 1, TIR_SHOWN_VALUE);
     callService(emitter, kShowFunction, {scope.emit(position), value});
   }
-  cf::AssertOp::create(emitter, holds, describePlace(op) + ": " + message);
+  cf::AssertOp::create(emitter, holds, describeFailure(emitter, op, message));
+}
+
+std::string describeFailure(const Emitter &emitter, Operation *op, const Twine &cause) {
+  std::string place = describePlace(op);
+  auto kernel = op->getParentOfType<FuncOp>();
+  // A launch's failure is found when the host has long gone on.
+  if (kernel && isMerged(kernel))
+    place += emitter.kernel ? " or an operator like it" : std::string(1, TIR_SHARED_PLACE);
+  return place + ": " + cause.str();
 }
 
 Value emitWithoutOverflow(Scope &scope, Operation *op, Expr resolved) {

@@ -11,6 +11,9 @@ namespace tir::upstream {
 void emitCheck(Scope &scope, mlir::Operation *op, mlir::Value holds, const llvm::Twine &cause,
                llvm::ArrayRef<mlir::Value> shown = {});
 
+/// "PLACE: CAUSE", for a check of `op`.
+std::string describeFailure(const Emitter &emitter, mlir::Operation *op, const llvm::Twine &cause);
+
 /// Like Scope::emit, but ends the call if the expression may overflow. Sizes from data are held in
 /// check by no memory, so their products can.
 mlir::Value emitWithoutOverflow(Scope &scope, mlir::Operation *op, Expr resolved);

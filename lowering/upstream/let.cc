@@ -8,7 +8,7 @@
 
 #include "lowering/upstream/access.h"
 #include "lowering/upstream/arithmetic.h"
-#include "lowering/upstream/places.h"
+#include "lowering/upstream/checks.h"
 
 using namespace mlir;
 
@@ -41,7 +41,7 @@ Values emitLet(Scope &scope, LetOp let, Scope::Branch body) {
   // Read without a sign, a negative value lies beyond every limit.
   Value fits = arith::CmpIOp::create(emitter, arith::CmpIPredicate::ult, value,
                                      scope.emit(scope.resolve(max(limit, 0))));
-  cf::AssertOp::create(emitter, fits, describePlace(let) + ": " + let.getMessage().str());
+  cf::AssertOp::create(emitter, fits, describeFailure(emitter, let, let.getMessage()));
 
   Scope inner = scope.nest();
   emitter.define(let.getSymbol(), inner.bindCounter(limit, value));

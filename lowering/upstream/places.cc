@@ -30,4 +30,17 @@ std::string describePlace(Operation *op) {
   return (function ? function : op->getParentOfType<FunctionOpInterface>()).getName().str();
 }
 
+constexpr StringLiteral kMerged = "merged";
+
+void markMerged(Operation *kernel) {
+  MLIRContext *context = kernel->getContext();
+  if (!isMerged(kernel))
+    kernel->setLoc(FusedLoc::get(context, {kernel->getLoc()}, StringAttr::get(context, kMerged)));
+}
+
+bool isMerged(Operation *kernel) {
+  auto loc = dyn_cast<FusedLocWith<StringAttr>>(kernel->getLoc());
+  return loc && loc.getMetadata() == kMerged;
+}
+
 } // namespace tir::upstream

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "mlir/IR/Threading.h"
+
 #include "ir/gpu/launch.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/queries.h"
@@ -172,13 +174,14 @@ bool hasVectorBlock(FuncOp function) {
 
 struct SpecializeTailsPass : impl::TirSpecializeTailsBase<SpecializeTailsPass> {
   void runOnOperation() override {
-    parallelForEach(&getContext(), llvm::to_vector(getOperation().getOps<FuncOp>()), [](FuncOp function) {
-      if (!hasVectorBlock(function))
-        return;
-      simplifyExprs(function);
-      specialize(function.getRegion().front(), {}, 0);
-      simplifyExprs(function);
-    });
+    parallelForEach(&getContext(), llvm::to_vector(getOperation().getOps<FuncOp>()),
+                    [](FuncOp function) {
+                      if (!hasVectorBlock(function))
+                        return;
+                      simplifyExprs(function);
+                      specialize(function.getRegion().front(), {}, 0);
+                      simplifyExprs(function);
+                    });
   }
 };
 

@@ -6,6 +6,7 @@ mlir_library(
         "//ir/annotations",
         "//ir/relax",
         "//ir/tir",
+        "//lowering/upstream:places",
         "//support:remarks",
         "//support:statistics",
     ],

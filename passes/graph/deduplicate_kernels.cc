@@ -11,6 +11,7 @@
 #include "ir/relax/ops.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/scope.h"
+#include "lowering/upstream/places.h"
 #include "support/statistics.h"
 
 using namespace mlir;
@@ -53,7 +54,7 @@ size_t hashStructure(FuncOp kernel) {
 DenseMap<StringAttr, FlatSymbolRefAttr> findDuplicates(ModuleOp module) {
   struct Original {
     OwningOpRef<FuncOp> nameless;
-    FlatSymbolRefAttr name;
+    FuncOp kernel;
   };
   std::unordered_map<size_t, std::vector<Original>> originals;
   DenseMap<StringAttr, FlatSymbolRefAttr> duplicates;
@@ -66,10 +67,12 @@ DenseMap<StringAttr, FlatSymbolRefAttr> findDuplicates(ModuleOp module) {
       return OperationEquivalence::isEquivalentTo(*original.nameless, *nameless,
                                                   OperationEquivalence::IgnoreLocations);
     });
-    if (equal == similar.end())
-      similar.push_back({std::move(nameless), FlatSymbolRefAttr::get(kernel)});
-    else
-      duplicates[kernel.getNameAttr()] = equal->name;
+    if (equal == similar.end()) {
+      similar.push_back({std::move(nameless), kernel});
+      continue;
+    }
+    duplicates[kernel.getNameAttr()] = FlatSymbolRefAttr::get(equal->kernel);
+    upstream::markMerged(equal->kernel);
   }
   return duplicates;
 }

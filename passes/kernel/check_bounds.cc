@@ -66,12 +66,49 @@ std::optional<int> getDirection(Expr index, Expr variable) {
   return llvm::all_equal(parts) ? parts.front() : std::nullopt;
 }
 
+/// What holds wherever the op runs in its block, by the branches around it. Nothing if one of them
+/// is no conjunction, or if another op stands between.
+std::optional<SmallVector<Expr>> getGuards(Operation *op) {
+  SmallVector<Expr> guards;
+  for (; !isa<BlockOp>(op); op = op->getParentOp()) {
+    auto branch = dyn_cast<IfOp>(op->getParentOp());
+    if (!branch)
+      return isa<BlockOp>(op->getParentOp()) ? std::optional(guards) : std::nullopt;
+    ArrayRef<Expr> parts = branch.getCondition().getNonNegative();
+    if (op->getParentRegion() == &branch.getThenRegion())
+      llvm::append_range(guards, parts);
+    else if (parts.size() == 1)
+      guards.push_back(-parts.front() - 1);
+    else
+      return std::nullopt;
+  }
+  return guards;
+}
+
+/// Takes the guards that are affine in the variable into its range.
+void narrow(Range &range, Expr variable, SmallVector<Expr> &guards) {
+  llvm::erase_if(guards, [&](Expr guard) {
+    int64_t scale = guard.getCoefficient(variable).value_or(guard).getConstant().value_or(0);
+    if (scale == 0 || !guard.uses(variable))
+      return false;
+    Expr rest = guard - variable * scale;
+    if (scale > 0)
+      range.begin = max(range.begin, ceilDiv(-rest, scale));
+    else
+      range.end = min(range.end, floorDiv(rest, -scale) + 1);
+    return true;
+  });
+}
+
 /// Asserts once, before the loops around an access, what it would check at each of their points.
-/// That takes an index whose extremes lie at corners of the loops' ranges.
+/// That takes an index whose extremes lie at corners of the loops' ranges, which guards may narrow.
 LogicalResult checkBeforeLoops(const Access &access, size_t dim, Range bounds,
                                const Analyzer &analyzer) {
-  auto block = isa<LoadOp>(access.op) ? dyn_cast<BlockOp>(access.op->getParentOp())
-                                      : dyn_cast<BlockOp>(access.op);
+  std::optional<SmallVector<Expr>> guards =
+      isa<LoadOp, BlockOp>(access.op) ? getGuards(access.op) : std::nullopt;
+  if (!guards)
+    return failure();
+  BlockOp block = access.isWrite ? cast<BlockOp>(access.op) : access.op->getParentOfType<BlockOp>();
   Operation *nest = block;
   while (nest && isa<ForOp>(nest->getParentOp()))
     nest = nest->getParentOp();
@@ -84,7 +121,11 @@ LogicalResult checkBeforeLoops(const Access &access, size_t dim, Range bounds,
   Expr lowest = access.indices[dim], highest = lowest;
   SmallVector<Expr> fixed = {bounds.begin, bounds.end}, isEmpty;
   for (Operation *op = block; op != nest->getParentOp(); op = op->getParentOp()) {
-    for (auto [variable, range] : getBoundVariables(op)) {
+    for (auto [variable, whole] : getBoundVariables(op)) {
+      Range range = whole;
+      narrow(range, variable, *guards);
+      if (anyUses(*guards, variable))
+        return failure();
       std::optional<int> down = getDirection(lowest, variable),
                          up = getDirection(highest, variable);
       // A range that starts below 0 would turn the sign of a product.
@@ -96,6 +137,8 @@ LogicalResult checkBeforeLoops(const Access &access, size_t dim, Range bounds,
       isEmpty.push_back(range.begin - range.end);
     }
   }
+  for (Expr guard : *guards)
+    isEmpty.push_back(-guard - 1);
   Analyzer outside = getAnalyzerAt(nest);
   SmallVector<Expr> parts;
   for (Expr part : {lowest - bounds.begin, bounds.end - highest - 1}) {

@@ -7,7 +7,7 @@ def TirInlineBlocks : Pass<"tir-inline-blocks", "::mlir::ModuleOp"> {
   let description = [{
     Inlines a block that stands outside all loops where that repeats no real work: it is a copy or a
     constant, or its only reader takes each element once. A factor of a contraction takes only a
-    copy that permutes, and a block with annotations stays.
+    copy that permutes, and a block with annotations stays. A reader of over 1,024 ops takes no more.
   }];
 }
 

@@ -31,7 +31,8 @@ struct Side {
 
   template <typename... Parts>
   Status refuse(size_t index, const Parts &...parts) const {
-    return mismatch("'", params[index].name, "' is ", typeText(arguments[index]), parts...);
+    return error("'", function.name, "' ", verb, " ", paramsText(params, index), ", but '",
+                 params[index].name, "' is ", typeText(arguments[index]), parts...);
   }
 };
 

@@ -128,7 +128,9 @@ Status Context::State::call(const TirFunction &function, std::span<const DLTenso
   if (!status.ok() && device)
     device->abandonCall();
   if (!status.ok())
-    return error("'", function.name, "' failed", symbols.whereText(), ": ", status.message());
+    return error("'", function.name, "' failed",
+                 function.num_symbols > int64_t(kMaxListed) ? "" : symbols.whereText(), ": ",
+                 status.message());
   return {};
 }
 

@@ -23,6 +23,9 @@ void parallelFor(TirCall *call, TirTask task, void *closure, int64_t count) {
 int64_t countThreads(TirCall *call) { return active(call).resources.threads; }
 
 void markKernel(TirCall *call, int64_t index) {
+  active(call).kernelCall = &active(call).function.kernel_calls[index];
+  if (!active(call).timer)
+    return;
   if (DeviceSession *device = active(call).resources.device)
     if (Status status = guarded([&] { return device->finish(); }); !status.ok())
       active(call).lateFailure = std::move(status);
@@ -173,7 +176,7 @@ ActiveCall::ActiveCall(const TirFunction &function, Resources &resources, Kernel
                   resources.device ? resources.device->getWorkspace() : resources.workspace.data(),
               .scratch = resources.scratch.data(),
               .parallel_for = parallelFor,
-              .on_kernel = timer ? markKernel : nullptr,
+              .on_kernel = markKernel,
               .reserve = reserveSlot,
               .resize_output = resizeOutput,
               .reserve_scratch = growScratch,
@@ -191,6 +194,8 @@ std::string ActiveCall::failureText() const {
   for (char letter : std::string_view(failure)) {
     if (letter == TIR_SHOWN_VALUE && next < TIR_MAX_SHOWN_VALUES)
       text += std::to_string(shown[next++]);
+    else if (letter == TIR_SHARED_PLACE && kernelCall)
+      text = kernelCall->source;
     else
       text += letter;
   }

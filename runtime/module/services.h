@@ -78,6 +78,8 @@ struct ActiveCall : TirCall {
   const TirFunction &function;
   Resources &resources;
   KernelTimer *timer;
+  /// The last that has started.
+  const TirKernelCall *kernelCall = nullptr;
   /// Why one of the functions failed.
   Status cause;
   /// Why one failed that cannot tell the code, which therefore went on.

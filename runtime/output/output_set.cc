@@ -39,10 +39,14 @@ struct Input {
   FileKind kind;
 };
 
-// Uninterrupted guards both. The runtime runs no code when a program starts or ends.
+// Uninterrupted guards these. The runtime runs no code when a program starts or ends.
 std::vector<Input> &getInputs() {
   static auto *inputs = new std::vector<Input>;
   return *inputs;
+}
+std::vector<Input> &getMapped() {
+  static auto *mapped = new std::vector<Input>;
+  return *mapped;
 }
 OutputSet *sets = nullptr;
 
@@ -112,6 +116,22 @@ void noteInput(const std::string &path, FileKind kind) {
     return;
   Uninterrupted scope;
   getInputs().push_back({path, status, kind});
+}
+
+void noteMapped(const std::string &path) {
+  Uninterrupted scope;
+  if (struct stat status; stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+    getMapped().push_back({path, status, FileKind::Other});
+}
+
+Status checkMappedFiles() {
+  Uninterrupted scope;
+  for (const auto &[path, old, kind] : getMapped())
+    if (struct stat now; stat(path.c_str(), &now) == 0 && isSameInode(old, now) &&
+                         (now.st_size != old.st_size || now.st_mtim.tv_sec != old.st_mtim.tv_sec ||
+                          now.st_mtim.tv_nsec != old.st_mtim.tv_nsec))
+      return error("'", path, "' has changed while it was being read; run the command again");
+  return {};
 }
 
 Status checkSparesInputs(const OutputFile &file) {

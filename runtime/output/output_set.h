@@ -21,6 +21,11 @@ enum class FileKind { Other, Ir, SideFile, Array };
 /// Says that this process reads the file. "-" is standard input.
 void noteInput(const std::string &path, FileKind kind = FileKind::Other);
 
+/// Says that this process has mapped the file, and may read from it until it ends.
+void noteMapped(const std::string &path);
+/// Fails if one of those files was written to since. One that was replaced as a whole is no harm.
+Status checkMappedFiles();
+
 struct OutputFile {
   /// "-" is standard output.
   std::string path;

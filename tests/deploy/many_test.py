@@ -137,3 +137,24 @@ def test_a_scalar_and_a_size_among_many_inputs():
     x = make_rows()[:count]
     result = tir.load(tir.compile(tir.Text(text)))(*x[:100], 0.5, *x[100:], m=2)
     np.testing.assert_array_equal(result, [x.sum(0) + 0.5] * 2)
+
+
+def test_errors_among_many_inputs_are_short():
+    count = 300
+    inputs = ", ".join(f"%x{i}: {VECTOR}" for i in range(count))
+    text = f"relax.func @main({inputs}) -> {VECTOR} {{ relax.return %x0 : {VECTOR} }}"
+    function = tir.load(tir.compile(tir.Text(text)))["main"]
+    feed = dict(zip((param.name for param in function.inputs), make_rows(), strict=False))
+    name = list(feed)[200]
+    for wrong, cause in [
+        (feed | {name: np.zeros(3, np.int8)}, rf"{name}: f32\[n\].*convert it to float32"),
+        ({key: x for key, x in feed.items() if key != name}, f"'{name}' .* is not set"),
+        (feed | {name + "\0": feed[name]}, "there is no input"),
+    ]:
+        with pytest.raises(tir.Error, match=cause) as error:
+            function(**wrong)
+        assert len(str(error.value)) < 600
+    with pytest.raises(UnicodeEncodeError):
+        function(**{"\ud800": 1})
+    with pytest.raises(tir.Error, match="as a sequence"):
+        function.run(feed)

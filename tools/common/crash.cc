@@ -41,6 +41,8 @@ std::atomic<const Run *> currentRun;
 
 /// What to say of a crash on this thread, innermost last.
 thread_local std::vector<std::string> crashMessages;
+/// A worker that has nothing to say does part of what the main thread is at.
+const std::vector<std::string> *mainMessages = nullptr;
 
 /// The lowest address of this thread's stack, if it is protected.
 thread_local void *stackLimit = nullptr;
@@ -119,8 +121,9 @@ void offerReproducer(const Run &run) {
   std::signal(SIGALRM, [](int) { _exit(1); });
   alarm(20);
 
-  llvm::errs() << getToolName() << ": error: "
-               << (crashMessages.empty() ? StringRef("crashed") : crashMessages.back()) << ": "
+  const std::vector<std::string> &messages = crashMessages.empty() ? *mainMessages : crashMessages;
+  llvm::errs() << getToolName()
+               << ": error: " << (messages.empty() ? StringRef("crashed") : messages.back()) << ": "
                << cause << '\n';
   if (const Run *run = currentRun)
     offerReproducer(*run);
@@ -142,6 +145,9 @@ void handleSignal(int signal, siginfo_t *info, void *) {
       reinterpret_cast<intptr_t>(info->si_addr) - reinterpret_cast<intptr_t>(stackLimit);
   if (signal == SIGSEGV && stackLimit && std::abs(distance) < kLargestFrame)
     reportCrash("stack overflow, from endless recursion or very deeply nested input");
+  if (runtime::Status status = signal == SIGBUS ? runtime::checkMappedFiles() : runtime::Status();
+      !status.ok())
+    reportShortage(status.message());
   reportCrash(strsignal(signal));
 }
 
@@ -152,6 +158,7 @@ CrashMessage::CrashMessage(const Twine &message) { crashMessages.push_back(messa
 CrashMessage::~CrashMessage() { crashMessages.pop_back(); }
 
 void installCrashHandlers() {
+  mainMessages = &crashMessages;
   std::set_new_handler(reportOutOfMemory);
   protectThisThread();
   struct sigaction action = {};

@@ -50,10 +50,6 @@ Value convertIf(GraphBuilder &graph, NodeReader &node) {
 
   Ints forms[2];
   Values yielded[2];
-  auto haveOneRank = [](Value a, Value b) {
-    return isa<relax::TensorType>(a.getType()) && isa<relax::TensorType>(b.getType()) &&
-           relax::getShapeOf(a).size() == relax::getShapeOf(b).size();
-  };
   Values tensors = graph.branch(condition, [&](bool isThen) {
     for (Value output : node.importSubgraph(*sides[isThen], {}))
       forms[isThen].push_back(flatten(output, yielded[isThen]));

@@ -10,6 +10,7 @@
 
 #include "frontend/onnx/operators/operators.h"
 #include "frontend/onnx/operators/sequence.h"
+#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/stacks.h"
 #include "frontend/onnx/operators/subgraphs.h"
 #include "frontend/onnx/order.h"
@@ -196,10 +197,11 @@ Values scanLeadingAxis(GraphBuilder &graph, ArrayRef<Value> states, Values scann
     return {};
   }
   Expr length = relax::getShapeOf(scanned.front()).front();
-  for (Value tensor : scanned)
-    graph.require(graph.create<relax::EqualOp>(graph.sizeScalar(length),
-                                               graph.sizeScalar(relax::getShapeOf(tensor).front())),
-                  "the scanned inputs differ in length");
+  for (Value tensor : scanned) {
+    Expr own = relax::getShapeOf(tensor).front();
+    requireNonNegative(graph, {own - length, length - own},
+                       say("the scanned inputs differ in length: {0} and {1}", length, own));
+  }
   auto once = [&](Expr i, ArrayRef<Value> carried) {
     Values arguments(carried);
     for (Value tensor : scanned)

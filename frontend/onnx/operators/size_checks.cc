@@ -4,13 +4,23 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
-#include "ir/relax/kernel_table.h"
 #include "ir/relax/symbols.h"
 #include "ir/tir/assertion.h"
 
 using namespace mlir;
 
 namespace tir::onnx {
+
+/// Checks stand before the graph in the order of their numbers, so no table of symbols is needed.
+static std::string getNextName(relax::FuncOp graph) {
+  constexpr StringLiteral kStem = "check_sizes_";
+  for (Operation *op = graph->getPrevNode(); op; op = op->getPrevNode()) {
+    StringRef name = SymbolTable::getSymbolName(op);
+    if (int64_t last = 0; name.consume_front(kStem) && !name.getAsInteger(10, last))
+      return (kStem + Twine(last + 1)).str();
+  }
+  return (kStem + "0").str();
+}
 
 void requireNonNegative(GraphBuilder &graph, ArrayRef<Expr> exprs, const Message &otherwise) {
   const Analyzer &known = graph.known.analyzer;
@@ -23,13 +33,15 @@ void requireNonNegative(GraphBuilder &graph, ArrayRef<Expr> exprs, const Message
 
   Location location = graph.subject.location;
   OpBuilder builder(location.getContext());
-  auto kernel = tir::FuncOp::create(builder, location, "check_sizes", TypeRange(), TypeRange());
+  auto function = graph.builder.getBlock()->getParent()->getParentOfType<relax::FuncOp>();
+  auto kernel =
+      tir::FuncOp::create(builder, location, getNextName(function), TypeRange(), TypeRange());
   builder.setInsertionPointToEnd(kernel.getBody());
   createAssertion(builder, location, ConditionAttr::get(location.getContext(), open), otherwise);
   kernel.inferSizes();
-
-  auto function = graph.builder.getBlock()->getParent()->getParentOfType<relax::FuncOp>();
-  KernelTable(function->getParentOfType<ModuleOp>()).insert(kernel, function);
+  kernel.setPrivate();
+  builder.setInsertionPoint(function);
+  builder.insert(kernel);
   relax::updateBinders(relax::CallTirOp::create(
       graph.builder, location, TypeRange(), kernel.getSymName(), ValueRange(), kernel.getSizes()));
 }

@@ -24,6 +24,11 @@ std::optional<int64_t> getNumber(GraphBuilder &graph, Value scalar) {
   return element ? getInteger(element->front()) : std::nullopt;
 }
 
+bool haveOneRank(Value a, Value b) {
+  return isa<relax::TensorType>(a.getType()) && isa<relax::TensorType>(b.getType()) &&
+         relax::getShapeOf(a).size() == relax::getShapeOf(b).size();
+}
+
 void checkOutputCount(GraphBuilder &graph, NodeReader &node, const Subgraph &body, size_t extra) {
   if (!graph.hasFailed() && body->outputs.size() != node.outputs.size() + extra)
     graph.fail("its subgraph must have {0} outputs, but has {1}", node.outputs.size() + extra,

@@ -19,6 +19,9 @@ std::optional<int64_t> getNumber(GraphBuilder &graph, mlir::Value scalar);
 /// The subgraph must have `extra` outputs more than the node.
 void checkOutputCount(GraphBuilder &graph, NodeReader &node, const Subgraph &body, size_t extra);
 
+/// Whether both are tensors, of the same rank.
+bool haveOneRank(mlir::Value a, mlir::Value b);
+
 } // namespace tir::onnx
 
 #endif // TIR_FRONTEND_ONNX_OPERATORS_SUBGRAPHS_H_

@@ -68,6 +68,25 @@ GRAPHS = {
         s = If(single) <then_branch = t () => (float[3] r) { r = Squeeze(x, first) },
                         else_branch = e () => (float[a, 3] r) { r = Identity(x) }>
         soft = Softmax<axis = 0>(s)  y = Reshape(soft, flat) }""",
+    "squeeze_inside_a_branch": """(float[a] y) {
+        rows = Shape<end = 1>(x)  one = Constant<value_ints = [1]>()  single = Equal(rows, one)
+        first = Constant<value_ints = [0]>()  flat = Constant<value_ints = [-1]>()
+        zero = Constant<value_float = 0.0>()  total = ReduceSum<keepdims = 0>(x)
+        up = Greater(total, zero)
+        s = If(up) <then_branch = t () => (u) {
+            q = If(single) <then_branch = tt () => (float[3] r) { r = Squeeze(x, first) },
+                            else_branch = te () => (float[a, 3] r) { r = Identity(x) }>
+            u = Exp(q) },
+          else_branch = e () => (float[a, 3] u) { u = Neg(x) }>
+        soft = Softmax<axis = 0>(s)  y = Reshape(soft, flat) }""",
+    "squeeze_inside_a_function": f"""(float[a] y) {{
+        flat = Constant<value_ints = [-1]>()
+        s = local.squeeze(x)  soft = Softmax<axis = 0>(s)  y = Reshape(soft, flat) }}
+        {LOCAL} squeeze (v) => (w) {{
+          rows = Shape<end = 1>(v)  one = Constant<value_ints = [1]>()  single = Equal(rows, one)
+          first = Constant<value_ints = [0]>()
+          w = If(single) <then_branch = t () => (r) {{ r = Squeeze(v, first) }},
+                          else_branch = e () => (r) {{ r = Identity(v) }}> }}""",
     "stack_of_sliding_windows": """(float[a, b, 3] y) {
         edge = Constant<value = float[2, 3] {1, 2, 3, 4, 5, 6}>()  all = Concat<axis = 0>(x, edge)
         size = Shape<end = 1>(all)  one = Constant<value_ints = [1]>()

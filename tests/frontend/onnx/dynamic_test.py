@@ -130,6 +130,10 @@ GROWING_ROWS = """g (float[n] x, int64 count) => (y) {
         row = Slice(x, zero, end)
     }>
 }"""
+# They share one kernel.
+TWINS = """g (float[m] a, float[n] b, float[p] c, float[q] d) => (y, z) {
+    y = Add(a, b)  z = Add(c, d)
+}"""
 PICK = "g (float[n] x, int64 at) => (y) { both = SequenceConstruct(x, x) y = SequenceAt(both, at) }"
 
 
@@ -137,6 +141,25 @@ PICK = "g (float[n] x, int64 at) => (y) { both = SequenceConstruct(x, x) y = Seq
     ("text", "feed", "error"),
     [
         (GROWING_ROWS, {"x": zeros(5), "count": 3}, r"Loop_0: cannot stack \[1\] on \[0\]"),
+        (
+            TWINS,
+            dict(zip("abcd", map(zeros, [2, 2, 7, 5]), strict=True)),
+            r": Add_1: .* \[7\] with \[5\]",
+        ),
+        (
+            TWINS,
+            dict(zip("abcd", map(zeros, [7, 5, 2, 2]), strict=True)),
+            r": Add_0: .* \[7\] with \[5\]",
+        ),
+        (
+            """g (float[m] a, float[n] b) => (y) {
+                y = Scan<num_scan_inputs = 2, body = b (float p, float q) => (float r) {
+                    r = Add(p, q)
+                }>(a, b)
+            }""",
+            {"a": zeros(3), "b": zeros(5)},
+            "Scan_0: the scanned inputs differ in length: 3 and 5",
+        ),
         (PICK, {"x": zeros(5), "at": 2}, "SequenceAt_1: the position 2 is out of range for .* 2"),
         (PICK, {"x": zeros(5), "at": -3}, "SequenceAt_1: the position -3 is out of range"),
         (

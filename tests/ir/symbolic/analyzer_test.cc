@@ -47,6 +47,16 @@ TEST_F(AnalyzerTest, KnowsThatTheFactorsOfAFusedLoopArePositive) {
   EXPECT_TRUE(proves("c - 1"));
 }
 
+TEST_F(AnalyzerTest, KnowsThatThePartInWhichAnIndexLiesIsNotEmpty) {
+  bind("i", "0", "a + broadcast(m, n) + b");
+  analyzer.assumeNonNegative(parse("i - a"));
+  EXPECT_FALSE(proves("min(i - a, m - 1)"));
+  analyzer.assumeNonNegative(parse("a + broadcast(m, n) - i - 1"));
+  EXPECT_TRUE(proves("min(i - a, m - 1)"));
+  EXPECT_FALSE(proves("a - 1"));
+  EXPECT_FALSE(proves("b - 1"));
+}
+
 TEST_F(AnalyzerTest, BoundsTheLengthOfASliceFromTheEnd) {
   EXPECT_EQ(analyzer.getConstantUpperBound(parse("n - max(n - 3, 0)")), 3);
   EXPECT_EQ(analyzer.getConstantUpperBound(parse("(n * 8 - max(n * 8 - 9, 0)) ceildiv 4")), 3);

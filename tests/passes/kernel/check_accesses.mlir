@@ -39,6 +39,30 @@ tir.func @before_loops(%a: buffer<[m], f32>, out %c: buffer<[k, n], f32>) sizes(
   }
 }
 
+// Guards narrow the range that is tested, unless they tie two axes together.
+// CHECK-LABEL: @before_guarded_loops
+// CHECK-NEXT: tir.assert {{.*}} reads 'a' from {} to {} in dimension 0{{.*}} values [3, min(k, n) - 1, m - 1]
+// CHECK: tir.load %a[i]
+// CHECK: tir.load checked %b[i]
+tir.func @before_guarded_loops(%a: buffer<[m], f32>, %b: buffer<[p], f32>, out %c: buffer<[n, k], f32>) {
+  tir.block "c" spatial(i < n, j < k) into %c[i, j] : buffer<[n, k], f32> {
+    %zero = arith.constant 0.0 : f32
+    %x = tir.if 3 <= i and i < k -> f32 {
+      %0 = tir.load %a[i] : buffer<[m], f32>
+      tir.yield %0 : f32
+    } else {
+      tir.yield %zero : f32
+    }
+    %y = tir.if i < j -> f32 {
+      %0 = tir.load %b[i] : buffer<[p], f32>
+      tir.yield %0 : f32
+    } else {
+      tir.yield %x : f32
+    }
+    tir.yield %y : f32
+  }
+}
+
 // Assertions, conditions and the ranges of axes all count as facts.
 // CHECK-LABEL: @proved
 // CHECK-NOT: checked

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.tools.files import folder
-from tests.tools.files.folder import assert_compiles, refused, run
+from tests.tools.files.folder import assert_compiles, run
 
 LONG = "tir-compile m.mlir -o m.so --dump-dir="
 SHORT = "tir-compile m.mlir -O0 -o m.so --dump-dir="
@@ -79,6 +79,25 @@ def test_the_list_names_no_file_of_another_folder():
     assert Path("other/00-input.mlir").exists()
 
 
-def test_a_dump_does_not_replace_the_input():
+def test_a_dump_replaces_no_input_and_no_file_of_the_users():
     run(SHORT + ".")
-    assert "it is an input" in refused("tir-compile 00-input.mlir -o new.so --dump-dir=.")
+    listing, edited = max(Path().glob("*-code.s")), min(Path().glob("03-*.mlir"))
+    listing.write_text("Mine.")
+    edited.write_text(edited.read_text() + "// Look at this.\n")
+    kept = [listing, edited, Path("00-input.mlir")]
+    contents = [file.read_bytes() for file in kept]
+    run("tir-compile 00-input.mlir -O0 -o new.so --dump-dir=.")
+    assert [file.read_bytes() for file in kept] == contents
+    assert all(file.with_stem(file.stem + "-new").exists() for file in kept)
+
+
+def test_a_copy_keeps_its_weights_until_it_goes():
+    run(SHORT + "fresh")
+    run(LONG + "stages")
+    copy = Path("stages/keep.mlir")
+    copy.write_bytes(max(Path("stages").glob("*.mlir")).read_bytes())
+    run(SHORT + "stages")
+    assert_compiles(copy)
+    copy.unlink()
+    run(SHORT + "stages")
+    assert names_in("stages") == names_in("fresh")

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -189,3 +190,27 @@ def test_json_with_names_of_any_bytes():
     assert report["function"] == expected
     assert parse_json(run("tir-tune m.mlir --db=db --trials=1 --json"))["total"]["trials"] == 1
     assert [parse_json(line) for line in Path("db").read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize("keeps_size", [True, False])
+def test_a_model_that_is_rewritten_while_it_is_compiled(keeps_size):
+    weights = np.arange(1 << 16, dtype=np.float32)
+    model = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["": 21]>
+        g (float[65536] x) => (float[65536] y) { y = Add(x, w) }""")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "w"))
+    onnx.save(model, "large.onnx")
+    # The tool waits at the pipe, which it opens after it has read the model.
+    os.mkfifo("schedule.mlir")
+    command = ["tir-compile", "large.onnx", "--schedule=schedule.mlir", "-o", "large.so"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with Path("schedule.mlir").open("w") as schedule:
+            old = Path("large.onnx").read_bytes()
+            new = old.replace(weights.tobytes(), (-weights).tobytes())
+            Path("large.onnx").write_bytes(new if keeps_size else b"")
+            schedule.write("""module attributes {transform.with_named_sequence} {
+                transform.named_sequence @__transform_main(%root: !transform.any_op) {
+                  transform.yield
+                }}""")
+        assert "'large.onnx' has changed while it was being read" in process.stderr.read()
+    assert process.returncode == 1
+    assert not Path("large.so").exists()

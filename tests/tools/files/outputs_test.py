@@ -257,7 +257,6 @@ def test_two_outputs_are_not_one_file(command):
         ("tir-compile m.mlir -O0 -o new.a", "new.h"),
         ("tir-opt m.mlir -o new", "new.weights"),
         ("tir-translate --import-onnx m.onnx -o new", "new.weights"),
-        ("tir-compile m.mlir -O0 -o new.so --dump-dir=.", "00-input.mlir"),
     ],
 )
 def test_a_file_beside_the_named_one_must_be_tirs(command, beside):
