@@ -59,6 +59,12 @@ void Analyzer::assumeNonNegative(Expr expr) {
     assumePositive(factor);
     assumePositive(floorDiv(expr - expr.getOffset(), factor));
   }
+  if (terms.size() == 1 && terms.front().coefficient > 0 && expr.getOffset() < 0) {
+    assumePositive(terms.front().monomial);
+    if (terms.front().coefficient >= -expr.getOffset() &&
+        llvm::is_contained(positiveAtoms, terms.front().monomial))
+      return;
+  }
   for (Variable &variable : llvm::reverse(variables)) {
     if (!expr.uses(variable.symbol))
       continue;
@@ -79,12 +85,6 @@ void Analyzer::assumeNonNegative(Expr expr) {
       if (llvm::none_of(variables, [&](const Variable &x) { return size.uses(x.symbol); }))
         assumePositive(size);
     break;
-  }
-  if (terms.size() == 1 && terms.front().coefficient > 0 && expr.getOffset() < 0) {
-    assumePositive(terms.front().monomial);
-    if (terms.front().coefficient >= -expr.getOffset() &&
-        llvm::is_contained(positiveAtoms, terms.front().monomial))
-      return;
   }
   if (!llvm::is_contained(facts, expr))
     facts.push_back(expr);

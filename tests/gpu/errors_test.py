@@ -129,7 +129,7 @@ def test_built_programs_are_cached(tmp_path):
     def use():
         assert run(artifact, f"--kernel-cache={cache}").returncode == 0
         (entry,) = cache.iterdir()
-        return entry, entry.stat().st_ino
+        return entry, entry.stat().st_mtime_ns
 
     entry, first = use()
     assert use()[1] == first

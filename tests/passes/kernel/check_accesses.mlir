@@ -41,10 +41,11 @@ tir.func @before_loops(%a: buffer<[m], f32>, out %c: buffer<[k, n], f32>) sizes(
 
 // Guards narrow the range that is tested, unless they tie two axes together.
 // CHECK-LABEL: @before_guarded_loops
-// CHECK-NEXT: tir.assert {{.*}} reads 'a' from {} to {} in dimension 0{{.*}} values [3, min(k, n) - 1, m - 1]
+// CHECK-NEXT: tir.assert 0 <= max(-k, m - min(k, n), 3 - min(k, n)), {{.*}} reads 'a' from 3 to {} in
 // CHECK: tir.load %a[i]
 // CHECK: tir.load checked %b[i]
-tir.func @before_guarded_loops(%a: buffer<[m], f32>, %b: buffer<[p], f32>, out %c: buffer<[n, k], f32>) {
+tir.func @before_guarded_loops(%a: buffer<[m], f32>, %b: buffer<[p], f32>,
+                               out %c: buffer<[n, k], f32>) sizes(n, k) {
   tir.block "c" spatial(i < n, j < k) into %c[i, j] : buffer<[n, k], f32> {
     %zero = arith.constant 0.0 : f32
     %x = tir.if 3 <= i and i < k -> f32 {
