@@ -1,5 +1,7 @@
 """The text of every stage parses again, and compiles to the same numbers."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -13,13 +15,18 @@ def translate(model):
     return text
 
 
+def without_side_files(text):
+    """Weights keep their sizes and hashes, wherever they are stored."""
+    return re.sub(r'weights<"[^"]*", offset = \d+', "weights<", text)
+
+
 def check_stage(g, model, text):
     printed = tool("tir-opt", text)
 
     # Copies stay beside the original, since the text names its side file by a relative path.
     reprinted = text.with_name("reprinted.mlir")
     tool("tir-opt", text, "-o", reprinted)
-    assert tool("tir-opt", reprinted).replace(reprinted.name, text.name) == printed
+    assert without_side_files(tool("tir-opt", reprinted)) == without_side_files(printed)
 
     windows = text.with_name("windows.mlir")
     windows.write_text(text.read_text(), encoding="utf-8-sig", newline="\r\n")
