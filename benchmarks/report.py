@@ -110,12 +110,10 @@ def print_tables(results: Results, peak: float, compilers: bool) -> None:
     if not (models := select(results, *MODEL_GROUPS)):
         return
     print("\n### Costs and errors")
-    memory = ["Compiling, MB", "Running, MB", "ONNX Runtime, MB"]
-    print_header("Row", "Compiling, s", *memory, "Error")
+    print_header("Row", "Running, MB", "ONNX Runtime, MB", "Error")
     for name, result in models.items():
         peaks = [result.peak_bytes[side] for side in ("tir", rows.ONNX_RUNTIME)]
-        sizes = map(megabytes, [result.compilation.peak_bytes, *peaks])
-        print_cells(name, f"{result.compilation.seconds:.1f}", *sizes, f"{result.error:.0e}")
+        print_cells(name, *map(megabytes, peaks), f"{result.error:.0e}")
 
 
 def draw_chart(results: Results, path: Path) -> None:
