@@ -6,6 +6,8 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
+#include "ir/tir/assertion.h"
+
 namespace tir {
 using namespace mlir;
 
@@ -61,8 +63,8 @@ Analyzer getAnalyzerAt(Operation *op) {
   if (!op->getParentOp() || op->hasTrait<OpTrait::IsIsolatedFromAbove>())
     return {};
   Analyzer analyzer = getAnalyzerIn(*op->getParentRegion());
-  for (Operation &earlier : llvm::make_range(op->getBlock()->begin(), op->getIterator()))
-    if (auto assertion = dyn_cast<AssertOp>(earlier); assertion && assertion.getConditionAttr())
+  for (Operation *fact : getFactsBefore(*op->getBlock(), op->getIterator()))
+    if (auto assertion = dyn_cast<AssertOp>(fact); assertion && assertion.getConditionAttr())
       assume(analyzer, assertion.getCondition());
   return analyzer;
 }
@@ -74,13 +76,25 @@ SmallVector<ForOp> getEnclosingLoops(Operation *op) {
   return loops;
 }
 
+template <typename AttributeOrType>
+static void forEachExprIn(AttributeOrType root, function_ref<void(Expr)> visit) {
+  if (!root)
+    return;
+  if constexpr (std::is_same_v<AttributeOrType, Attribute>)
+    if (auto expr = dyn_cast<Expr>(root))
+      return visit(expr);
+  root.walkImmediateSubElements([&](Attribute part) { forEachExprIn(part, visit); },
+                                [&](Type part) { forEachExprIn(part, visit); });
+}
+
+/// The verifier asks this of each op after each pass, so it builds no dictionary and no walker.
 void forEachExpr(Operation *op, function_ref<void(Expr)> visit) {
-  AttrTypeWalker walker;
-  walker.addWalk([&](Expr expr) { visit(expr); });
-  for (NamedAttribute attribute : op->getAttrDictionary())
-    walker.walk(attribute.getValue());
+  for (StringAttr name : op->getName().getAttributeNames())
+    forEachExprIn(op->getInherentAttr(name).value_or(Attribute()), visit);
+  for (NamedAttribute attribute : op->getRawDictionaryAttrs())
+    forEachExprIn(attribute.getValue(), visit);
   for (Type type : op->getResultTypes())
-    walker.walk(type);
+    forEachExprIn(type, visit);
 }
 
 void collectFreeSymbols(Operation *op, llvm::SetVector<Expr> &symbols) {

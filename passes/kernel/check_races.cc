@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "ir/gpu/launch.h"
+#include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
 #include "passes/kernel/checks.h"
@@ -104,6 +105,8 @@ static void checkIterations(ForOp loop) {
 }
 
 LogicalResult checkRaces(FuncOp function) {
+  FactCount facts(function);
+  auto inUse = facts.use();
   WalkResult result = function.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
     if (isProved(op))
       return WalkResult::skip();

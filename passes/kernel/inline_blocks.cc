@@ -2,6 +2,7 @@
 
 #include "passes/kernel/inline_blocks.h"
 
+#include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/passes.h"
 #include "support/remarks.h"
@@ -107,6 +108,8 @@ bool isFill(BlockOp block) {
 /// Consumers go first, so that the two sides of a diamond meet in one block before their source.
 void inlineBlocks(Schedule &schedule) {
   FuncOp function = schedule.getFunction();
+  FactCount facts(function);
+  auto inUse = facts.use();
   SmallVector<BlockOp> blocks(function.getOps<BlockOp>());
   for (BlockOp block : llvm::reverse(blocks)) {
     if (block.getCombiner() || block.getVectorAxis() || isFill(block) ||

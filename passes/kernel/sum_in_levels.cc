@@ -17,6 +17,7 @@
 
 #include "ir/annotations/keys.h"
 #include "ir/gpu/launch.h"
+#include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/launch_buffers.h"
 #include "passes/kernel/passes.h"
@@ -360,6 +361,8 @@ struct TirSumInLevels : impl::TirSumInLevelsBase<TirSumInLevels> {
   }
 
   LogicalResult runOn(FuncOp function, const TargetDescription &target) const {
+    FactCount facts(function);
+    auto inUse = facts.use();
     startCachesAtZero(function);
     // All chains are found first, since the blocks that one adds would end the others.
     std::vector<std::pair<SumChain, Expr>> chains;

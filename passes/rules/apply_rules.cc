@@ -6,6 +6,7 @@
 
 #include "ir/annotations/keys.h"
 #include "ir/annotations/verify.h"
+#include "ir/tir/assertion.h"
 #include "passes/kernel/checks.h"
 #include "passes/rules/passes.h"
 #include "passes/rules/placement.h"
@@ -78,35 +79,84 @@ static LogicalResult scheduleBlock(Schedule &schedule, BlockOp block, TargetDesc
   return success();
 }
 
-/// The blocks outside all loops, or for a GPU, outside all those that will be launches.
-static void collectBlocks(Region &region, const TargetDescription &target,
-                          SmallVectorImpl<BlockOp> &blocks) {
-  for (Operation &op : region.getOps()) {
-    if (auto block = dyn_cast<BlockOp>(op))
-      blocks.push_back(block);
-    else if (target.gpu && op.getNumRegions() > 0 && staysOnHost(&op))
-      for (Region &inner : op.getRegions())
-        collectBlocks(inner, target, blocks);
-  }
-}
+namespace {
 
-LogicalResult applyRules(Schedule &schedule, const TargetDescription &target) {
-  // A rule may move, erase and add blocks, so each is looked for anew. Reducing blocks go first
-  // and transforms next, and both take their neighbours along.
-  DenseSet<BlockOp> seen;
-  auto getTurn = [](BlockOp block) {
-    return block.getCombiner() ? 0 : block.isTransform() ? 1 : 2;
-  };
-  auto findNext = [&](int turn) -> BlockOp {
-    SmallVector<BlockOp> blocks;
-    collectBlocks(schedule.getFunction().getRegion(), target, blocks);
-    for (BlockOp block : blocks)
-      if (!block.getVectorAxis() && getTurn(block) <= turn && seen.insert(block).second)
+/// Goes through the blocks that have no schedule, in order, while rules move, erase and add them.
+class BlockQueue : public RewriterBase::Listener {
+public:
+  BlockQueue(Schedule &schedule, const TargetDescription &target)
+      : schedule(schedule), target(target), outerListener(schedule.setListener(this)) {}
+  ~BlockQueue() override { schedule.setListener(outerListener); }
+
+  /// The next block of this turn or an earlier one that has not been taken, or null.
+  BlockOp take(int turn) {
+    // A rule may add a block among those that were passed, so the search starts over at the end.
+    for (int search = 0; search < 2; ++search, passed.clear())
+      if (BlockOp block = resume(turn))
         return block;
     return {};
-  };
+  }
+
+private:
+  /// Reducing blocks go first and transforms next, and both take their neighbours along.
+  static int getTurn(BlockOp block) {
+    return block.getCombiner() ? 0 : block.isTransform() ? 1 : 2;
+  }
+
+  BlockOp resume(int turn) {
+    Block *body = schedule.getFunction().getBody();
+    while (!passed.empty() && (!passed.back() || passed.back()->getBlock() != body))
+      passed.pop_back();
+    for (auto op = passed.empty() ? body->begin() : std::next(passed.back()->getIterator());
+         op != body->end(); ++op) {
+      if (BlockOp block = takeFrom(*op, turn))
+        return block;
+      positions[&*op] = passed.size();
+      passed.push_back(&*op);
+    }
+    return {};
+  }
+
+  /// It takes blocks outside all loops, or for a GPU, outside all those that will be launches.
+  BlockOp takeFrom(Operation &statement, int turn) {
+    if (auto block = dyn_cast<BlockOp>(statement))
+      return !block.getVectorAxis() && getTurn(block) <= turn && taken.insert(block).second
+                 ? block
+                 : BlockOp();
+    if (target.gpu && statement.getNumRegions() > 0 && staysOnHost(&statement))
+      for (Region &region : statement.getRegions())
+        for (Operation &inner : region.getOps())
+          if (BlockOp block = takeFrom(inner, turn))
+            return block;
+    return {};
+  }
+
+  void notifyOperationErased(Operation *op) override {
+    if (size_t position = positions.lookup(op); position < passed.size() && passed[position] == op)
+      passed[position] = nullptr;
+    taken.erase(op);
+    if (outerListener)
+      outerListener->notifyOperationErased(op);
+  }
+
+  Schedule &schedule;
+  const TargetDescription &target;
+  RewriterBase::Listener *outerListener;
+  /// The statements of the function in which nothing was left to take, or null for those erased
+  /// since. The search goes on after the last of them that still stands there.
+  SmallVector<Operation *> passed;
+  DenseMap<Operation *, size_t> positions;
+  DenseSet<Operation *> taken;
+};
+
+} // namespace
+
+LogicalResult applyRules(Schedule &schedule, const TargetDescription &target) {
+  FactCount facts(schedule.getFunction());
+  auto inUse = facts.use();
+  BlockQueue queue(schedule, target);
   for (int turn : {0, 1, 2})
-    while (BlockOp block = findNext(turn))
+    while (BlockOp block = queue.take(turn))
       if (failed(scheduleBlock(schedule, block, target)))
         return failure();
   return success();

@@ -35,6 +35,7 @@ BlockOp Schedule::createCopy(OpBuilder &builder, BlockOp model, StringRef role,
   // A size that is read after the model may have the name of one of its axes.
   if (copy->getPrevNode() != model)
     renameVariables(copy, getVisibleSymbols(copy));
+  names.update(copy);
   return copy;
 }
 
@@ -73,8 +74,8 @@ FailureOr<BlockOp> Schedule::cacheRead(BlockOp block, unsigned position, ForOp l
   AllocOp cache = createCache(builder, block.getLoc(), buffer, box);
   BlockOp copy = createCopy(builder, block, "read", loads.front().getIndices(), box, buffer, cache);
   if (failed(checkParallelLoops(copy))) {
-    erase(copy);
-    erase(cache);
+    discard(copy);
+    discard(cache);
     return failure();
   }
   for (LoadOp load : loads)
@@ -133,7 +134,7 @@ FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {
   if (failed(checkParallelLoops(copyOut))) {
     for (Operation *op : std::initializer_list<Operation *>{copyOut, copyIn, cache})
       if (op)
-        erase(op);
+        discard(op);
     return failure();
   }
 

@@ -99,7 +99,7 @@ LogicalResult Schedule::computeAt(BlockOp producer, ForOp loop) {
   Box needed = getHull(analyzer, footprints);
   Operation *firstUser = getStatementsTouching(loop, buffer).front();
   SmallVector<Box> wholes = llvm::map_to_vector(moved, getWrittenBox);
-  TrialMove trial;
+  TrialMove trial(names);
   for (auto [block, whole] : llvm::zip(moved, wholes)) {
     trial.move(block, loop.getBody(), firstUser->getIterator());
     setRanges(block, block.getIndices(), intersect(analyzer, whole, needed));
@@ -159,7 +159,8 @@ static Box getBox(BlockOp block) {
   return llvm::map_to_vector<4>(block.getAxes(), [](AxisAttr axis) { return axis.getRange(); });
 }
 
-LogicalResult Schedule::moveConsumer(BlockOp consumer, ForOp loop) {
+FailureOr<SmallVector<Value>> Schedule::moveConsumer(BlockOp consumer, ForOp loop,
+                                                     TrialMove &trial) {
   FailureOr<SmallVector<ForOp>> loops = getLoopsDownTo(consumer, loop);
   if (failed(loops))
     return failure();
@@ -209,7 +210,6 @@ LogicalResult Schedule::moveConsumer(BlockOp consumer, ForOp loop) {
     return refuse(loop, describe(loop) + " writes nothing that " + describe(consumer) + " reads");
 
   Box whole = getBox(consumer);
-  TrialMove trial;
   hoistDefinitions(trial, consumer, nest);
   trial.move(consumer, loop.getBody(), loop.getBody()->end());
   for (const auto &[buffer, ready] : produced)
@@ -226,17 +226,19 @@ LogicalResult Schedule::moveConsumer(BlockOp consumer, ForOp loop) {
                             describe(consumer) + " exactly once");
   if (failed(checkParallelLoops(consumer)))
     return failure();
-
-  trial.keep();
-  for (Value buffer : llvm::make_first_range(produced))
-    if (isOnlyUsedIn(buffer, loop) && buffer.getParentBlock() == nest->getBlock())
-      sinkAllocation(buffer.getDefiningOp<AllocOp>(), loop);
-  return success();
+  return SmallVector<Value>(llvm::make_first_range(produced));
 }
 
 LogicalResult Schedule::reverseComputeAt(BlockOp consumer, ForOp loop) {
-  if (failed(moveConsumer(consumer, loop)))
+  Block *beside = consumer->getBlock();
+  TrialMove trial(names);
+  FailureOr<SmallVector<Value>> produced = moveConsumer(consumer, loop, trial);
+  if (failed(produced))
     return failure();
+  trial.keep();
+  for (Value buffer : *produced)
+    if (isOnlyUsedIn(buffer, loop) && buffer.getParentBlock() == beside)
+      sinkAllocation(buffer.getDefiningOp<AllocOp>(), loop);
   record("reverse_compute_at", {consumer, loop});
   return success();
 }

@@ -4,7 +4,9 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
+#include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
+#include "passes/schedule/schedule.h"
 
 namespace tir {
 using namespace mlir;
@@ -35,9 +37,8 @@ SmallVector<Expr> getVisibleSymbols(Operation *op) {
     for (auto [variable, range] : getBoundVariables(op->getParentOp()))
       symbols.push_back(variable);
     symbols.append(getBoundSizes(op->getParentOp()));
-    for (Operation &earlier : llvm::make_range(op->getBlock()->begin(), op->getIterator()))
-      if (auto read = dyn_cast<ReadSizesOp>(earlier))
-        llvm::append_range(symbols, read.getSymbols());
+    for (Operation *fact : getFactsBefore(*op->getBlock(), op->getIterator()))
+      symbols.append(getBoundSizes(fact));
   }
   symbols.append(cast<FuncOp>(op).getSymbols());
   return symbols;
@@ -97,12 +98,6 @@ void clearMemoryPlan(FuncOp function) {
   });
 }
 
-static Expr makeUnusedSymbol(Operation *op, StringRef hint) {
-  NameScope names;
-  names.reserveSymbolsOf(op->getParentOfType<FuncOp>());
-  return Expr::symbol(op->getContext(), names.claim(hint));
-}
-
 void TrialMove::move(Operation *statement, Block *body, Block::iterator position) {
   originals.push_back({statement, statement->getBlock(), statement->getNextNode()});
   statement->moveBefore(body, position);
@@ -115,8 +110,10 @@ void TrialMove::move(Operation *statement, Block *body, Block::iterator position
     for (auto [variable, range] : getBoundVariables(binder)) {
       if (!llvm::is_contained(visible, variable))
         continue;
-      Expr fresh = makeUnusedSymbol(block, variable.getName().getValue());
+      Expr fresh = Expr::symbol(
+          block.getContext(), names.findUnused(NameIndex::Symbols, variable.getName().getValue()));
       renameVariable(binder, variable, fresh);
+      names.update(block);
       originals.back().renamed.emplace_back(binder, fresh, variable);
     }
   });
@@ -128,6 +125,7 @@ TrialMove::~TrialMove() {
                             original.next ? original.next->getIterator() : original.body->end());
     for (auto [binder, fresh, old] : original.renamed)
       renameVariable(binder, fresh, old);
+    names.update(original.op);
     if (original.box)
       cast<BlockOp>(original.op).setBoxAttr(original.box);
   }

@@ -8,6 +8,8 @@
 
 namespace tir {
 
+class NameIndex;
+
 /// `block "C"` or `loop i_0`.
 std::string describe(mlir::Operation *statement);
 
@@ -34,7 +36,7 @@ void clearMemoryPlan(FuncOp function);
 /// Puts blocks back where they stood, with the boxes that they had, unless it is told to keep them.
 class TrialMove {
 public:
-  TrialMove() = default;
+  explicit TrialMove(NameIndex &names) : names(names) {}
   TrialMove(const TrialMove &) = delete;
   ~TrialMove();
 
@@ -50,6 +52,7 @@ private:
     mlir::ArrayAttr box;
     llvm::SmallVector<std::tuple<mlir::Operation *, Expr, Expr>, 0> renamed; ///< Binder, new, old.
   };
+  NameIndex &names;
   std::vector<Original> originals;
 };
 

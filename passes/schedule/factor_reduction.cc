@@ -80,6 +80,8 @@ FailureOr<BlockOp> Schedule::factorReduction(BlockOp block, Expr axis, int64_t f
   block.setAxes(axes);
   builder.createBlock(&block.getRegion());
   YieldOp::create(builder, loc, ValueRange{LoadOp::create(builder, loc, partials, indices)});
+  for (BlockOp changed : {fill, partial, block})
+    names.update(changed);
   record("factor_reduction", {block},
          {{"axis", axis}, {"factor", builder.getI64IntegerAttr(factor)}}, {partial});
   return partial;

@@ -87,15 +87,16 @@ void Schedule::substituteIntoReaders(BlockOp producer) {
     if (!value)
       value = computeInPlaceOf(producer, load);
     load.replaceAllUsesWith(value);
-    erase(load);
+    discard(load);
   }
   for (BlockOp reader : readers) {
     simplifyExprs(reader);
+    names.update(reader);
     (void)carryAnnotations(producer, reader, Change::Inlining);
   }
   warnUnusedAnnotations(producer);
-  erase(producer);
-  erase(alloc);
+  discard(producer);
+  discard(alloc);
 }
 
 LogicalResult Schedule::inlineBlock(BlockOp producer) {
@@ -118,21 +119,12 @@ LogicalResult Schedule::reverseInline(BlockOp consumer) {
     if (!consumer->isAncestor(load))
       return refuse(load, "another block also reads " + describeBuffer(load.getBuffer()));
 
-  auto merge = [](Schedule &schedule, BlockOp producer, BlockOp consumer) {
-    auto loop = dyn_cast<ForOp>(producer->getParentOp());
-    return success(
-        (!loop || loop->isAncestor(consumer) || succeeded(schedule.moveConsumer(consumer, loop))) &&
-        succeeded(schedule.checkInlinable(producer)));
-  };
-  // The second half may fail after the first has changed the function, so a copy goes first.
-  IRMapping copies;
-  OwningOpRef<FuncOp> copy = cast<FuncOp>(function->clone(copies));
-  if (Schedule trial(*copy); failed(merge(trial, cast<BlockOp>(copies.lookup(&*producer)),
-                                          cast<BlockOp>(copies.lookup(&*consumer))))) {
-    refusal = trial.getRefusal();
+  TrialMove trial(names);
+  auto loop = dyn_cast<ForOp>(producer->getParentOp());
+  if ((loop && !loop->isAncestor(consumer) && failed(moveConsumer(consumer, loop, trial))) ||
+      failed(checkInlinable(producer)))
     return failure();
-  }
-  (void)merge(*this, producer, consumer);
+  trial.keep();
   record("reverse_inline", {consumer});
   substituteIntoReaders(producer);
   return success();

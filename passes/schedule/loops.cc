@@ -49,6 +49,7 @@ FailureOr<ForOp> Schedule::split(ForOp loop, int64_t factor) {
 
   OpBuilder builder(loop.getContext());
   auto created = ForOp::create(builder, loop.getLoc(), inner, innerExtent);
+  names.update(created);
   moveBody(loop, created);
   loop.getBody()->push_back(created);
   record("split", {loop}, {{"factor", builder.getI64IntegerAttr(factor)}}, {created});
@@ -84,7 +85,7 @@ LogicalResult Schedule::fuse(ForOp outer, ForOp inner) {
   substituteInBody(inner, values);
   outer.setExtentAttr(outer.getExtent() * count);
   moveBody(inner, outer);
-  erase(inner);
+  discard(inner);
   return success();
 }
 

@@ -121,8 +121,9 @@ LogicalResult Schedule::padInPlace(BlockOp padding) {
     border.getDestinationsMutable().assign(image.getResult());
     setRanges(border, axes, box);
     simplifyExprs(border);
+    names.update(border);
   }
-  erase(padding);
+  discard(padding);
   for (Operation *user : llvm::make_early_inc_range((*padded)->getUsers())) {
     auto load = cast<LoadOp>(user);
     SmallVector<Expr> indices(load.getIndices());
@@ -131,7 +132,7 @@ LogicalResult Schedule::padInPlace(BlockOp padding) {
     load.setIndices(indices);
     load.getBufferMutable().assign(image);
   }
-  erase(*padded);
+  discard(*padded);
   return success();
 }
 

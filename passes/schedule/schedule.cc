@@ -2,8 +2,6 @@
 
 #include "passes/schedule/schedule.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include "ir/tir/effects.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
@@ -40,54 +38,26 @@ void Schedule::record(StringRef name, ArrayRef<Operation *> operands,
 }
 
 void Schedule::erase(Operation *op) {
+  forgetNames();
+  discard(op);
+}
+
+void Schedule::discard(Operation *op) {
   op->walk([&](Operation *inner) {
     numbers.erase(inner);
+    names.remove(inner);
     if (listener)
       listener->notifyOperationErased(inner);
   });
   op->erase();
 }
 
-/// A function binds all the symbols that it uses, and binders are found much sooner than uses.
-static void forEachBoundName(FuncOp function, function_ref<void(StringRef)> visit) {
-  auto visitAll = [&](const auto &symbols) {
-    for (Expr symbol : symbols)
-      visit(symbol.getName());
-  };
-  visitAll(function.getSymbols());
-  visitAll(function.getFoundSymbols());
-  function.walk([&](Operation *op) {
-    if (auto loop = dyn_cast<ForOp>(op)) {
-      visit(loop.getVar());
-    } else if (op->getNumRegions() > 0 || isa<ReadSizesOp>(op)) {
-      visitAll(llvm::make_first_range(getBoundVariables(op)));
-      visitAll(getBoundSizes(op));
-    }
-  });
-}
-
-/// As NameScope::claim, but it runs for every loop that is made, and so it hashes no names.
 Expr Schedule::makeVariable(const Twine &hint) {
-  std::string stem = hint.str();
-  SmallVector<unsigned> suffixes;
-  forEachBoundName(function, [&](StringRef name) {
-    unsigned suffix = 0;
-    if (name.consume_front(stem) &&
-        (name.empty() || (name.consume_front("_") && llvm::to_integer(name, suffix, 10))))
-      suffixes.push_back(suffix);
-  });
-  BitVector taken(suffixes.size() + 1);
-  for (unsigned suffix : suffixes)
-    if (suffix < taken.size())
-      taken.set(suffix);
-  int free = taken.find_first_unset();
-  return Expr::symbol(function.getContext(), free ? stem + "_" + std::to_string(free) : stem);
+  return Expr::symbol(function.getContext(), names.findUnused(NameIndex::Symbols, hint));
 }
 
 std::string Schedule::makeBlockName(const Twine &hint) {
-  NameScope names;
-  function.walk([&](BlockOp block) { names.reserve(block.getName()); });
-  return names.claim(hint);
+  return names.findUnused(NameIndex::Blocks, hint);
 }
 
 LogicalResult Schedule::checkPlainBlock(BlockOp block) {

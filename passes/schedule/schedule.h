@@ -3,7 +3,9 @@
 #ifndef TIR_PASSES_SCHEDULE_SCHEDULE_H_
 #define TIR_PASSES_SCHEDULE_SCHEDULE_H_
 
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mlir/IR/PatternMatch.h"
@@ -35,6 +37,44 @@ struct Step {
   unsigned numResults;
 };
 
+class TrialMove;
+
+/// The names of a function's blocks and symbols, with the statements that have them. Unlike in a
+/// `NameScope`, a name is free again once its last holder is gone, so a refused step uses none up.
+/// The function is read at the first question, and from then on each change must be reported.
+class NameIndex {
+public:
+  enum Kind { Blocks, Symbols };
+
+  explicit NameIndex(FuncOp function) : function(function) {}
+
+  /// The blocks of this name, or the statements that bind this symbol, in no order.
+  llvm::SmallVector<mlir::Operation *> find(Kind kind, llvm::StringRef name);
+  /// The first of `hint`, `hint_1`, `hint_2` and so on that nothing has.
+  std::string findUnused(Kind kind, const llvm::Twine &hint);
+
+  /// Each takes one statement, without those in it. A block has the names of its lets.
+  void update(mlir::Operation *statement);
+  void remove(mlir::Operation *statement);
+  /// Updates a statement and all those in it.
+  void updateAll(mlir::Operation *statement);
+
+private:
+  /// Of one stem. Those up to `tried` are taken, unless they are among `maybeFree`.
+  struct Suffixes {
+    unsigned tried = 0;
+    std::set<unsigned> maybeFree;
+  };
+
+  void readOnce();
+
+  FuncOp function;
+  bool isRead = false;
+  llvm::StringMap<llvm::SmallPtrSet<mlir::Operation *, 1>> holders[2];
+  llvm::StringMap<Suffixes> suffixes[2];
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<std::pair<Kind, llvm::StringRef>, 2>> held;
+};
+
 /// Applies primitives to a function. Each either proves itself legal and is recorded, or fails and
 /// leaves the function as it was. Blocks and loops change in place, so they stay valid unless a
 /// step says that it erases them.
@@ -48,9 +88,16 @@ public:
 
   /// The listener hears of each op that a step is about to erase.
   explicit Schedule(FuncOp function, mlir::RewriterBase::Listener *listener = nullptr)
-      : function(function), listener(listener) {}
+      : function(function), listener(listener), names(function) {}
 
   FuncOp getFunction() const { return function; }
+  /// Returns the one that it replaces.
+  mlir::RewriterBase::Listener *setListener(mlir::RewriterBase::Listener *other) {
+    return std::exchange(listener, other);
+  }
+  NameIndex &getNames() { return names; }
+  /// For code that has changed the function other than by a step.
+  void forgetNames() { names = NameIndex(function); }
   /// Of the last step that failed.
   const Refusal &getRefusal() const { return refusal; }
   llvm::ArrayRef<Step> getSteps() const { return steps; }
@@ -125,10 +172,13 @@ public:
   mlir::LogicalResult annotate(mlir::Operation *op, llvm::StringRef key, mlir::Attribute value);
   void removeAnnotation(BlockOp block, mlir::StringAttr key);
 
-  /// For a rule that has written other statements in place of this one. Nothing is proved.
+  /// For a rule that has written other statements in place of this one. Nothing is proved, and the
+  /// names are forgotten.
   void erase(mlir::Operation *op);
 
 private:
+  /// Erases an op for a step.
+  void discard(mlir::Operation *op);
   mlir::LogicalResult refuse(mlir::Operation *obstacle, const llvm::Twine &reason);
   /// Records a step. An operand that no step has yielded is first found by its name.
   void record(llvm::StringRef name, llvm::ArrayRef<mlir::Operation *> operands,
@@ -152,7 +202,9 @@ private:
   mlir::LogicalResult checkBufferType(mlir::Operation *op, llvm::ArrayRef<Expr> shape,
                                       mlir::Type elementType, LayoutAttr layout = {});
   mlir::FailureOr<llvm::SmallVector<ForOp>> getLoopsDownTo(BlockOp block, ForOp loop);
-  mlir::LogicalResult moveConsumer(BlockOp consumer, ForOp loop);
+  /// Returns the buffers that the loop computes for the consumer.
+  mlir::FailureOr<llvm::SmallVector<mlir::Value>> moveConsumer(BlockOp consumer, ForOp loop,
+                                                               TrialMove &trial);
   mlir::LogicalResult checkInlinable(BlockOp producer);
   void substituteIntoReaders(BlockOp producer);
   BlockOp createCopy(mlir::OpBuilder &builder, BlockOp model, llvm::StringRef role,
@@ -161,6 +213,7 @@ private:
 
   FuncOp function;
   mlir::RewriterBase::Listener *listener;
+  NameIndex names;
   Refusal refusal;
   std::vector<Step> steps;
   llvm::DenseMap<mlir::Operation *, unsigned> numbers;

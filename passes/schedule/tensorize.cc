@@ -4,6 +4,7 @@
 #include "mlir/IR/IRMapping.h"
 
 #include "ir/annotations/survival.h"
+#include "ir/tir/assertion.h"
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
@@ -113,13 +114,15 @@ static void shiftAccesses(BlockArgument argument, ArrayRef<Expr> offsets) {
 }
 
 /// Copies the implementation's statements before `block`, on the buffers of the match.
-static void instantiate(FuncOp implementation, const IntrinsicMatch &match, BlockOp block) {
-  auto function = block->getParentOfType<FuncOp>();
+static void instantiate(FuncOp implementation, const IntrinsicMatch &match, BlockOp block,
+                        NameIndex &names) {
   OwningOpRef<FuncOp> copy = cast<FuncOp>(implementation->clone());
   renameVariables(*copy, getVisibleSymbols(block));
-  NameScope names;
-  function.walk([&](BlockOp other) { names.reserve(other.getName()); });
-  copy->walk([&](BlockOp own) { own.setName(names.claim(block.getName() + "." + own.getName())); });
+  // The copy holds its names until its statements have been cloned.
+  copy->walk([&](BlockOp own) {
+    own.setName(names.findUnused(NameIndex::Blocks, block.getName() + "." + own.getName()));
+    names.update(own);
+  });
   clearMemoryPlan(*copy);
 
   OpBuilder builder(block);
@@ -130,8 +133,12 @@ static void instantiate(FuncOp implementation, const IntrinsicMatch &match, Bloc
     auto constant = value.getDefiningOp<arith::ConstantOp>();
     values.map(argument, constant ? builder.clone(*constant)->getResult(0) : value);
   }
-  for (Operation &statement : copy->getOps())
-    builder.clone(statement, values);
+  for (Operation &statement : copy->getOps()) {
+    Operation *added = builder.clone(statement, values);
+    FactCount::add(added);
+    names.updateAll(added);
+  }
+  copy->walk([&](BlockOp own) { names.remove(own); });
 }
 
 LogicalResult Schedule::tensorize(BlockOp block, FuncOp description, FuncOp implementation) {
@@ -161,13 +168,13 @@ LogicalResult Schedule::tensorize(BlockOp block, FuncOp description, FuncOp impl
   if (std::optional<Refusal> overreach = findOverreach(match, description, block))
     return refuseWith(*overreach);
 
-  instantiate(implementation, match, block);
+  instantiate(implementation, match, block, names);
   record("tensorize", {block},
          {{"description", FlatSymbolRefAttr::get(description)},
           {"implementation", FlatSymbolRefAttr::get(implementation)}});
   for (BlockOp old : replaced) {
     warnUnusedAnnotations(old);
-    erase(old);
+    discard(old);
   }
   return success();
 }

@@ -32,6 +32,7 @@ FailureOr<SmallVector<ForOp>> Schedule::tile(BlockOp block, ArrayRef<TileLoop> l
 
     OpBuilder builder(block);
     ForOp loop = created.emplace_back(ForOp::create(builder, block.getLoc(), var, count));
+    names.update(loop);
     block->moveBefore(loop.getBody(), loop.getBody()->end());
 
     // The `min` goes only if every tile is provably full. A step of 1 leaves no tail.
@@ -42,7 +43,7 @@ FailureOr<SmallVector<ForOp>> Schedule::tile(BlockOp block, ArrayRef<TileLoop> l
     if (failed(checkExprs(block, {count, begin, end}))) {
       block->moveBefore(created.front());
       block.setBoxAttr(whole);
-      created.front().erase();
+      discard(created.front());
       return failure();
     }
   }

@@ -2,6 +2,8 @@
 
 #include "passes/rules/match/matchers.h"
 
+#include <set>
+
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "ir/tir/products.h"
@@ -34,16 +36,30 @@ std::vector<Transposition> Transposition::findAll(BlockOp block, Expr written, i
   return found;
 }
 
+/// Visits the blocks that read a buffer or a view of it.
+static void forEachReader(Value buffer, function_ref<void(BlockOp)> visit) {
+  for (Operation *user : buffer.getUsers()) {
+    if (auto reader = user->getParentOfType<BlockOp>())
+      visit(reader);
+    else if (auto view = dyn_cast<ViewLikeOpInterface>(user);
+             view && view.getViewSource() == buffer)
+      forEachReader(view->getResult(0), visit);
+  }
+}
+
 SmallVector<BlockOp> findChain(BlockOp first) {
-  SmallVector<BlockOp> chain = {first};
-  Effects effects(first);
-  for (Operation *op = first->getNextNode(); op; op = op->getNextNode()) {
-    auto block = dyn_cast<BlockOp>(op);
-    if (block &&
-        llvm::any_of(Effects(block).reads, [&](Value x) { return effects.writes.contains(x); })) {
-      chain.push_back(block);
-      effects.add(block);
-    }
+  auto isBefore = [](BlockOp a, BlockOp b) { return a != b && a->isBeforeInBlock(b); };
+  std::set<BlockOp, decltype(isBefore)> waiting = {first};
+  DenseSet<Value> written;
+  SmallVector<BlockOp> chain;
+  while (!waiting.empty()) {
+    BlockOp block = chain.emplace_back(waiting.extract(waiting.begin()).value());
+    for (Value destination : block.getDestinations())
+      if (Value buffer = getUnderlyingBuffer(destination); written.insert(buffer).second)
+        forEachReader(buffer, [&](BlockOp reader) {
+          if (reader->getBlock() == block->getBlock() && isBefore(block, reader))
+            waiting.insert(reader);
+        });
   }
   return chain;
 }

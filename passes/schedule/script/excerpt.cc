@@ -4,8 +4,18 @@
 
 #include "llvm/ADT/SetVector.h"
 
+#include "ir/tir/assertion.h"
+
 namespace tir::steps {
 using namespace mlir;
+
+SmallVector<Operation *> getSharers(BlockOp block) {
+  SmallVector<Operation *> sharers;
+  for (const Access &access : block.getAccesses())
+    if (access.isWrite || access.buffer.getDefiningOp<AllocOp>())
+      llvm::append_range(sharers, access.buffer.getUsers());
+  return sharers;
+}
 
 FuncOp copyExcerpt(FuncOp function, ArrayRef<Operation *> ops, IRMapping &copies) {
   // A function that finds sizes is not valid without the statements that resize its outputs.
@@ -19,9 +29,7 @@ FuncOp copyExcerpt(FuncOp function, ArrayRef<Operation *> ops, IRMapping &copies
       kept.insert(body.findAncestorOpInBlock(*op));
   };
   llvm::for_each(ops, keep);
-  for (Operation &statement : body)
-    if (isa<AssertOp, ReadSizesOp>(statement))
-      kept.insert(&statement);
+  kept.insert_range(getFactsBefore(body, body.end()));
   for (size_t next = 0; next < kept.size(); ++next) // NOLINT(modernize-loop-convert): it grows
     kept[next]->walk([&](Operation *op) {
       for (Value operand : op->getOperands())

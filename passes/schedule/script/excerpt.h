@@ -9,6 +9,9 @@
 
 namespace tir::steps {
 
+/// The users of the buffers that the block writes, and of the allocations that it reads.
+llvm::SmallVector<mlir::Operation *> getSharers(BlockOp block);
+
 /// A valid function with the outermost statements around `ops`, and with what defines their
 /// buffers, their sizes and the facts that they may assume. Without `ops`, it is the whole.
 FuncOp copyExcerpt(FuncOp function, llvm::ArrayRef<mlir::Operation *> ops, mlir::IRMapping &copies);

@@ -2,24 +2,45 @@
 
 #include "passes/schedule/script/step_runner.h"
 
+#include <map>
+
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/IR/Verifier.h"
 
 #include "ir/annotations/site.h"
+#include "ir/tir/queries.h"
 #include "passes/kernel/checks.h"
 #include "passes/schedule/script/excerpt.h"
 
 namespace tir::steps {
 using namespace mlir;
 
+/// Whether an op of the schedule is no step, and yet may change the input by itself.
+static bool isForeignChange(Operation *op) {
+  auto transform = dyn_cast<transform::TransformOpInterface>(op);
+  return transform && !op->getName().getStringRef().starts_with("transform.tir.") &&
+         !isa<transform::NamedSequenceOp, transform::SequenceOp, transform::IncludeOp,
+              transform::ForeachOp>(op) &&
+         transform::doesModifyPayload(transform);
+}
+
 namespace {
 
-struct CheckedFunctions : transform::TransformState::Extension {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckedFunctions)
-  explicit CheckedFunctions(transform::TransformState &state) : Extension(state) {}
+/// What one step leaves for the next.
+struct Progress : transform::TransformState::Extension {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Progress)
+  Progress(transform::TransformState &state, Operation *step) : Extension(state) {
+    while (step->getParentOp())
+      step = step->getParentOp();
+    hasForeignChanges = findOp(step, isForeignChange) != nullptr;
+  }
 
-  DenseSet<Operation *> functions;
+  DenseSet<Operation *> checked;
+  std::map<Operation *, Kernel> kernels;
+  bool hasForeignChanges;
+  Operation *lastStep = nullptr;
 };
 
 } // namespace
@@ -31,6 +52,21 @@ StepRunner::StepRunner(Operation *step, transform::TransformRewriter &rewriter,
   for (Value operand : llvm::reverse(step->getOperands()))
     if (isa<transform::AnyParamType>(operand.getType()))
       unusedKnobs.push_back(operand);
+
+  auto *progress = state.getExtension<Progress>();
+  if (!progress)
+    progress = &state.addExtension<Progress>(step);
+  // Nothing has run between two steps that stand next to each other.
+  if (std::exchange(progress->lastStep, step) != step->getPrevNode() && progress->hasForeignChanges)
+    progress->kernels.clear();
+}
+
+Kernel &StepRunner::getKernel(FuncOp target) {
+  return state.getExtension<Progress>()->kernels.try_emplace(target, target).first->second;
+}
+
+void StepRunner::forgetKernel(FuncOp target) {
+  state.getExtension<Progress>()->kernels.erase(target);
 }
 
 Diagnostic &StepRunner::refuse(const Twine &reason, LocationAttr obstacle) {
@@ -128,12 +164,14 @@ SmallVector<FuncOp> StepRunner::getFunctions(FlatSymbolRefAttr name) {
 }
 
 bool StepRunner::checkOnce(FuncOp target) {
-  auto *checked = state.getExtension<CheckedFunctions>();
-  if (!checked)
-    checked = &state.addExtension<CheckedFunctions>();
-  if (!checked->functions.contains(target) && !capture([&] { return checkAccesses(target); }))
+  DenseSet<Operation *> &checked = state.getExtension<Progress>()->checked;
+  if (checked.contains(target))
+    return true;
+  // The checks may add assertions.
+  forgetKernel(target);
+  if (!capture([&] { return checkAccesses(target); }))
     return false;
-  checked->functions.insert(target);
+  checked.insert(target);
   return true;
 }
 
@@ -147,12 +185,27 @@ static LogicalResult verifyWithCalls(FuncOp function) {
                  function.getRegion().walk(verifyCall).wasInterrupted());
 }
 
-bool StepRunner::rehearse(FuncOp target,
-                          function_ref<LogicalResult(Schedule &, const IRMapping &)> take) {
+bool StepRunner::rehearse(FuncOp target, Take take) {
+  if (isLocal || statements.empty())
+    return rehearseOn(target, statements, take);
+  SmallVector<Operation *> ops = statements;
+  for (Operation *block : llvm::make_filter_range(statements, llvm::IsaPred<BlockOp>)) {
+    ops.append(getSharers(cast<BlockOp>(block)));
+    Operation *earlier = block;
+    for (size_t count = 0; count < numBefore && earlier->getPrevNode(); ++count)
+      ops.push_back(earlier = earlier->getPrevNode());
+  }
+  if (rehearseOn(target, ops, take))
+    return true;
+  // The first obstacle may be a statement that the excerpt lacks.
+  error.reset();
+  return rehearseOn(target, {}, take);
+}
+
+bool StepRunner::rehearseOn(FuncOp target, ArrayRef<Operation *> ops, Take take) {
   // It stands in the module, which has its callees and its target.
   IRMapping copies;
-  OwningOpRef<FuncOp> copy =
-      copyExcerpt(target, isLocal ? statements : ArrayRef<Operation *>(), copies);
+  OwningOpRef<FuncOp> copy = copyExcerpt(target, ops, copies);
   if (Block *module = target->getBlock())
     module->getOperations().insertAfter(target->getIterator(), *copy);
   copy->setSymName((target.getSymName() + " (rehearsal)").str());

@@ -7,10 +7,19 @@
 
 #include "mlir/IR/IRMapping.h"
 
+#include "ir/tir/assertion.h"
 #include "passes/schedule/schedule.h"
 #include "passes/schedule/script/ops.h"
 
 namespace tir::steps {
+
+/// What the steps keep of a function, so that none has to read all of it.
+struct Kernel {
+  explicit Kernel(FuncOp function) : schedule(function), facts(function) {}
+
+  Schedule schedule;
+  FactCount facts;
+};
 
 /// Keeps the first error. After one, what the getters return is null or meaningless, and `apply`
 /// does nothing, so a step needs no checks between its calls.
@@ -35,10 +44,20 @@ public:
   /// The functions of the input, or the one of this name.
   llvm::SmallVector<FuncOp> getFunctions(mlir::FlatSymbolRefAttr name);
 
-  /// Says that the step reads and changes only the nests of loops that hold its handles. It is then
-  /// rehearsed without the rest of the function, however long that is.
+  Kernel &getKernel(FuncOp target);
+  /// For a step that changes the function other than through its kernel.
+  void forgetKernel(FuncOp target);
+
+  /// Says that the step reads and changes only the nests of loops that hold its handles. Any other
+  /// is also rehearsed with the statements that share the buffers of its blocks.
   StepRunner &staysInNest() {
     isLocal = true;
+    return *this;
+  }
+
+  /// Says how many of the statements just before its block the step may take along.
+  StepRunner &looksBack(size_t count) {
+    numBefore = count;
     return *this;
   }
 
@@ -48,9 +67,13 @@ public:
     auto onCopy = [&](Schedule &schedule, const mlir::IRMapping &copies) {
       return mlir::LogicalResult((schedule.*primitive)(findCopy(copies, arguments)...));
     };
-    if (hasFailed() || !checkOnce(function) || !rehearse(function, onCopy))
+    if (hasFailed() || !checkOnce(function))
       return finish();
-    Schedule schedule(function, listener);
+    auto &[schedule, facts] = getKernel(function);
+    auto inUse = facts.use();
+    if (!rehearse(function, onCopy))
+      return finish();
+    schedule.setListener(listener);
     auto result = (schedule.*primitive)(arguments...);
     if (failed(result))
       refuse(schedule.getRefusal().reason, schedule.getRefusal().loc);
@@ -59,9 +82,10 @@ public:
     return finish();
   }
 
-  /// Takes a step on a copy of the function, and refuses it unless that works and leaves valid IR.
-  bool rehearse(FuncOp target,
-                llvm::function_ref<mlir::LogicalResult(Schedule &, const mlir::IRMapping &)> take);
+  using Take = llvm::function_ref<mlir::LogicalResult(Schedule &, const mlir::IRMapping &)>;
+  /// Takes a step on a copy of what it concerns in the function, and refuses it unless that works
+  /// and leaves valid IR.
+  bool rehearse(FuncOp target, Take take);
 
   /// Establishes what the primitives' proofs rely on, before the first step on a function.
   bool checkOnce(FuncOp target);
@@ -82,6 +106,8 @@ private:
     }
   }
 
+  bool rehearseOn(FuncOp target, llvm::ArrayRef<mlir::Operation *> ops, Take take);
+
   void yield(mlir::LogicalResult) {}
   template <typename Op>
   void yield(const mlir::FailureOr<Op> &op) {
@@ -101,6 +127,8 @@ private:
   /// The blocks and loops of the step's handles.
   llvm::SmallVector<mlir::Operation *> statements;
   bool isLocal = false;
+  /// A block takes its fill along.
+  size_t numBefore = 1;
   llvm::SmallVector<mlir::Value> unusedKnobs;
   llvm::SmallVector<mlir::Operation *> yielded;
   std::optional<mlir::Diagnostic> error;

@@ -31,37 +31,43 @@ static StringRef getName(ForOp loop) { return loop.getVar(); }
 
 template <typename Statement, typename Find>
 static DiagnosedSilenceableFailure findByName(Find step, StepRunner &run, StringRef kind) {
+  constexpr auto kKind =
+      std::is_same_v<Statement, BlockOp> ? NameIndex::Blocks : NameIndex::Symbols;
   Operation *scope = run.getOp(step.getScope());
+  auto isCandidate = [&](Operation *op) {
+    return isa<Statement>(op) && (!scope || scope->isProperAncestor(op));
+  };
+  SmallVector<FuncOp> functions = run.getFunctions(step.getFunctionAttr());
   SmallVector<Operation *> found;
-  SmallVector<StringRef> others;
-  for (FuncOp function : run.getFunctions(step.getFunctionAttr())) {
-    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (auto statement = dyn_cast<Statement>(op);
-          statement && (!scope || scope->isProperAncestor(op))) {
-        if (getName(statement) == step.getName())
-          found.push_back(op);
-        else
-          others.push_back(getName(statement));
-      }
-      return isa<BlockOp>(op) ? WalkResult::skip() : WalkResult::advance();
-    });
-  }
-  if (run.hasFailed())
+  for (FuncOp function : functions)
+    llvm::copy_if(run.getKernel(function).schedule.getNames().find(kKind, step.getName()),
+                  std::back_inserter(found), isCandidate);
+  if (found.size() == 1)
+    run.yield(found.front());
+  if (found.size() == 1 || run.hasFailed())
     return run.finish();
 
-  if (found.size() == 1) {
-    run.yield(found.front());
-  } else if (found.empty()) {
-    llvm::SetVector<StringRef> names(llvm::from_range, others);
+  // The error lists statements in the order in which they stand.
+  SmallVector<Statement> all;
+  for (FuncOp function : functions)
+    function.walk<WalkOrder::PreOrder>([&](Statement statement) {
+      if (isCandidate(statement))
+        all.push_back(statement);
+    });
+  if (found.empty()) {
+    llvm::SetVector<StringRef> names;
+    for (Statement statement : all)
+      names.insert(getName(statement));
     run.refuse("no " + kind + " is named \"" + step.getName() + "\"; there are " +
                (names.empty() ? "none" : "\"" + llvm::join(names, "\", \"") + "\""));
   } else {
     Diagnostic &error =
         run.refuse(Twine(found.size()) + " " + kind + "s are named \"" + step.getName() +
                    "\"; say which with 'in @FUNCTION' or 'inside %LOOP'");
-    for (Operation *candidate : found)
-      error.attachNote(candidate->getLoc())
-          << "one is in @" << candidate->getParentOfType<FuncOp>().getName();
+    for (Statement statement : all)
+      if (getName(statement) == step.getName())
+        error.attachNote(statement.getLoc())
+            << "one is in @" << statement->template getParentOfType<FuncOp>().getName();
   }
   return run.finish();
 }
@@ -171,7 +177,7 @@ TIR_STEP(CacheReadOp) {
   auto load = static_cast<unsigned>(std::min<uint64_t>(step.getLoad().value_or(0), UINT_MAX));
   if (block && step.getArgument())
     load = findLoadOf(*step.getArgument(), block, run);
-  return run.apply(&Schedule::cacheRead, block, load, run.getLoop(step.getLoop()));
+  return run.staysInNest().apply(&Schedule::cacheRead, block, load, run.getLoop(step.getLoop()));
 }
 
 TIR_STEP(CacheWriteOp) {
@@ -197,14 +203,17 @@ TIR_STEP(PadOp) {
 }
 
 TIR_STEP(PrefetchOp) {
-  return run.apply(&Schedule::prefetch, run.getBlock(step.getBlock()),
-                   static_cast<unsigned>(std::min<uint64_t>(step.getLoad(), UINT_MAX)),
-                   run.getLoop(step.getLoop()));
+  return run.staysInNest().apply(
+      &Schedule::prefetch, run.getBlock(step.getBlock()),
+      static_cast<unsigned>(std::min<uint64_t>(step.getLoad(), UINT_MAX)),
+      run.getLoop(step.getLoop()));
 }
 
 TIR_STEP(PadInPlaceOp) { return run.apply(&Schedule::padInPlace, run.getBlock(step.getBlock())); }
 
-TIR_STEP(StreamOp) { return run.apply(&Schedule::stream, run.getBlock(step.getBlock())); }
+TIR_STEP(StreamOp) {
+  return run.staysInNest().apply(&Schedule::stream, run.getBlock(step.getBlock()));
+}
 
 TIR_STEP(FactorReductionOp) {
   return run.apply(&Schedule::factorReduction, run.getBlock(step.getBlock()), step.getAxis(),
@@ -232,6 +241,8 @@ TIR_STEP(TensorizeOp) {
   FlatSymbolRefAttr name = step.getDescriptionAttr(), other = step.getImplementationAttr();
   OwningOpRef<FuncOp> description = copyIntrinsic(name, step, block, run);
   OwningOpRef<FuncOp> implementation = copyIntrinsic(other ? other : name, step, block, run);
+  if (description)
+    run.looksBack(llvm::range_size(description->getOps<BlockOp>()));
   return run.apply(&Schedule::tensorize, block, *description, *implementation);
 }
 
@@ -275,6 +286,7 @@ TIR_STEP(ApplyRulesOp) {
     if (!run.checkOnce(function) || (hasAnnotatedBlock(function) && !run.rehearse(function, apply)))
       return run.finish();
   for (FuncOp function : functions) {
+    run.forgetKernel(function);
     Schedule schedule(function, run.getListener());
     run.capture([&] { return apply(schedule); });
   }

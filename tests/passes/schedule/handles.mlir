@@ -15,6 +15,16 @@ transform.tir.parallel %s
 transform.tir.unroll %found
 // CHECK: tir.for unrolled j_1 < 5
 
+// A name is free again once its loop is erased, and later steps find what earlier ones made.
+// ----- @chain
+%c = transform.tir.find_block "C"
+%i, %j = transform.tir.tile %c [i by 1, j by 4]
+transform.tir.fuse %i, %j
+transform.tir.tile %c [j by 2]
+%found = transform.tir.find_loop "j_1"
+transform.tir.unroll %found
+// CHECK: tir.for unrolled j_1 < 2
+
 // ----- @matmul
 %x = transform.tir.find_block "X"
 // CHECK: error: {{.*}}no block is named "X"; there are "C.init", "C"

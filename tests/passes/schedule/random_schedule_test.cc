@@ -2,10 +2,12 @@
 // effects. In some tests, hazards are planted between the steps.
 // TIR_TEST_CASES sets the number of cases, and TIR_TEST_SEED the first.
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <iostream>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "gtest/gtest.h"
@@ -20,6 +22,7 @@
 #include "driver/host_program.h"
 #include "driver/registry.h"
 #include "ir/tir/effects.h"
+#include "ir/tir/scope.h"
 #include "passes/kernel/checks.h"
 #include "passes/rules/rule.h"
 #include "runtime/module/context.h"
@@ -203,12 +206,15 @@ private:
   void takeSteps() {
     Schedule schedule(function);
     for (int64_t tries = random.between(0, 24); tries > 0; --tries) {
-      if (hasHazards && random.chance(15))
+      if (hasHazards && random.chance(15)) {
         ASSERT_NO_FATAL_FAILURE(start(1));
+        schedule.forgetNames();
+      }
       Choice choice(schedule, random);
       const Primitive &primitive = pickPrimitive(choice);
       bool accepted = succeeded(primitive.apply(choice));
       noteStep(primitive.name);
+      ASSERT_NO_FATAL_FAILURE(checkNames(schedule.getNames()));
       if (accepted)
         ASSERT_NO_FATAL_FAILURE(checkStep());
       else
@@ -224,6 +230,7 @@ private:
                                 .l2Bytes = random.oneOf({1024, 512 << 10})};
     ASSERT_TRUE(succeeded(applyRules(schedule, target))) << explain();
     noteStep("rules");
+    ASSERT_NO_FATAL_FAILURE(checkNames(schedule.getNames()));
     checkStep();
   }
 
@@ -231,6 +238,22 @@ private:
     step = name;
     ++counts[step].tried;
     before = std::exchange(text, print(function));
+  }
+
+  /// The index that the steps keep must answer as one that reads the function anew.
+  void checkNames(NameIndex &kept) {
+    NameIndex fresh(function);
+    function.walk([&](Operation *op) {
+      if (auto block = dyn_cast<BlockOp>(op))
+        everUsed.insert({NameIndex::Blocks, block.getName()});
+      for (auto [variable, range] : getBoundVariables(op))
+        everUsed.insert({NameIndex::Symbols, variable.getName()});
+    });
+    for (auto [kind, name] : everUsed) {
+      ASSERT_TRUE(std::ranges::is_permutation(kept.find(kind, name), fresh.find(kind, name)))
+          << name.str() << " " << explain();
+      ASSERT_EQ(kept.findUnused(kind, name), fresh.findUnused(kind, name)) << explain();
+    }
   }
 
   void checkStep() {
@@ -312,6 +335,7 @@ private:
   OwningOpRef<ModuleOp> module;
   FuncOp function;
   std::vector<Reference> references;
+  std::set<std::pair<NameIndex::Kind, StringRef>> everUsed;
   std::string step = "no step", before, text, errors;
   bool isProved = true, hasHazards = false;
 };
