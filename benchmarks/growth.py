@@ -34,9 +34,10 @@ KINDS: dict[str, tuple[Callable[[int, Path], scalable.Arguments], int]] = {
     "Inputs and outputs": (scalable.inputs_and_outputs, 300),
     "Fan-out": (scalable.fan_out, 400),
     "Distinct kernels": (scalable.distinct_kernels, 50),
-    "Blocks in a kernel": (scalable.blocks_in_a_kernel, 200),
-    "Blocks that are inlined": (scalable.inlined_blocks, 500),
-    "Steps in a schedule": (scalable.steps_in_a_schedule, 400),
+    "Blocks in a kernel": (scalable.blocks_in_a_kernel, 1000),
+    "Blocks that are inlined": (scalable.inlined_blocks, 1000),
+    "Steps in a schedule": (scalable.steps_in_a_schedule, 1000),
+    "Steps that move blocks": (scalable.steps_that_move_blocks, 1000),
 }
 FACTOR = 10
 

@@ -153,9 +153,19 @@ def inlined_blocks(count: int, folder: Path) -> Arguments:
     return save_kernel(folder, [write_difference(i) for i in range(count)])
 
 
+def save_schedule(folder: Path, steps: Iterable[str]) -> Arguments:
+    (folder / "schedule.mlir").write_text(f"""module attributes {{transform.with_named_sequence}} {{
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+{"".join(steps)}    transform.yield
+  }}
+}}
+""")
+    return [f"--schedule={folder / 'schedule.mlir'}"]
+
+
 def steps_in_a_schedule(count: int, folder: Path) -> Arguments:
     """Four steps for each block of one kernel."""
-    steps = "".join(
+    steps = (
         f"""    %block{i} = transform.tir.find_block "B{i}"
     %loop{i} = transform.tir.tile %block{i} [i by 8]
     transform.tir.vectorize %block{i} along i by 8
@@ -163,10 +173,23 @@ def steps_in_a_schedule(count: int, folder: Path) -> Arguments:
 """
         for i in range(count // 4)
     )
-    (folder / "schedule.mlir").write_text(f"""module attributes {{transform.with_named_sequence}} {{
-  transform.named_sequence @__transform_main(%root: !transform.any_op) {{
-{steps}    transform.yield
-  }}
-}}
-""")
-    return [*inlined_blocks(count // 4, folder), f"--schedule={folder / 'schedule.mlir'}"]
+    return inlined_blocks(count // 4, folder) + save_schedule(folder, steps)
+
+
+def steps_that_move_blocks(count: int, folder: Path) -> Arguments:
+    """Ten steps merge each four blocks of one kernel into a loop with buffers of its own."""
+    steps = (
+        f"""    %block{i} = transform.tir.find_block "B{i}"
+    %block{i + 1} = transform.tir.find_block "B{i + 1}"
+    %block{i + 2} = transform.tir.find_block "B{i + 2}"
+    %block{i + 3} = transform.tir.find_block "B{i + 3}"
+    transform.tir.inline %block{i}
+    transform.tir.reverse_inline %block{i + 2}
+    %loop{i} = transform.tir.tile %block{i + 3} [i by 8]
+    transform.tir.compute_at %block{i + 2}, %loop{i}
+    %read{i} = transform.tir.cache_read %block{i + 2} load 0 at %loop{i}
+    %store{i} = transform.tir.cache_write %block{i + 3} at %loop{i}
+"""
+        for i in range(0, count // 10 * 4, 4)
+    )
+    return inlined_blocks(count // 10 * 4, folder) + save_schedule(folder, steps)
