@@ -107,6 +107,64 @@ static Value loadJoined(KernelBuilder &kernel, ValueRange inputs, size_t axis, I
       [&] { return loadJoined(kernel, back, axis, inBack); });
 }
 
+/// A kernel, placed before `caller`, that copies a buffer of one type into one of the other, from
+/// an offset along the axis on. It takes the offset and then the `sizes`.
+static FuncOp createPartKernel(FuncOp caller, BufferType from, BufferType to, size_t axis,
+                               ArrayRef<Expr> sizes) {
+  std::string name = (caller.getName() + "_part").str();
+  while (SymbolTable::lookupSymbolIn(caller->getParentOp(), name))
+    name += "_";
+  OpBuilder builder(caller);
+  Expr offset = Expr::symbol(caller.getContext(), "offset");
+  auto callee = FuncOp::create(builder, caller.getLoc(), name, TypeRange(from), TypeRange(to),
+                               join({offset, sizes}));
+  callee.setPrivate();
+
+  KernelBuilder kernel(callee, "concat", callee.getSymbols());
+  Indices room;
+  for (auto [dim, part, whole] : llvm::enumerate(from.getShape(), to.getShape()))
+    if (part != whole)
+      room.push_back(dim == axis ? whole - offset - part : whole - part);
+  kernel.assertThat(ConditionAttr::get(caller.getContext(), room), "a part lies outside the whole");
+  Indices i = kernel.getVariables(kernel.getOutput());
+  kernel.update("concat", kernel.getOutput(), replace(i, axis, i[axis] + offset), i,
+                from.getShape(), std::nullopt,
+                [&] { return kernel.load(kernel.getInputs().front(), i); });
+  return callee;
+}
+
+/// Calls a kernel for each input. Those of one form share it, so it is compiled once.
+static void concatByCalls(KernelBuilder &kernel, ArrayRef<Value> inputs, size_t axis) {
+  Value output = kernel.getOutput();
+  auto caller = cast<FuncOp>(output.getParentRegion()->getParentOp());
+  DenseMap<std::pair<Type, Type>, FuncOp> callees;
+  Expr offset = kernel.getExpr(0);
+  for (Value input : inputs) {
+    Indices from, to, symbols, sizes = {offset};
+    for (auto [dim, part, whole] :
+         llvm::enumerate(kernel.getShape(input), kernel.getShape(output))) {
+      bool isShared = dim != axis && part == whole;
+      from.push_back(isShared && part.getConstant()
+                         ? part
+                         : Expr::symbol(kernel.getContext(), "part" + Twine(dim)));
+      to.push_back(isShared ? from.back()
+                            : Expr::symbol(kernel.getContext(), "whole" + Twine(dim)));
+      if (!isShared) {
+        symbols.push_back(to.back());
+        sizes.push_back(whole);
+      }
+    }
+    Type type = kernel.getElementType(output);
+    BufferType fromType = BufferType::get(from, type), toType = BufferType::get(to, type);
+    FuncOp &callee = callees[{fromType, toType}];
+    if (!callee)
+      callee = createPartKernel(caller, fromType, toType, axis, symbols);
+    kernel.setInsertionPointToEnd(caller.getBody());
+    CallOp::create(kernel, callee.getName(), ValueRange(input), ValueRange(output), sizes, Expr());
+    offset = offset + kernel.getShape(input)[axis];
+  }
+}
+
 static void lowerConcat(KernelBuilder &kernel, relax::ConcatOp::Adaptor op) {
   Indices i = kernel.getVariables(kernel.getOutput());
   size_t axis = relax::getDimension(op.getAxis(), i.size());
@@ -117,6 +175,10 @@ static void lowerConcat(KernelBuilder &kernel, relax::ConcatOp::Adaptor op) {
   // Among many parts whose places are known only at run time, no element should search for its own.
   static constexpr size_t kMaxPartsToSearch = 4;
   auto isDynamic = [&](Value input) { return !kernel.getShape(input)[axis].getConstant(); };
+  // Fusion takes no kernel with more blocks than this, so calls in their place lose nothing.
+  static constexpr size_t kMaxPartsAsBlocks = 64;
+  if (inputs.size() > kMaxPartsAsBlocks && llvm::any_of(inputs, isDynamic))
+    return concatByCalls(kernel, inputs, axis);
   if (inputs.size() > kMaxPartsToSearch && llvm::any_of(inputs, isDynamic)) {
     Indices to = i;
     for (auto [position, input] : llvm::enumerate(inputs)) {
@@ -160,21 +222,28 @@ static Expr wrapIndex(Expr index, Expr size, bool isNear) { return mod(index, si
 static Expr reflectIndex(Expr index, Expr size, bool isNear) {
   Expr period = size * 2 - 2;
   Expr phase = isNear ? max(index, -index) : mod(index, period);
-  return min(phase, period - phase);
+  // The clamp changes nothing, but shows that the index is in bounds.
+  return clampIndex(min(phase, period - phase), size, isNear);
 }
 
 template <typename Op, Expr (*bringInside)(Expr, Expr, bool)>
 static void lowerPadFromInput(KernelBuilder &kernel, typename Op::Adaptor op) {
-  copy(kernel, [&](ArrayRef<Expr> i) {
-    Indices source;
-    for (auto [variable, size, before, after] :
-         llvm::zip(i, kernel.getShape(op.getInput()), op.getBefore(), op.getAfter())) {
-      Expr index = variable - before, widest = max(before, after);
-      if (!Analyzer().proveNonNegative(-widest))
-        index = bringInside(index, size, Analyzer().proveLess(widest, size));
-      source.push_back(index);
-    }
-    return source;
+  Indices i = kernel.getVariables(kernel.getOutput()), near, far, nearIf;
+  for (auto [variable, size, before, after] :
+       llvm::zip(i, kernel.getShape(op.getInput()), op.getBefore(), op.getAfter())) {
+    Expr index = variable - before, widest = max(before, after);
+    bool isInside = Analyzer().proveNonNegative(-widest);
+    far.push_back(isInside ? index : bringInside(index, size, Analyzer().proveLess(widest, size)));
+    bool mayBeNear = !isInside && !Analyzer().proveLessEqual(size, widest);
+    near.push_back(mayBeNear ? bringInside(index, size, true) : far.back());
+    if (near.back() != far.back())
+      nearIf.append({size - before - 1, size - after - 1});
+  }
+  auto reading = [&](const Indices &source) {
+    return [&] { return kernel.load(op.getInput(), source); };
+  };
+  kernel.compute(kernel.getName(), kernel.getOutput(), i, [&] {
+    return kernel.choose(nearIf, kernel.getElementType(op.getInput()), reading(near), reading(far));
   });
 }
 

@@ -23,6 +23,35 @@ bool isPolynomial(Expr expr) {
   });
 }
 
+/// The atom that is a factor of the most products in the sum, or null if none is in many.
+Expr findFrequentFactor(ArrayRef<Term> terms) {
+  llvm::SmallDenseMap<Expr, size_t> counts;
+  Expr best;
+  size_t most = kMaxTermsInThread;
+  for (const Term &term : terms) {
+    ArrayRef<Expr> factors = term.getFactors();
+    for (Expr factor : factors)
+      if (factors.size() > 1 && ++counts[factor] > most)
+        most = counts[best = factor];
+  }
+  return best;
+}
+
+/// The `stride` and the `rest` for which the terms add up to `factor * stride + rest`.
+std::pair<Expr, Expr> factorOut(ArrayRef<Term> terms, Expr factor) {
+  Expr stride = factor.withValue(0), rest = stride;
+  for (const Term &term : terms) {
+    SmallVector<Expr> others(term.getFactors());
+    if (auto *found = llvm::find(others, factor); found != others.end() && others.size() > 1) {
+      others.erase(found);
+      stride = stride + product(factor.getContext(), others) * term.coefficient;
+    } else {
+      rest = rest + term.monomial * term.coefficient;
+    }
+  }
+  return {stride, rest};
+}
+
 /// Kernels number their points by such divisions, and long searches prove nothing of them.
 bool dividesBySize(Expr expr) {
   bool divides = expr.getKind() == Expr::Kind::FloorDiv || expr.getKind() == Expr::Kind::Mod;
@@ -184,6 +213,13 @@ Value Scope::computeSum(Expr sum) {
   if (int64_t offset = sum.getOffset()) {
     Value base = emit(sum - offset);
     return createWithoutOverflow<arith::AddIOp>(base, emit(offset));
+  }
+  // A row of a concatenation is as long as all its parts. An index is multiplied by their sum.
+  if (Expr factor = findFrequentFactor(sum.getTerms())) {
+    auto [stride, rest] = factorOut(sum.getTerms(), factor);
+    Value scale = emit(stride);
+    Value scaled = createWithoutOverflow<arith::MulIOp>(emit(factor), scale);
+    return rest.is(0) ? scaled : createWithoutOverflow<arith::AddIOp>(emit(rest), scaled);
   }
   if (Value value = computeBeforeThreads(sum))
     return value;
