@@ -112,6 +112,7 @@ private:
   void turnTo(StringRef name, const std::string &description, const Scope &scope) {
     builder.subject = {locate(name, scope), description + (depth > 1 ? outermost : "")};
   }
+  void turnTo(const Node &node, const Scope &scope);
   void importNode(const Node &written, Scope &scope);
   void checkInputs(const Node &node, const Definition &definition, ArrayRef<Value> inputs);
   Values convert(const Node &node, const Definition &definition, Values inputs, Scope &scope,
@@ -208,6 +209,17 @@ Values GraphImporter::call(const Node &node, const Function &function, Values in
   return import(function.body, inputs, frame, nullptr);
 }
 
+/// Where a node's name does not tell its operator, its location does, as in
+/// `loc("n17"(fused<"Conv">["model.onnx":0:0]))`.
+void GraphImporter::turnTo(const Node &node, const Scope &scope) {
+  turnTo(node.name, describe(node), scope);
+  OpBuilder &ops = builder.builder;
+  if (!StringRef(node.name).contains(node.opType))
+    builder.subject.location =
+        NameLoc::get(ops.getStringAttr(node.name),
+                     ops.getFusedLoc(scope.location, ops.getStringAttr(node.opType)));
+}
+
 void GraphImporter::importNode(const Node &written, Scope &scope) {
   Node node = resolveReferences(written, scope.frame);
   llvm::Expected<Definition> definition = definitions.find(node, scope.frame.opsets);
@@ -257,7 +269,7 @@ Values GraphImporter::importFrom(ArrayRef<const Node *> nodes, const Graph &grap
   for (auto [position, node] : llvm::enumerate(nodes)) {
     if (builder.hasFailed())
       return {};
-    turnTo(node->name, describe(*node), scope);
+    turnTo(*node, scope);
     importNode(*node, scope);
     if (handedUp) {
       builder.takeFailure();

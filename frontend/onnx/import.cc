@@ -10,6 +10,7 @@
 #include "frontend/onnx/definitions.h"
 #include "frontend/onnx/graph_importer.h"
 #include "frontend/onnx/model.h"
+#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/order.h"
 #include "frontend/onnx/signature.h"
 #include "frontend/onnx/tensor_reader.h"
@@ -62,7 +63,7 @@ OwningOpRef<ModuleOp> importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, MLIRC
   // A builder takes all errors while it lives, so each step has its own.
   auto build = [&](function_ref<void(onnx::GraphBuilder &)> step) {
     OpBuilder ops(&context);
-    onnx::GraphBuilder builder(ops, ops.getUnknownLoc(), onnx::GraphBuilder::Mode::Import);
+    onnx::ModelBuilder builder(ops, *module);
     step(builder);
     return builder.getError();
   };

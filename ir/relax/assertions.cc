@@ -30,18 +30,16 @@ void Assertions::addFrom(FuncOp callee, const Substitution &values) {
 }
 
 void Assertions::addSizesOf(relax::CallTirOp call, const Substitution &values) {
-  auto addSize = [&](Expr size, StringRef whose) {
-    size = size.substitute(values);
+  auto addSize = [&](Expr size, const Message &message) {
     if (!asserted.contains(size))
       add(call.getLoc(), ConditionAttr::get(call.getContext(), size),
-          say("the size {0} {1} '{2}' is negative; the inputs are too small", size, whose,
-              call.getCallee()));
+          say("{0}; the inputs are too small", message));
   };
-  for (Expr size : call.getSizes())
-    addSize(size, "that is passed to");
   for (Value result : call.getResults())
-    for (Expr size : relax::getShapeOf(result))
-      addSize(size, "of the result of");
+    for (auto [dim, size] : llvm::enumerate(substitute(relax::getShapeOf(result), values)))
+      addSize(size, say("dimension {0} of the result has the negative size {1}", dim, size));
+  for (Expr size : substitute(call.getSizes(), values))
+    addSize(size, say("the size {0} that is passed to '{1}' is negative", size, call.getCallee()));
 }
 
 } // namespace tir

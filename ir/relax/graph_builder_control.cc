@@ -140,7 +140,7 @@ void GraphBuilder::require(Value condition, const Twine &otherwise) {
   if (holds == Exprs{size(0)} && mode == Mode::Import)
     fail("{0}", otherwise.str());
   else if (holds != Exprs{size(1)})
-    AssertOp::create(builder, subject.location, condition, describe(otherwise.str()));
+    AssertOp::create(builder, subject.location, condition, otherwise.str());
 }
 
 Values GraphBuilder::loop(Expr count, ArrayRef<Value> starts, LoopBody body) {
@@ -225,8 +225,10 @@ Values GraphBuilder::branchIfPossible(Value condition, ArrayRef<std::optional<in
     return finishBranch(*this, *draft, values[1], values[0]);
 
   bool isThen = !failures[1];
-  AssertOp::create(builder, subject.location, isThen ? condition : create<NotOp>(condition),
-                   *failures[!isThen]);
+  // The assertion's location names the subject already.
+  StringRef cause = *failures[!isThen];
+  cause.consume_front(describe(""));
+  AssertOp::create(builder, subject.location, isThen ? condition : create<NotOp>(condition), cause);
   Block *kept = isThen ? draft->getThen() : draft->getElse();
   builder.getBlock()->getOperations().splice(builder.getInsertionPoint(), kept->getOperations());
   return values[isThen];

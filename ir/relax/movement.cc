@@ -129,8 +129,8 @@ FailureOr<TensorType> SliceOp::inferType(ShapeRule &rule, Adaptor op) {
   for (auto [dim, size, first, count, step] :
        llvm::enumerate(input, op.getBegins(), op.getSizes(), op.getSteps())) {
     Expr last = first + (count - 1) * step;
-    Message reason = say("it takes the indices {0} to {1} of dimension {2}, whose size is {3}",
-                         first, last, dim, size);
+    Message taken = count.is(1) ? say("index {0}", first) : say("indices {0} to {1}", first, last);
+    Message reason = say("it takes the {0} of dimension {1}, whose size is {2}", taken, dim, size);
     rule.requireNonNegativeUnlessEmpty(count, step > 0 ? first : last, reason);
     rule.requireNonNegativeUnlessEmpty(count, size - 1 - (step > 0 ? last : first), reason);
   }

@@ -48,6 +48,18 @@ SmallVector<Value> allocateResults(Values &values, Operation *op) {
   return buffers;
 }
 
+/// A kernel may serve several nodes of a model, so its assertions blame the node of the call.
+void addAssertionsOf(FuncOp kernel, relax::CallTirOp call, const Substitution &symbols,
+                     Assertions &assertions) {
+  for (AssertOp assertion : kernel.getOps<AssertOp>()) {
+    Location node = assertion.getLoc();
+    auto isElsewhere = [&](Location part) -> WalkResult { return success(part != node); };
+    if (node->findInstanceOf<NameLoc>() && !call.getLoc()->walk(isElsewhere).wasInterrupted())
+      assertion->setLoc(call.getLoc());
+  }
+  assertions.addFrom(kernel, symbols);
+}
+
 LogicalResult lowerView(Values &values, Assertions &assertions, relax::CallTirOp call) {
   FailureOr<Substitution> symbols = values.kernels.bindSymbols(call);
   if (failed(symbols))
@@ -55,7 +67,7 @@ LogicalResult lowerView(Values &values, Assertions &assertions, relax::CallTirOp
   for (auto &[symbol, size] : *symbols)
     size = size.substitute(values.getSymbols());
   FuncOp kernel = values.kernels.getCallee(call);
-  assertions.addFrom(kernel, *symbols);
+  addAssertionsOf(kernel, call, *symbols, assertions);
   assertions.addSizesOf(call, values.getSymbols());
   values.alias(call.getResult(0), values.resolve(call.getType(0)), call.getArgs().front());
   if (kernel.isPrivate())
@@ -74,7 +86,7 @@ LogicalResult lowerKernelCall(Values &values, Assertions &assertions, relax::Cal
     for (auto [symbol, size] : llvm::zip(kernel.getSizes(), call.getSizes()))
       symbols[symbol] = size.substitute(values.getSymbols());
     assertions.addSizesOf(call, values.getSymbols());
-    assertions.addFrom(kernel, symbols);
+    addAssertionsOf(kernel, call, symbols, assertions);
     return success();
   }
   auto [isView, isNew] = values.isView.try_emplace(call.getCalleeAttr());

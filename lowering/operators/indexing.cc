@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 #include "lowering/operators/lowerings.h"
 #include "lowering/operators/number.h"
 
@@ -9,20 +11,24 @@ using namespace mlir;
 
 namespace tir {
 
-/// The index as an i64, counted from the start of a dimension of this size.
+/// The index as an i64, counted from the start of a dimension of this size. One that lies outside
+/// stays as it is, for the error to show.
 static Number fromStart(Number given, Expr size) {
-  Number index = given.to(given.getKernel().getI64Type());
+  KernelBuilder &kernel = given.getKernel();
+  Number index = given.to(kernel.getI64Type());
   if (given.isUnsigned())
     return index;
-  Number isNegative = isLess(index, index.like(0));
-  return select(isNegative, index + index.like(size), index);
+  Number limit = index.like(size), wrapped = index + limit;
+  Value fits = arith::CmpIOp::create(kernel, arith::CmpIPredicate::ult, wrapped, limit);
+  return select(Number(kernel, fits, kernel.getI1Type()), wrapped, index);
 }
 
 static std::string describeBadIndex(KernelBuilder &kernel, Value input, size_t dim) {
-  ArrayRef<Expr> shape = kernel.getShape(input);
-  return llvm::formatv("'relax.{0}' is given an index outside dimension {1} of {2}; each must be "
-                       "from {3} to {4}",
-                       kernel.getName(), dim, str(shape), -shape[dim], shape[dim] - 1);
+  std::string text =
+      llvm::formatv("'relax.{0}' is given an index outside dimension {1}", kernel.getName(), dim);
+  std::optional<int64_t> size = kernel.getShape(input)[dim].getConstant();
+  return text + (size ? ", whose size is " + std::to_string(*size) + "; the index is {}"
+                      : "; the index is {}, and the size {}");
 }
 
 static Expr getIndexVariable(KernelBuilder &kernel, size_t dim) {

@@ -79,7 +79,11 @@ std::string describeFailure(const Emitter &emitter, Operation *op, const Twine &
   // A launch's failure is found when the host has long gone on.
   if (kernel && isMerged(kernel))
     place += emitter.kernel ? " or an operator like it" : std::string(1, TIR_SHARED_PLACE);
-  return place + ": " + cause.str();
+  // Whoever wrote a model's node does not know the ops that it became.
+  std::string text = cause.str();
+  if (op->getLoc()->findInstanceOf<NameLoc>() && text.starts_with("'relax."))
+    text = StringRef(text).split("' ").second.str();
+  return place + ": " + text;
 }
 
 Value emitWithoutOverflow(Scope &scope, Operation *op, Expr resolved) {

@@ -3,7 +3,7 @@
 #include "lowering/upstream/let.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include "lowering/upstream/access.h"
@@ -33,15 +33,32 @@ static Value emitValueAsIndex(Emitter &emitter, LetOp let) {
   return arith::IndexCastOp::create(emitter, emitter.getIndexType(), value);
 }
 
+/// The message may end in a clause, after a `;`, with a `{}` for the value and then one for the
+/// limit. A device reports no values, so there that clause is left out.
+static void emitLetCheck(Scope &scope, LetOp let, Value value, Value limit) {
+  Emitter &emitter = scope.getEmitter();
+  // Read without a sign, a negative value lies beyond every limit.
+  Value fits = arith::CmpIOp::create(emitter, arith::CmpIPredicate::ult, value, limit);
+  auto [general, clause] = let.getMessage().rsplit(';');
+  size_t count = general.contains("{}") ? 0 : std::min<size_t>(clause.count("{}"), 2);
+  if (count == 0 || emitter.kernel)
+    return emitCheck(scope, let, fits, count == 0 ? let.getMessage() : general);
+
+  // The threads share the place for the values, so only one that fails may write there.
+  auto branch = scf::IfOp::create(emitter, fits, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPointToStart(branch.elseBlock());
+  Scope failing = scope.nest();
+  emitCheck(failing, let, emitZero(emitter, emitter.getI1Type()), let.getMessage(),
+            ArrayRef<Value>({value, limit}).take_front(count));
+}
+
 Values emitLet(Scope &scope, LetOp let, Scope::Branch body) {
   Emitter &emitter = scope.getEmitter();
   auto element = dyn_cast<LetElementOp>(let.getOperation());
   Value value = element ? emitElementAsIndex(scope, element) : emitValueAsIndex(emitter, let);
   Expr limit = scope.resolve(let.getLimit());
-  // Read without a sign, a negative value lies beyond every limit.
-  Value fits = arith::CmpIOp::create(emitter, arith::CmpIPredicate::ult, value,
-                                     scope.emit(scope.resolve(max(limit, 0))));
-  cf::AssertOp::create(emitter, fits, describeFailure(emitter, let, let.getMessage()));
+  emitLetCheck(scope, let, value, scope.emit(scope.resolve(max(limit, 0))));
 
   Scope inner = scope.nest();
   emitter.define(let.getSymbol(), inner.bindCounter(limit, value));

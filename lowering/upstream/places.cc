@@ -12,12 +12,21 @@ using namespace mlir;
 
 namespace tir::upstream {
 
+/// An importer puts a node's operator in its location if the name does not tell it.
+static StringRef describeNode(NameLoc node) {
+  auto kind = dyn_cast<FusedLocWith<StringAttr>>(node.getChildLoc());
+  if (!kind)
+    return node.getName();
+  return StringAttr::get(node.getContext(),
+                         node.getName().getValue() + " (" + kind.getMetadata().getValue() + ")");
+}
+
 std::string describePlace(Operation *op) {
   llvm::SetVector<StringRef> nodes;
   llvm::SetVector<StringRef> lines;
   op->getLoc()->walk([&](Location loc) {
     if (auto name = dyn_cast<NameLoc>(loc))
-      nodes.insert(name.getName());
+      nodes.insert(describeNode(name));
     // Without its folder, so that an artifact does not depend on where it was built.
     if (auto line = dyn_cast<FileLineColRange>(loc))
       lines.insert(StringAttr::get(op->getContext(), llvm::sys::path::filename(line.getFilename()) +

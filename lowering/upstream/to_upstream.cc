@@ -49,6 +49,27 @@ Manifest::Param describeArgument(FuncOp function, BlockArgument argument, const 
   return {name, Scalar, argument.getType(), SmallVector<Expr>()};
 }
 
+/// The runtime refuses a negative size of an output before the call, when it cannot tell the cause.
+/// So where a model's node checks that size before anything uses the output, the runtime is given 0
+/// in its place, and the call fails at that node.
+void leaveNegativeSizesToNodes(FuncOp source, MutableArrayRef<Manifest::Param> outputs) {
+  DenseMap<Expr, AssertOp> checks;
+  for (AssertOp assertion : source.getOps<AssertOp>())
+    if (assertion.getLoc()->findInstanceOf<NameLoc>())
+      for (Expr part : assertion.getCondition().getNonNegative())
+        checks.try_emplace(part, assertion);
+  for (auto [output, described] : llvm::zip(source.getOutputs(), outputs)) {
+    for (Expr &size : described.shape) {
+      AssertOp check = checks.lookup(size);
+      auto isLater = [&](Operation *user) {
+        return check->isBeforeInBlock(source.getBody()->findAncestorOpInBlock(*user));
+      };
+      if (check && !size.isSymbol() && llvm::all_of(output.getUsers(), isLater))
+        size = max(size, 0);
+    }
+  }
+}
+
 Manifest::Function describeFunction(FuncOp source, StringRef entry) {
   Manifest::Function function;
   function.name = source.getName();
@@ -62,6 +83,7 @@ Manifest::Function describeFunction(FuncOp source, StringRef entry) {
                                IntegerType::get(source.getContext(), 64), SmallVector<Expr>()});
   for (auto [position, output] : llvm::enumerate(source.getOutputs()))
     function.outputs.push_back(describeArgument(source, output, "output" + Twine(position)));
+  leaveNegativeSizesToNodes(source, function.outputs);
   function.workspaceBytes = *source.getWorkspace();
   function.scratchBytes = *source.getScratch();
   return function;

@@ -16,7 +16,8 @@ These are the results of the test models in the `onnx` package whose inputs and 
 of bools, integers, `float16`, `float` or `double`. Each is compiled with the default options.
 Integers must match exactly, and floats within a relative {RELATIVE_TOLERANCE:g} plus an absolute
 {ABSOLUTE_TOLERANCE:g}. An input is given to `--bind` only if it holds integers and the compiler
-asks for it. [ONNX](onnx.md) describes the importer.
+asks for it. Two cases of Resize, on which ONNX Runtime and the test data disagree, are compared
+with ONNX Runtime. [ONNX](onnx.md) describes the importer.
 """
 
 

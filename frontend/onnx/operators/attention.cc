@@ -45,7 +45,9 @@ Tensor readMask(NodeReader &node, Tensor query, Expr keys) {
     mask =
         mask.type().isInteger(1) ? where(mask, query.like(0), -kInfinity) : mask.to(query.type());
     if (node.opset >= 24 && mask.rank() > 0) {
-      requireAtMost(graph, mask.size(-1), keys, "its 'attn_mask' is longer than the keys");
+      requireNonNegative(
+          graph, keys - mask.size(-1),
+          say("its 'attn_mask' is longer than the keys: {0} and {1}", mask.size(-1), keys));
       mask = mask.fit(-1, keys, -kInfinity);
     }
   }
@@ -55,7 +57,7 @@ Tensor readMask(NodeReader &node, Tensor query, Expr keys) {
     exclude(key <= key.iota(query.size(2), 0, 2) + past);
   }
   if (lengths)
-    exclude(key < lengths.expect(query.size(0), "nonpad_kv_seqlen").extend(4));
+    exclude(key < expectShape(lengths, query.size(0), "nonpad_kv_seqlen").extend(4));
   while (mask && mask.rank() < 4)
     mask = mask.unsqueeze(0);
   return mask;
@@ -131,11 +133,12 @@ Value convertRotaryEmbedding(GraphBuilder &graph, NodeReader &node) {
   int64_t given = readCount(graph, node, "rotary_embedding_dim", 0);
   Expr rotated = given ? graph.size(given) : x.size(3);
   Expr half = floorDiv(rotated, 2);
-  requireAtMost(graph, rotated, half * 2, "the number of rotated elements must be even");
+  requireNonNegative(graph, half * 2 - rotated,
+                     say("the number of rotated elements must be even, but is {0}", rotated));
   checkLayout(graph, node, 3, "[batch, length]");
   auto readTable = [&](Tensor table, StringRef role) {
     table = positions ? table.take(positions, 0) : table;
-    table = table.expect({table.size(0), x.size(2), half}, role).widened();
+    table = expectShape(table, {table.size(0), x.size(2), half}, role).widened();
     return table.unsqueeze(1).broadcast(concat(x.sizes(0, 3), half));
   };
   cosines = readTable(cosines, "cos_cache");
@@ -172,15 +175,15 @@ Value convertLinearAttention(GraphBuilder &graph, NodeReader &node) {
   value = readHeads(graph, node, 2, "kv_num_heads").widened();
   query = readHeads(graph, node, 0, "q_num_heads").widened();
   Expr batch = query.size(0), heads = key.size(1), length = query.size(2), depth = query.size(3);
-  key = key.expect({batch, heads, length, depth}, "key");
-  value = value.expect({batch, heads, length, value.size(3)}, "value");
+  key = expectShape(key, {batch, heads, length, depth}, "key");
+  value = expectShape(value, {batch, heads, length, value.size(3)}, "value");
   query = query.split(1, heads);
   if (decay)
     decay = exp(readHeads(graph, node, 4, "kv_num_heads").widened()).broadcast(key.shape());
   if (rate)
     rate = rate.widened().broadcast({batch, length, heads});
   Exprs stateShape = {batch, heads, depth, value.size(3)};
-  state = state ? state.expect(stateShape, "past_state").to(query.type())
+  state = state ? expectShape(state, stateShape, "past_state").to(query.type())
                 : query.like(0).broadcast(stateShape);
 
   Values results = graph.loop(length, {state}, [&](Expr t, ArrayRef<Value> carried) {

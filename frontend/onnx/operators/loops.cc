@@ -10,7 +10,6 @@
 
 #include "frontend/onnx/operators/operators.h"
 #include "frontend/onnx/operators/sequence.h"
-#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/stacks.h"
 #include "frontend/onnx/operators/subgraphs.h"
 #include "frontend/onnx/order.h"
@@ -199,8 +198,8 @@ Values scanLeadingAxis(GraphBuilder &graph, ArrayRef<Value> states, Values scann
   Expr length = relax::getShapeOf(scanned.front()).front();
   for (Value tensor : scanned) {
     Expr own = relax::getShapeOf(tensor).front();
-    requireNonNegative(graph, {own - length, length - own},
-                       say("the scanned inputs differ in length: {0} and {1}", length, own));
+    requireEqual(graph, own, length,
+                 say("the scanned inputs differ in length: {0} and {1}", length, own));
   }
   auto once = [&](Expr i, ArrayRef<Value> carried) {
     Values arguments(carried);

@@ -95,8 +95,8 @@ Labelled dropRepeats(Labelled x) {
       continue;
     Expr size = x.tensor.size(first);
     Tensor square = x.tensor.moveAxis(second, first + 1);
-    square = square.expect(concat(square.sizes(0, first), {size, size}, square.sizes(first + 2)),
-                           "diagonal");
+    square = expectShape(
+        square, concat(square.sizes(0, first), {size, size}, square.sizes(first + 2)), "diagonal");
     Tensor diagonal = square.with(square.graph().iota(size)) * (size + 1);
     x.tensor = square.merge(first, first + 2).take(diagonal, first);
     x.labels.erase(x.labels.begin() + second);
@@ -198,7 +198,7 @@ Value convertDet(GraphBuilder &graph, NodeReader &node) {
   Tensor x(graph, node.input(0));
   Expr n = x.size(-1);
   Exprs batch = x.sizes(0, -2);
-  Tensor matrices = x.expect(concat(batch, {n, n}), "X").widened().merge(0, -2);
+  Tensor matrices = expectShape(x, concat(batch, {n, n}), "X").widened().merge(0, -2);
   Tensor ones = matrices.like(1).broadcast(matrices.size(0));
   Values results = graph.loop(n, {matrices, ones}, [&](Expr k, ArrayRef<Value> carried) {
     Tensor a = x.with(carried[0]);

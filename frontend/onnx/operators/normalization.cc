@@ -49,7 +49,7 @@ Value convertBatchNormalization(GraphBuilder &graph, NodeReader &node) {
     Moments batch = getMoments(x.widened(), axes);
     auto update = [&](Tensor &statistic, Tensor current, size_t output, StringRef role) {
       current = current.merge(0);
-      Tensor running = statistic.expect(x.size(1), role).widened();
+      Tensor running = expectShape(statistic, x.size(1), role).widened();
       node.setOutput(output,
                      (running * momentum + current * (1 - momentum)).to(node.elementType(3)));
       statistic = current.to(x.type());
@@ -84,8 +84,8 @@ Value convertLayerNormalization(GraphBuilder &graph, NodeReader &node) {
 Value convertInstanceNormalization(GraphBuilder &graph, NodeReader &node) {
   checkLayout(graph, node, 0, "[batch, channels, length, ...]");
   auto [x, scale, bias] = readInputs<3>(graph, node);
-  scale = scale.expect(x.size(1), "scale").extend(x.rank() - 1);
-  bias = bias.expect(x.size(1), "B").extend(x.rank() - 1);
+  scale = expectShape(scale, x.size(1), "scale").extend(x.rank() - 1);
+  bias = expectShape(bias, x.size(1), "B").extend(x.rank() - 1);
   return layerNorm(node, x, {scale, bias}, 2);
 }
 
@@ -96,8 +96,8 @@ Value convertGroupNormalization(GraphBuilder &graph, NodeReader &node) {
   Expr groups = graph.size(readCount(graph, node, "num_groups"));
   // Before opset 21 there was one scale and one bias for each group.
   Expr count = node.opset < 21 ? groups : x.size(1);
-  scale = scale.expect(count, "scale").split(0, groups).extend(x.rank());
-  bias = bias.expect(count, "bias").split(0, groups).extend(x.rank());
+  scale = expectShape(scale, count, "scale").split(0, groups).extend(x.rank());
+  bias = expectShape(bias, count, "bias").split(0, groups).extend(x.rank());
   return layerNorm(node, x.split(1, groups), {scale, bias}, 2).reshape(x.shape());
 }
 

@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include "frontend/onnx/node_reader.h"
+#include "frontend/onnx/operators/size_checks.h"
 
 namespace tir::onnx {
 

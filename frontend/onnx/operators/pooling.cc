@@ -112,14 +112,14 @@ Value convertMaxUnpool(GraphBuilder &graph, NodeReader &node) {
                     window.after[i]);
   if (outputShape) {
     // ONNX's test data counts the indices in the smaller shape, and ONNX Runtime in the given one.
-    Tensor isSame =
-        outputShape.expect(graph.size(x.rank()), "output_shape").equals(graph.sizeVector(shape));
-    graph.require(isSame.min(0), "its 'output_shape' is not " + str(shape) +
-                                     ", and runtimes disagree on what the indices then mean; "
-                                     "write a ScatterElements instead");
+    requireEqual(graph, node.sizesInput(2, "output_shape"), shape,
+                 say("its 'output_shape' is not {0}, and runtimes disagree on what the indices "
+                     "then mean; write a ScatterElements instead",
+                     shape));
   }
   Tensor zeros = x.like(0).broadcast(product(graph.builder.getContext(), shape));
-  return x.apply<relax::ScatterOp>(zeros, Values{indices.expect(x.shape(), "I")}, CombinerAttr())
+  return x
+      .apply<relax::ScatterOp>(zeros, Values{expectShape(indices, x.shape(), "I")}, CombinerAttr())
       .reshape(shape);
 }
 

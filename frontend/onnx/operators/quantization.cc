@@ -12,7 +12,7 @@ namespace {
 Tensor alongAxis(Tensor parameter, Tensor x, int64_t axis, StringRef role) {
   if (parameter.count().is(1))
     return parameter.reshape({});
-  return parameter.expect(x.size(axis), role).extend(x.rank() - axis);
+  return expectShape(parameter, x.size(axis), role).extend(x.rank() - axis);
 }
 
 /// Likewise by the node's `axis`, or with one number for each block of `block_size` along it.
@@ -27,7 +27,9 @@ Tensor readParameter(NodeReader &node, Tensor x, size_t i, StringRef role) {
   if (block == 0)
     return alongAxis(parameter, x, axis, role);
   Exprs shape = concat(x.sizes(0, axis), ceilDiv(x.size(axis), block), x.sizes(axis + 1));
-  return parameter.expect(shape, role).repeat(axis, block).slice(axis, graph.size(0), x.size(axis));
+  return expectShape(parameter, shape, role)
+      .repeat(axis, block)
+      .slice(axis, graph.size(0), x.size(axis));
 }
 
 /// The cast saturates.

@@ -46,6 +46,9 @@ Value convertDepthToSpace(GraphBuilder &graph, NodeReader &node) {
     return {};
   ArrayRef<Expr> in = node.shape(0);
   Expr n = in[0], c = floorDiv(in[1], block * block), h = in[2], w = in[3], b = graph.size(block);
+  requireEqual(
+      graph, mod(in[1], b * b), graph.size(0),
+      say("the channels of {0} are no multiple of {1}, the square of its 'blocksize'", in, b * b));
   Value x = node.input(0);
   x = mode == "DCR" ? graph.transpose(graph.reshape(x, {n, b, b, c, h, w}), {0, 3, 4, 1, 5, 2})
                     : graph.transpose(graph.reshape(x, {n, c, b, b, h, w}), {0, 1, 4, 2, 5, 3});
@@ -58,6 +61,8 @@ Value convertSpaceToDepth(GraphBuilder &graph, NodeReader &node) {
     return {};
   ArrayRef<Expr> in = node.shape(0);
   Expr n = in[0], c = in[1], h = floorDiv(in[2], b), w = floorDiv(in[3], b);
+  requireEqual(graph, {mod(in[2], b), mod(in[3], b)}, graph.sizes({0, 0}),
+               say("the height and width of {0} must be multiples of its 'blocksize', {1}", in, b));
   Value x = graph.transpose(graph.reshape(node.input(0), {n, c, h, b, w, b}), {0, 3, 5, 1, 2, 4});
   return graph.reshape(x, {n, c * b * b, h, w});
 }

@@ -151,7 +151,7 @@ Value convertLayer(GraphBuilder &graph, NodeReader &node, const Layer &layer) {
     hidden = graph.size(readCount(graph, node, "hidden_size"));
   Expr width = hidden * layer.gates;
   auto readOrZeros = [&](Tensor t, ArrayRef<Expr> shape, StringRef role) {
-    return t ? t.expect(shape, role).widened() : x.like(0).broadcast(shape);
+    return t ? expectShape(t, shape, role).widened() : x.like(0).broadcast(shape);
   };
   weights = readOrZeros(weights, {directions, width, x.size(2)}, "W");
   recurrence = readOrZeros(recurrence, {directions, width, hidden}, "R");
@@ -163,7 +163,7 @@ Value convertLayer(GraphBuilder &graph, NodeReader &node, const Layer &layer) {
   Tensor firsts[] = {swapIfBatchFirst(readOrZeros(firstH, stateShape, "initial_h")),
                      swapIfBatchFirst(readOrZeros(firstC, stateShape, "initial_c"))};
   if (lengths) {
-    lengths = lengths.expect(batch, "sequence_lens").toIndex().unsqueeze(1);
+    lengths = expectShape(lengths, batch, "sequence_lens").toIndex().unsqueeze(1);
     graph.require(((lengths >= 0) & (lengths <= x.size(0))).min({0, 1}),
                   "each of its 'sequence_lens' must be from 0 to the number of time steps");
   }

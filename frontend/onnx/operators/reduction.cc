@@ -155,7 +155,7 @@ Value convertCumulative(GraphBuilder &graph, NodeReader &node) {
 Tensor negativeLogLikelihood(GraphBuilder &graph, NodeReader &node, Tensor logProbabilities) {
   auto [input, target, weights] = readInputs<3>(graph, node);
   StringRef reduction = readChoice(graph, node, "reduction", {"mean", "sum", "none"});
-  target = target.expect(concat(input.size(0), input.sizes(2)), "target").toIndex();
+  target = expectShape(target, concat(input.size(0), input.sizes(2)), "target").toIndex();
 
   // What is ignored need not be a class, so it looks up class 0.
   std::optional<int64_t> ignoreIndex = node.attribute<int64_t>("ignore_index");
@@ -167,7 +167,7 @@ Tensor negativeLogLikelihood(GraphBuilder &graph, NodeReader &node, Tensor logPr
 
   Tensor loss = -logProbabilities.apply<relax::TakeAlongOp>(target.unsqueeze(1), int64_t{1})
                      .reshape(target.shape());
-  Tensor weight = weights ? weights.expect(input.size(1), "weight").widened().take(target, 0)
+  Tensor weight = weights ? expectShape(weights, input.size(1), "weight").widened().take(target, 0)
                           : loss.like(1).broadcast(target.shape());
   loss = unlessIgnored(weights ? loss * weight : loss);
   if (reduction != "none")

@@ -1,12 +1,14 @@
 // Operators that keep every element and change the shape around them.
 
+#include <algorithm>
 #include <numeric>
 
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include "frontend/onnx/operators/operators.h"
-#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/slicing.h"
+#include "ir/relax/shape_rule.h"
 
 using namespace mlir;
 
@@ -86,8 +88,32 @@ void requireOneOpenSize(Tensor shape) {
                         "its shape may hold one -1, and no other negative size");
 }
 
-/// Applies the rules for 0 and -1 to the symbolic sizes of a shape. Nearly all of these are
-/// positive whenever the input has an element, and stay as they are. The others become formulas.
+/// Whether the shape has the input's symbolic sizes in another order, as `[m, n]` has for `[n, m]`.
+bool reordersSizes(ArrayRef<Expr> inputShape, ArrayRef<Expr> shape) {
+  auto isSymbolic = [](Expr size) { return !size.getConstant(); };
+  auto from = llvm::filter_to_vector(inputShape, isSymbolic);
+  auto to = llvm::filter_to_vector(shape, isSymbolic);
+  return from != to && std::ranges::is_permutation(from, to);
+}
+
+/// Fails the call if a size that was left as it is turns out to be a 0 that copies another size.
+void requireNoCopy(GraphBuilder &graph, ArrayRef<Expr> inputShape, ArrayRef<Expr> shape,
+                   size_t position) {
+  Expr size = shape[position], copied = inputShape[position];
+  Analyzer differs;
+  differs.assumeNonNegative(copied - 1);
+  if (size == copied || differs.proveNonNegative(size - 1))
+    return;
+  Expr isNotZero = differs.proveNonNegative(size) ? size - 1 : max(size - 1, -size - 1);
+  requireNonNegative(graph, max(isNotZero, -copied),
+                     say("cannot reshape {0} to {1}: the computed 0 in dimension {2} would copy "
+                         "the size {3}; set 'allowzero' if 0 is meant",
+                         inputShape, shape, position, copied));
+}
+
+/// Applies the rules for 0 and -1 to the symbolic sizes of a shape. Exporters split and merge
+/// dimensions, so nearly all sizes are positive whenever the input has an element. Those stay as
+/// they are, since a formula would reach every later kernel. The others become formulas.
 void decideComputedSizes(GraphBuilder &graph, ArrayRef<Expr> inputShape, Exprs &shape,
                          bool allowZero) {
   Analyzer nonEmpty = graph.known.analyzer;
@@ -96,15 +122,19 @@ void decideComputedSizes(GraphBuilder &graph, ArrayRef<Expr> inputShape, Exprs &
   auto isBelow = [](Expr size, int64_t limit) { return min(max(-size + limit, 0), 1); };
 
   const Exprs written = shape;
+  bool reorders = reordersSizes(inputShape, written);
   SmallVector<std::pair<size_t, Expr>> open;
   for (auto [i, size] : llvm::enumerate(written)) {
-    if (size.getConstant() || llvm::is_contained(inputShape, size) ||
-        nonEmpty.proveNonNegative(size - 1))
+    if (size.getConstant())
       continue;
-    Expr isOpen = nonEmpty.proveNonNegative(size) ? graph.size(0) : isBelow(size, 0);
-    if (!allowZero && i < inputShape.size() &&
-        !isTooLargeToCopy(graph, inputShape, written, i, nonEmpty))
-      shape[i] = shape[i] + inputShape[i] * (isBelow(size, 1) - isOpen);
+    bool isPositive = llvm::is_contained(inputShape, size) || nonEmpty.proveNonNegative(size - 1);
+    Expr isOpen = isPositive || nonEmpty.proveNonNegative(size) ? graph.size(0) : isBelow(size, 0);
+    if (!allowZero && i < inputShape.size() && size != inputShape[i]) {
+      if (reorders || (!isPositive && !isTooLargeToCopy(graph, inputShape, written, i, nonEmpty)))
+        shape[i] = shape[i] + inputShape[i] * (isBelow(size, 1) - isOpen);
+      else
+        requireNoCopy(graph, inputShape, written, i);
+    }
     // Until its size is inferred, a -1 counts as 1.
     if (!isOpen.is(0) && !llvm::is_contained(written, graph.size(-1))) {
       shape[i] = shape[i] + isOpen * 2;
@@ -210,9 +240,10 @@ Value convertSqueeze(GraphBuilder &graph, NodeReader &node) {
                         size.str());
     if (axes.empty() ? !size.is(1) : !llvm::is_contained(axes, static_cast<int64_t>(axis)))
       shape.push_back(size);
-    else if (size.getConstant().value_or(1) != 1)
-      return graph.fail("cannot remove dimension {0} of {1}, since its size is not 1", axis,
-                        str(node.shape(0)));
+    else
+      requireEqual(
+          graph, size, graph.size(1),
+          say("cannot remove dimension {0} of {1}, since its size is not 1", axis, node.shape(0)));
   }
   return graph.reshape(node.input(0), shape);
 }
@@ -251,6 +282,12 @@ Value convertExpand(GraphBuilder &graph, NodeReader &node) {
       size = inputSize;
     } else if (!size.getConstant() && !inputSize.is(1) && size != inputSize) {
       // Which of the two sizes is the result's shows only at run time.
+      relax::ShapeRule rule("", std::nullopt, node.input(0));
+      rule.broadcast(written, node.shape(0));
+      for (const relax::RuntimeCheck &check : rule.getRuntimeChecks())
+        requireNonNegative(graph, check.condition.getNonNegative(),
+                           say("cannot expand {0} to {1}: two sizes differ, and neither is 1",
+                               node.shape(0), written));
       Value always = graph.broadcast(graph.scalar(1, graph.builder.getI1Type()), written);
       return graph.create<relax::SelectOp>(always, node.input(0), node.input(0));
     }

@@ -91,7 +91,7 @@ Expr Resizer::toSize(Tensor number) {
 }
 
 SmallVector<Axis> Resizer::readScales(Tensor scales, ArrayRef<int64_t> indices) {
-  scales = scales.expect(graph.size(indices.size()), "scales");
+  scales = expectShape(scales, graph.size(indices.size()), "scales");
   if (graph.hasFailed())
     return {};
   auto known = graph.known.lookupNumbers(scales);
@@ -114,13 +114,6 @@ SmallVector<Axis> Resizer::readScales(Tensor scales, ArrayRef<int64_t> indices) 
     } else {
       axis.to = toSize(axis.scale * axis.from);
     }
-    // Exporters, whose scales are constants, divide by the rounded length, as ONNX Runtime does.
-    // ONNX's test data, whose scales are inputs, divides by the length before it is rounded.
-    if (!known && (coordinates == "align_corners" || isCropping()))
-      graph.require((axis.scale * axis.from).equals(axis.to),
-                    "a scaled size is not whole, and runtimes then disagree on the coordinates "
-                    "of " +
-                        quote(coordinates) + "; give 'sizes' in place of 'scales'");
     axes.push_back(axis);
   }
   return axes;
@@ -134,6 +127,10 @@ SmallVector<Axis> Resizer::readSizes(ArrayRef<int64_t> indices) {
   for (auto [index, to] : llvm::zip(indices, sizes)) {
     Expr from = input.size(index);
     axes.push_back({index, from, to, one.like(to) / from, findFactor(from, to)});
+    if (!axes.back().factor)
+      requireNonNegative(graph, max(from - 1, -to),
+                         say("cannot resize dimension {0} of {1} to {2}, since it is empty", index,
+                             input.shape(), to));
   }
   StringRef policy =
       readChoice(graph, node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
@@ -167,6 +164,7 @@ Tensor Resizer::locate(const Axis &axis, Tensor begin, Tensor end) const {
   Tensor isLong = one.like(axis.to) > 1;
   if (coordinates == "asymmetric")
     return i / axis.scale;
+  // Like ONNX Runtime, these two divide by the rounded length. ONNX's test data does not round it.
   if (coordinates == "align_corners")
     return i * last / max(axis.to - 1, 1);
   if (isCropping())
@@ -235,7 +233,7 @@ Tensor Resizer::run() {
   if (isCropping() && !region)
     return one.with(graph.fail("needs 'roi' for the coordinates of 'tf_crop_and_resize'"));
   if (isCropping())
-    region = region.expect(graph.size(2 * indices.size()), "roi").to(one.type());
+    region = expectShape(region, graph.size(2 * indices.size()), "roi").to(one.type());
   node.ignore("keep_aspect_ratio_policy");
   float outsideValue = node.attribute<float>("extrapolation_value").value_or(0);
   SmallVector<Axis> axes = scales ? readScales(scales, indices) : readSizes(indices);

@@ -78,7 +78,7 @@ Value convertGridSample(GraphBuilder &graph, NodeReader &node) {
   Exprs gridShape = {x.size(0)};
   for (int64_t i = 0; i < count; ++i)
     gridShape.push_back(grid.size(i + 1));
-  grid = grid.expect(concat(gridShape, graph.size(count)), "grid").widened().unsqueeze(1);
+  grid = expectShape(grid, concat(gridShape, graph.size(count)), "grid").widened().unsqueeze(1);
 
   StringRef mode =
       readChoice(graph, node, "mode", {"linear", "nearest", "cubic", "bilinear", "bicubic"});
@@ -108,7 +108,8 @@ Value convertAffineGrid(GraphBuilder &graph, NodeReader &node) {
     return graph.fail("its 'size' must be a list of 4 or 5, but is {0}", str(shape));
   int64_t count = shape.size() - 2;
   Tensor theta(graph, node.input(0));
-  theta = theta.expect({shape[0], graph.size(count), graph.size(count + 1)}, "theta").widened();
+  theta =
+      expectShape(theta, {shape[0], graph.size(count), graph.size(count + 1)}, "theta").widened();
   for (int64_t i = 0; i < count; ++i)
     theta = theta.unsqueeze(1);
   bool alignCorners = node.flag("align_corners");
@@ -133,7 +134,7 @@ Value convertRoiAlign(GraphBuilder &graph, NodeReader &node) {
       node.opset >= 16 && readChoice(graph, node, "coordinate_transformation_mode",
                                      {"half_pixel", "output_half_pixel"}) == "half_pixel";
   int64_t ratio = readCount(graph, node, "sampling_ratio", 0);
-  regions = regions.expect({batch.count(), graph.size(4)}, "rois").widened();
+  regions = expectShape(regions, {batch.count(), graph.size(4)}, "rois").widened();
   regions = regions * node.required<float>("spatial_scale") - (isHalfPixel ? 0.5 : 0);
 
   SmallVector<Tensor> points;
@@ -182,7 +183,7 @@ Value convertDeformConv(GraphBuilder &graph, NodeReader &node) {
     positions.push_back(floorDiv(padded - window.span(i), stride) + 1);
   }
   auto readPerTap = [&](Tensor t, int64_t each, StringRef role) {
-    t = t.expect(concat({batch, offsetGroups * taps * each}, positions), role).widened();
+    t = expectShape(t, concat({batch, offsetGroups * taps * each}, positions), role).widened();
     return t.reshape({batch, offsetGroups, graph.size(1), taps, graph.size(each), t.count(2)});
   };
   offsets = readPerTap(offsets, count, "offset");

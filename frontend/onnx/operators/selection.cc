@@ -130,6 +130,11 @@ Value convertTopK(GraphBuilder &graph, NodeReader &node) {
   Exprs k = node.opset < 10 ? graph.sizes(node.required<int64_t>("k")) : node.sizesInput(1, "k");
   if (k.size() != 1)
     return graph.fail("its 'k' must be one number, but has {0}", k.size());
+  if (graph.hasFailed())
+    return {};
+  requireNonNegative(
+      graph, node.shape(0)[axis] - k.front(),
+      say("its 'k' is {0}, which exceeds dimension {1} of {2}", k.front(), axis, node.shape(0)));
   node.ignore("sorted"); // Without it, any order will do.
   Value order = graph.create<relax::ArgsortOp>(node.input(0), axis, node.flag("largest", true));
   Value indices = graph.slice(order, axis, graph.size(0), k.front());

@@ -9,7 +9,6 @@
 
 #include "frontend/onnx/operators/operators.h"
 #include "frontend/onnx/operators/selection.h"
-#include "frontend/onnx/operators/size_checks.h"
 #include "frontend/onnx/operators/slicing.h"
 #include "ir/relax/symbols.h"
 
@@ -156,10 +155,11 @@ Expr getLength(GraphBuilder &graph, ArrayRef<Value> parts) {
   return length;
 }
 
-void requireInRange(GraphBuilder &graph, Tensor position, Expr length) {
+/// The position counted from the start, which is checked to be below `end`.
+Expr checkPosition(GraphBuilder &graph, Tensor position, Expr length, Expr end) {
   position = position.reshape(graph.size(1)).toIndex();
   if (graph.hasFailed())
-    return;
+    return length;
   Expr at = graph.known.lookupOne(position);
   if (!at) {
     // A symbol is never negative.
@@ -167,12 +167,12 @@ void requireInRange(GraphBuilder &graph, Tensor position, Expr length) {
     Exprs sides = graph.bindSizes(both, "position");
     at = sides[0] - sides[1];
   }
-  requireNonNegative(graph, {at + length, length - at - 1}, say(kOutOfRange, at, length));
+  requireNonNegative(graph, {at + length, end - at - 1}, say(kOutOfRange, at, length));
+  return fromStart(at, length, graph.known.analyzer);
 }
 
-/// The tensor at a position that only running the graph can find.
-Value pickAtRunTime(GraphBuilder &graph, ArrayRef<Value> parts, Tensor position) {
-  requireInRange(graph, position, getLength(graph, parts));
+/// One run of all the tensors of the parts.
+Value mergeParts(GraphBuilder &graph, ArrayRef<Value> parts) {
   Exprs largest = getLargestShape(graph, parts);
   Values rows, shapes;
   for (Value part : parts) {
@@ -185,17 +185,65 @@ Value pickAtRunTime(GraphBuilder &graph, ArrayRef<Value> parts, Tensor position)
                          : own.with(graph.sizeVector(getShape(part)))
                                .broadcast({own.size(0), graph.size(std::ssize(largest))}));
   }
-  auto pick = [&](ArrayRef<Value> stacks) {
-    return Tensor(graph, graph.concat(stacks, 0)).take(position.reshape({}), 0);
-  };
-  Tensor picked = pick(rows);
   auto isPadded = [&](Value part) {
     return getRowShapes(part) || getShape(part) != ArrayRef(largest);
   };
-  if (llvm::any_of(parts, isPadded))
+  Value stack = graph.concat(rows, 0);
+  return makeRun(graph, stack, llvm::any_of(parts, isPadded) ? graph.concat(shapes, 0) : Value());
+}
+
+/// The tensor at a position that only running the graph can find.
+Value pickAtRunTime(GraphBuilder &graph, ArrayRef<Value> parts, Tensor position) {
+  Expr length = getLength(graph, parts);
+  checkPosition(graph, position, length, length);
+  Value run = mergeParts(graph, parts);
+  if (graph.hasFailed())
+    return {};
+  auto pick = [&](Value stack) { return Tensor(graph, stack).take(position.reshape({}), 0); };
+  Tensor picked = pick(getRun(run).getFields()[0]);
+  if (Value shapes = getRowShapes(run))
     for (auto [axis, size] : llvm::enumerate(graph.bindSizes(pick(shapes), "size")))
       picked = picked.slice(axis, graph.size(0), size);
   return picked;
+}
+
+Value sliceRun(GraphBuilder &graph, Value run, Expr begin, Expr end) {
+  if (graph.hasFailed())
+    return {};
+  Values fields(getRun(run).getFields());
+  for (Value &field : fields)
+    field = graph.slice(field, 0, begin, end - begin);
+  return makeTuple(graph, fields);
+}
+
+/// Inserts a tensor into a sequence that holds runs, or given none, erases one. Without a position,
+/// it erases the last.
+Value spliceAtRunTime(GraphBuilder &graph, ArrayRef<Value> parts, Value position, Value inserted) {
+  Expr length = getLength(graph, parts);
+  position =
+      expectTensor(graph, position ? position : graph.sizeScalar(graph.size(-1)), "the position");
+  Expr begin = checkPosition(graph, {graph, position}, length, inserted ? length + 1 : length);
+  Expr end = inserted ? begin : begin + 1;
+
+  // The parts stay whole if the cuts are known to fall between them.
+  Exprs starts = {graph.size(0)};
+  for (Value part : parts)
+    starts.push_back(starts.back() + getLength(graph, part));
+  size_t first = llvm::find(starts, begin) - starts.begin();
+  size_t last = std::find(starts.begin() + first, starts.end(), end) - starts.begin();
+  Values spliced;
+  if (last < starts.size()) {
+    llvm::append_range(spliced, parts.take_front(first));
+    llvm::append_range(spliced, parts.drop_front(last));
+  } else {
+    Value run = mergeParts(graph, parts);
+    spliced = {sliceRun(graph, run, graph.size(0), begin), sliceRun(graph, run, end, length)};
+    first = 1;
+  }
+  if (inserted)
+    spliced.insert(spliced.begin() + first,
+                   expectTensor(graph, inserted, "an element of a sequence"));
+  return makeTuple(graph, spliced);
 }
 
 /// A position counted from the start, below `end`. It is the last such if the input is omitted.
@@ -236,14 +284,18 @@ Value convertInsert(GraphBuilder &graph, NodeReader &node) {
   if (!node.input(2))
     return appendToSequence(graph, node.input(0),
                             expectTensor(graph, node.input(1), "an element of a sequence"));
-  Values elements = getElements(graph, node.input(0));
+  Values elements = getParts(graph, node.input(0));
+  if (llvm::any_of(elements, getRun))
+    return spliceAtRunTime(graph, elements, node.input(2), node.input(1));
   int64_t at = readPosition(graph, node, 2, std::ssize(elements), std::ssize(elements) + 1);
   elements.insert(elements.begin() + at, node.input(1));
   return makeSequence(graph, elements);
 }
 
 Value convertErase(GraphBuilder &graph, NodeReader &node) {
-  Values elements = getElements(graph, node.input(0));
+  Values elements = getParts(graph, node.input(0));
+  if (llvm::any_of(elements, getRun))
+    return spliceAtRunTime(graph, elements, node.input(1), Value());
   int64_t at = readPosition(graph, node, 1, std::ssize(elements), std::ssize(elements));
   if (!graph.hasFailed())
     elements.erase(elements.begin() + at);

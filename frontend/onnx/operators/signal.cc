@@ -16,8 +16,9 @@ constexpr int64_t kMaxLength = 4096;
 /// works in f64, since its rounding errors grow faster than a fast transform's.
 Tensor transform(Tensor signal, Expr length, Expr count, bool isInverse) {
   GraphBuilder &graph = signal.graph();
-  requireAtMost(graph, length, graph.size(kMaxLength),
-                "a transform may be at most " + Twine(kMaxLength) + " long; split the signal");
+  requireNonNegative(
+      graph, -length + kMaxLength,
+      say("a transform may be at most {0} long, but is {1}; split the signal", kMaxLength, length));
   Tensor x = signal.to(graph.builder.getF64Type());
   Tensor n(graph, graph.iota(x.size(-2), 0, 2));
   Tensor turns = (n * n.iota(count) % max(length, 1)).to(x.type()) / length;
@@ -70,6 +71,17 @@ Value convertDFT(GraphBuilder &graph, NodeReader &node) {
   return (isInverse ? y / length : y).to(x.type()).moveAxis(-2, axis);
 }
 
+/// From `[batch, n, parts]` to `[batch, frames, length, parts]`.
+Tensor cutIntoFrames(Tensor signal, Expr length, Expr hop) {
+  if (int64_t stride = hop.getConstant().value_or(0); stride > 0)
+    return signal.moveAxis(2, 1)
+        .apply<relax::WindowsOp>(ArrayRef(length), ArrayRef(stride), ArrayRef<int64_t>{1})
+        .moveAxis(1, 3);
+  GraphBuilder &graph = signal.graph();
+  Tensor frame(graph, graph.iota(floorDiv(signal.size(1) - length, hop) + 1, 0, 2));
+  return signal.take(frame * hop + frame.iota(length), 1);
+}
+
 Value convertSTFT(GraphBuilder &graph, NodeReader &node) {
   auto [x, step, window, frameLength] = readInputs<4>(graph, node);
   // PyTorch leaves out the last dimension of a real signal.
@@ -84,13 +96,13 @@ Value convertSTFT(GraphBuilder &graph, NodeReader &node) {
   Expr length = frameLength ? readSize(graph, node, 3, "frame_length")
                 : window    ? window.size(0)
                             : x.size(1);
-  requireAtMost(graph, graph.size(1), hop, "its 'frame_step' must be at least 1");
-  requireAtMost(graph, length, x.size(1), "a frame is longer than the signal");
+  requireNonNegative(graph, hop - 1, say("its 'frame_step' must be at least 1, but is {0}", hop));
+  requireNonNegative(graph, x.size(1) - length,
+                     say("a frame is longer than the signal: {0} and {1}", length, x.size(1)));
 
-  Tensor frame(graph, graph.iota(floorDiv(x.size(1) - length, hop) + 1, 0, 2));
-  Tensor frames = x.widened().take(frame * hop + frame.iota(length), 1);
+  Tensor frames = cutIntoFrames(x.widened(), length, hop);
   if (window)
-    frames = frames * window.expect(length, "window").widened().unsqueeze(1);
+    frames = frames * expectShape(window, length, "window").widened().unsqueeze(1);
   Expr count = isOneSided ? floorDiv(length, 2) + 1 : length;
   return transform(frames, length, count, /*isInverse=*/false).to(x.type());
 }

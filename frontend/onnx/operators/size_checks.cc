@@ -11,39 +11,46 @@ using namespace mlir;
 
 namespace tir::onnx {
 
-/// Checks stand before the graph in the order of their numbers, so no table of symbols is needed.
-static std::string getNextName(relax::FuncOp graph) {
-  constexpr StringLiteral kStem = "check_sizes_";
-  for (Operation *op = graph->getPrevNode(); op; op = op->getPrevNode()) {
-    StringRef name = SymbolTable::getSymbolName(op);
-    if (int64_t last = 0; name.consume_front(kStem) && !name.getAsInteger(10, last))
-      return (kStem + Twine(last + 1)).str();
-  }
-  return (kStem + "0").str();
-}
-
 void requireNonNegative(GraphBuilder &graph, ArrayRef<Expr> exprs, const Message &otherwise) {
-  const Analyzer &known = graph.known.analyzer;
-  if (llvm::any_of(exprs, [&](Expr x) { return x.getConstant().value_or(0) < 0; }))
+  auto &model = static_cast<ModelBuilder &>(graph);
+  // The builder's facts are left out, since a proof that fails would try each of them.
+  Analyzer analyzer;
+  auto open = llvm::filter_to_vector(exprs, [&](Expr x) {
+    return !x.isTooLarge() && !model.checked.contains(x) && !analyzer.proveNonNegative(x);
+  });
+  if (llvm::any_of(open, [&](Expr x) { return analyzer.proveNonNegative(-x - 1); }))
     graph.fail("{0}", otherwise.str());
-  auto open = llvm::filter_to_vector(
-      exprs, [&](Expr x) { return !x.isTooLarge() && !known.proveNonNegative(x); });
   if (graph.hasFailed() || open.empty())
     return;
 
   Location location = graph.subject.location;
   OpBuilder builder(location.getContext());
-  auto function = graph.builder.getBlock()->getParent()->getParentOfType<relax::FuncOp>();
-  auto kernel =
-      tir::FuncOp::create(builder, location, getNextName(function), TypeRange(), TypeRange());
+  auto kernel = tir::FuncOp::create(builder, location, "check_sizes", TypeRange(), TypeRange());
   builder.setInsertionPointToEnd(kernel.getBody());
   createAssertion(builder, location, ConditionAttr::get(location.getContext(), open), otherwise);
   kernel.inferSizes();
-  kernel.setPrivate();
-  builder.setInsertionPoint(function);
-  builder.insert(kernel);
+  auto function = graph.builder.getBlock()->getParent()->getParentOfType<relax::FuncOp>();
+  model.kernels.insert(kernel, function);
   relax::updateBinders(relax::CallTirOp::create(
       graph.builder, location, TypeRange(), kernel.getSymName(), ValueRange(), kernel.getSizes()));
+  if (graph.builder.getBlock() == function.getBody())
+    model.checked.insert_range(open);
+}
+
+void requireEqual(GraphBuilder &graph, ArrayRef<Expr> a, ArrayRef<Expr> b,
+                  const Message &otherwise) {
+  if (a.size() != b.size())
+    graph.fail("{0}", otherwise.str());
+  Exprs differences;
+  for (auto [left, right] : llvm::zip(a, b))
+    differences.append({left - right, right - left});
+  requireNonNegative(graph, differences, otherwise);
+}
+
+Tensor expectShape(Tensor tensor, ArrayRef<Expr> shape, StringRef role) {
+  requireEqual(tensor.graph(), tensor.shape(), shape,
+               say("its '{0}' must have the shape {1}, but has {2}", role, shape, tensor.shape()));
+  return tensor.reshape(shape);
 }
 
 } // namespace tir::onnx

@@ -11,7 +11,6 @@
 #include "llvm/ADT/Sequence.h"
 
 #include "frontend/onnx/operators/operators.h"
-#include "frontend/onnx/operators/size_checks.h"
 #include "ir/symbolic/analyzer.h"
 
 using namespace mlir;
@@ -25,8 +24,7 @@ Values split(GraphBuilder &graph, Value tensor, int64_t axis, ArrayRef<Expr> siz
   Expr total = graph.size(0);
   for (Expr size : sizes)
     total = total + size;
-  requireNonNegative(graph, {total - whole, whole - total},
-                     say("cannot split a size of {0} into {1}", whole, sizes));
+  requireEqual(graph, total, whole, say("cannot split a size of {0} into {1}", whole, sizes));
   Values parts;
   Expr begin = graph.size(0);
   for (Expr size : sizes) {

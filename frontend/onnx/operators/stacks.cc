@@ -62,12 +62,9 @@ Value fitRow(GraphBuilder &graph, const Row &row, Tensor tensor) {
   Type type = graph.makeTensorType(row.sizes, tensor.type());
   if (graph.hasFailed() || type == tensor.getType())
     return tensor;
-  Exprs differences;
-  for (auto [size, own] : llvm::zip(row.sizes, tensor.shape()))
-    differences.append({size - own, own - size});
-  requireNonNegative(graph, differences,
-                     say("cannot stack {0} on {1}: each iteration must give the same shape",
-                         tensor.shape(), row.sizes));
+  requireEqual(graph, row.sizes, tensor.shape(),
+               say("cannot stack {0} on {1}: each iteration must give the same shape",
+                   tensor.shape(), row.sizes));
   return relax::MatchCastOp::create(graph.builder, graph.subject.location, type, tensor,
                                     ArrayRef<Expr>());
 }

@@ -45,7 +45,7 @@ Value convertNonMaxSuppression(GraphBuilder &graph, NodeReader &node) {
     return {};
   bool isCentered = node.flag("center_point_box");
   Expr images = node.shape(1)[0], classes = node.shape(1)[1], count = node.shape(1)[2];
-  Value boxes = Tensor(graph, node.input(0)).expect({images, count, graph.size(4)}, "boxes");
+  Value boxes = expectShape({graph, node.input(0)}, {images, count, graph.size(4)}, "boxes");
   auto readScalar = [&](size_t i, Type type) {
     return Tensor(graph, node.input(i) ? graph.reshape(node.input(i), {}) : graph.scalar(0, type));
   };

@@ -101,7 +101,7 @@ Tensor convolve(NodeReader &node, Tensor input, Tensor weight, Type widerType) {
 }
 
 Tensor addBias(Tensor x, Tensor bias) {
-  return bias ? x + bias.expect(x.size(1), "B").extend(x.rank() - 1) : x;
+  return bias ? x + expectShape(bias, x.size(1), "B").extend(x.rank() - 1) : x;
 }
 
 namespace {
@@ -163,8 +163,9 @@ Value convertCausalConvWithState(GraphBuilder &graph, NodeReader &node) {
     return graph.fail("needs a fixed number of channels, but the weight has the shape {0}",
                       str(weight.shape()));
   Expr past = weight.size(2) - 1;
-  Tensor history = state ? state.expect({x.size(0), x.size(1), past}, "past_state").append(x, 2)
-                         : x.pad(past, graph.size(0));
+  Tensor history = state
+                       ? expectShape(state, {x.size(0), x.size(1), past}, "past_state").append(x, 2)
+                       : x.pad(past, graph.size(0));
   node.setOutput(1, history.slice(2, x.size(2), past));
   Tensor y = history.apply<relax::ConvOp>(weight, Ints{1}, Ints{0, 0}, Ints{1}, *channels, Type());
   y = addBias(y, bias);
@@ -191,7 +192,7 @@ Value convertCol2Im(GraphBuilder &graph, NodeReader &node) {
                       .apply<relax::WindowsOp>(window.kernel, window.strides, window.dilations);
   Expr positions = places.count(0, window.rank()), block = places.count(window.rank());
   Expr batch = x.size(0), channels = floorDiv(x.size(1), block);
-  Tensor updates = x.expect({batch, channels * block, positions}, "input")
+  Tensor updates = expectShape(x, {batch, channels * block, positions}, "input")
                        .reshape({batch, channels, block, positions})
                        .transpose({3, 2, 0, 1});
   Tensor sums = updates.apply<relax::ScatterOp>(

@@ -33,6 +33,7 @@ pytest_test(
     for name in [
         "control_test",
         "dynamic_test",
+        "errors_test",
         "narrow_test",
         "operators_test",
     ]

@@ -133,6 +133,22 @@ GRAPHS = {
           window = Slice(all, from, to, first)  t = SequenceInsert(s, window) }>
         y = ConcatFromSequence<axis = 0>(parts)
         z = ConcatFromSequence<axis = 0, new_axis = 1>(parts) }""",
+    "insert_and_erase_after_a_loop": """(float[a, 3] y, float[b, 3] z, float[c, 3] w,
+        float[d, 3] picked) {
+        size = Shape<end = 1>(x)  count = Squeeze(size)  first = Constant<value_ints = [0]>()
+        one = Constant<value_ints = [1]>()  none = SequenceEmpty()
+        parts = Loop(count, "", none) <body = b (int64 i, bool c, seq(float[k, 3]) s)
+            => (bool d, seq(float[k, 3]) t) {
+          d = Identity(c)  at = Unsqueeze(i, first)  to = Add(at, one)
+          prefix = Slice(x, first, to, first)  t = SequenceInsert(s, prefix) }>
+        head = Constant<value = float[2, 3] {1, 2, 3, 4, 5, 6}>()  other = Neg(head)
+        zero = Constant<value_int = 0>()  end = Constant<value_int = -1>()
+        two = Constant<value_int = 2>()  half = Div(count, two)
+        front = SequenceInsert(parts, head, zero)  late = SequenceInsert(front, other, end)
+        middle = SequenceInsert(late, other, half)
+        fewer = SequenceErase(middle, two)  fewest = SequenceErase(fewer)
+        y = ConcatFromSequence<axis = 0>(front)  z = ConcatFromSequence<axis = 0>(middle)
+        w = ConcatFromSequence<axis = 0>(fewest)  picked = SequenceAt(late, half) }""",
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.e2e.harness import Compiled, check_file
+from tests.e2e.harness import Compiled, check_file, tool
 from tests.frontend.onnx.import_each import parse
 
 LARGEST = 2**63 - 1
@@ -108,6 +108,27 @@ def test_reshape_to_a_computed_zero_or_minus_one(check):
         y = Reshape(x, shape)"""
     )
     check("float[n, 6] x, float[m] other", nodes, [[(2, 6), (m,)] for m in [0, 1, 3, 7]])
+
+
+def test_a_computed_zero_copies_a_size_of_an_empty_input(check):
+    nodes = ints(order=[1, 0, 2]) + "s = Shape(x) t = Gather(s, order) y = Reshape(x, t)"
+    shapes = [(3, 0, 0), (0, 3, 0), (0, 0, 2), (2, 3, 0), (2, 3, 4)]
+    check("float[n, m, c] x", nodes, [[shape] for shape in shapes])
+
+
+def test_split_rows_keep_their_sizes(tmp_path):
+    """The result's sizes are plain names, at the price of a 0 that copies."""
+    text = """g (float[b, l, 4] x) => (y) {
+        s = Shape(x)  rows = Flatten<axis = 2>(x)  y = Reshape(rows, s)
+    }"""
+    onnx.save(parse(text), tmp_path / "model.onnx")
+    imported = tool("tir-translate", "--import-onnx", tmp_path / "model.onnx")
+    assert "to [b, l, 4]" in imported
+    feeds = [{"x": zeros(b, 3, 4)} for b in [2, 0]]
+    check_file(tmp_path / "model.onnx", tmp_path, [], feeds)
+    error = r"Reshape_2: .* \[0, 4\] to \[0, 0, 4\]: the computed 0 in dimension 1 would copy .* 4"
+    with pytest.raises(AssertionError, match=error):
+        Compiled(tmp_path / "model.onnx", tmp_path).run({"x": zeros(0, 0, 4)})
 
 
 @pytest.mark.parametrize("shape", [[-1, -1], [-2, 1]])
@@ -210,6 +231,17 @@ def test_align_corners_with_a_scale_that_is_not_whole(check, mode):
     check("float[1, 2, h, w] x", nodes, [[(1, 2, h, w)] for h, w in [(4, 8), (5, 7), (11, 3)]])
 
 
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+def test_align_corners_with_scales_that_are_inputs(mode, tmp_path):
+    text = f"""g (float[1, 2, h, w] x, float[4] scales) => (y) {{
+        y = Resize<mode = "{mode}", coordinate_transformation_mode = "align_corners">(x, "", scales)
+    }}"""
+    onnx.save(parse(text), tmp_path / "model.onnx")
+    x = np.random.default_rng(0).standard_normal((1, 2, 5, 7), np.float32)
+    feeds = [{"x": x, "scales": np.float32([1, 1, h, w])} for h, w in [(1.5, 0.6), (0.8, 2)]]
+    check_file(tmp_path / "model.onnx", tmp_path, [], feeds)
+
+
 def test_expand_broadcasts_both_ways(check):
     shapes = [[(1, 3), (5, 1)], [(5, 3), (1, 1)], [(4, 3), (4, 3)]]
     check("float[n, 3] x, float[p, q] other", "s = Shape(other) y = Expand(x, s)", shapes)
@@ -223,6 +255,19 @@ def test_concat_of_many_clamped_lengths(check):
     nodes += f"y = Concat<axis = 0>({', '.join(parts)})"
     inputs = ", ".join(f"float[n{i}] x{i}" for i in range(6))
     check(inputs, nodes, [[(n,) for n in lengths] for lengths in [range(6), [7, 0, 3, 9, 1, 2]]])
+
+
+@pytest.mark.parametrize("count", [15, 70])
+def test_concat_of_many_widths(check, count):
+    """Some parts have a fixed width, a batch of another name, or a size that is a formula."""
+    widths = [i % 12 * 7 for i in range(count)]
+    shapes = ["other, 3, 0", *(f"b, 3, n{width}" if width else "b, 3, 0" for width in widths[1:])]
+    shapes[2], shapes[3] = "b, 3, 14", "other, c, n21"
+    inputs = ", ".join(f"float[{shape}] x{i}" for i, shape in enumerate(shapes))
+    nodes = ints(one=[1], end=[LARGEST], axis=[2], step=[2])
+    nodes += " odd = Slice(x1, one, end, axis, step) "
+    nodes += f"all = Concat<axis = 2>(odd, {', '.join(f'x{i}' for i in range(count))}) y = Neg(all)"
+    check(inputs, nodes, [[(b, 3, width) for width in widths] for b in [1, 19]])
 
 
 def test_same_padding(check):

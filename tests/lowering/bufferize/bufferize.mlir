@@ -72,7 +72,7 @@ relax.func @unproved(%x: tensor<[n], f32>, %like: tensor<[m], f32>) -> tensor<[m
 
 // A prefix has the same offsets but fewer elements; a transpose has as many at other offsets.
 // CHECK-LABEL: tir.func @not_views(
-// CHECK-NEXT: tir.assert 3 <= n, "the size {} of the result of 'slice' is negative{{.*}} values [n - 3]
+// CHECK-NEXT: tir.assert 3 <= n, "dimension 0 of the result has the negative size {}{{.*}} values [n - 3]
 // CHECK-NEXT: tir.alloc : buffer<[n - 3, 2], f32>
 // CHECK-NEXT: tir.call @slice(
 // CHECK-NEXT: tir.call @transpose(

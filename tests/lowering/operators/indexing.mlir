@@ -4,7 +4,7 @@
 // CHECK-LABEL: tir.func private @take(
 // CHECK-NEXT: tir.block "take" spatial(i < b, j < n, k < 64)
 // CHECK-NEXT: tir.load %indices[i, j]
-// CHECK: tir.let at0 = %{{.*}} < 100, "'relax.take' is given an index outside dimension 0 of [100, 64]; each must be from -100 to 99"
+// CHECK: tir.let at0 = %{{.*}} < 100, "'relax.take' is given an index outside dimension 0, whose size is 100; the index is {}"
 // CHECK-NEXT: tir.load %x[at0, k]
 
 // CHECK-LABEL: tir.func private @scatter(
