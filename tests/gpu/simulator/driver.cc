@@ -42,6 +42,7 @@ struct Blas {
 struct Kernel {
   const Module &module;
   const Function &function;
+  std::optional<uint64_t> maxDynamicSharedBytes;
 };
 
 struct LoadedModule {
@@ -237,6 +238,17 @@ Code cuModuleGetFunction(Handle *function, Handle handle, const char *name) {
   });
 }
 
+Code cuFuncSetAttribute(Handle handle, int attribute, int value) {
+  constexpr int kMaxDynamicSharedSizeBytes = 8;
+  Kernel &kernel = *static_cast<Kernel *>(handle);
+  return inContext([&] {
+    require(attribute == kMaxDynamicSharedSizeBytes, "the attribute is not simulated");
+    require(value >= 0 && value + kernel.function.sharedBytes <= kernel.module.getMaxSharedBytes(),
+            "the device has less shared memory");
+    kernel.maxDynamicSharedBytes = value;
+  });
+}
+
 Code cuMemAlloc_v2(Address *address, size_t bytes) {
   return inContext([&] {
     require(bytes > 0, "no bytes are asked for");
@@ -315,17 +327,13 @@ Code cuLaunchKernel(Handle handle, unsigned groups, unsigned groupsY, unsigned g
                     unsigned threads, unsigned threadsY, unsigned threadsZ, unsigned sharedBytes,
                     Handle stream, void **parameters, void **) {
   const Kernel &kernel = *static_cast<Kernel *>(handle);
-  std::vector<uint64_t> arguments(kernel.function.parameters.size());
-  for (size_t i = 0; i < arguments.size(); ++i)
-    std::memcpy(&arguments[i], parameters[i], kernel.function.parameters[i].bytes);
-  uint64_t atEachEnd = std::stoull(getSetting("SIMULATED_GROUPS", "4294967295"));
-  return enqueue(stream, [=] {
-    require(groups > 0 && groups <= INT32_MAX && threads == kernel.function.threads &&
-                threads <= 1024 && groupsY * groupsZ * threadsY * threadsZ == 1 &&
-                sharedBytes + kernel.function.sharedBytes <= 48 << 10,
-            "the launch's sizes are not allowed");
-    launch(kernel.module, kernel.function, memory, groups, atEachEnd, arguments);
-  });
+  Launch launch{.groups = {groups, groupsY, groupsZ},
+                .threads = {threads, threadsY, threadsZ},
+                .dynamicSharedBytes = sharedBytes,
+                .maxDynamicSharedBytes = kernel.maxDynamicSharedBytes,
+                .parameters = kernel.function.packParameters(parameters),
+                .atEachEnd = std::stoull(getSetting("SIMULATED_GROUPS", "4294967295"))};
+  return enqueue(stream, [=] { run(kernel.module, kernel.function, memory, launch); });
 }
 
 Code cuStreamBeginCapture_v2(Handle stream, int) {

@@ -65,17 +65,22 @@ void convertAddress(Thread &thread, const Instruction &op) {
 
 void copyAsync(Thread &thread, const Instruction &op) {
   if (op.has("commit_group")) {
-    for (Thread::Copy &copy : thread.copies)
-      copy.isCommitted = true;
-  } else if (op.has("wait_group")) {
-    std::erase_if(thread.copies, [](const Thread::Copy &copy) {
-      return copy.isCommitted && std::memcpy(copy.to, copy.from, copy.bytes);
+    ++thread.numCommitted;
+  } else if (op.has("wait_group") || op.has("wait_all")) {
+    thread.numCommitted += op.has("wait_all");
+    uint64_t pending = op.has("wait_all") ? 0 : op.operands[0].constant;
+    std::erase_if(thread.copies, [&](const Thread::Copy &copy) {
+      return copy.group + pending < thread.numCommitted &&
+             std::copy_n(copy.from, copy.bytes, copy.to);
     });
   } else {
     uint64_t bytes = thread.get(op.operands[2]);
-    thread.copies.push_back({thread.find(Space::Shared, thread.get(op.operands[0]), bytes),
-                             thread.find(Space::Global, thread.get(op.operands[1]), bytes), bytes});
-    std::memset(thread.copies.back().to, kUnwritten, bytes);
+    uint64_t read = op.operands.size() > 3 ? uint32_t(thread.get(op.operands[3])) : bytes;
+    uint8_t *to = thread.find(Space::Shared, thread.get(op.operands[0]), bytes);
+    const uint8_t *from = read ? thread.group.global.find(thread.get(op.operands[1]), read) : to;
+    thread.copies.push_back({to, from, read, thread.numCommitted});
+    std::memset(to, 0, bytes);
+    std::memset(to, kUnwritten, read);
   }
 }
 
@@ -223,22 +228,29 @@ Handler findHandler(const Instruction &instruction) {
   return found != kHandlers.end() ? found->second : findArithmetic(instruction);
 }
 
-void launch(const Module &module, const Function &kernel, GlobalMemory &global, uint64_t groups,
-            uint64_t atEachEnd, std::span<const uint64_t> arguments) {
+void run(const Module &module, const Function &kernel, GlobalMemory &global, const Launch &launch) {
+  uint64_t groups = launch.groups[0], atEachEnd = launch.atEachEnd;
+  if (groups == 0 || groups > INT32_MAX || launch.threads[0] != kernel.threads ||
+      launch.threads[0] > 1024 ||
+      launch.groups[1] * launch.groups[2] * launch.threads[1] * launch.threads[2] != 1 ||
+      kernel.sharedBytes > 48 << 10 ||
+      launch.dynamicSharedBytes >
+          launch.maxDynamicSharedBytes.value_or((48 << 10) - kernel.sharedBytes))
+    throw Fault("the launch's sizes are not allowed");
   Group group{module, global};
   std::vector<Thread> threads(kernel.threads, Thread{group});
   for (Thread &thread : threads) {
     thread.registers.resize(kernel.numRegisters);
     thread.registers[kThreadRegister] = &thread - threads.data();
     thread.local.assign(module.localBytes, kUnwritten);
-    for (size_t i = 0; i < arguments.size(); ++i)
-      std::memcpy(&thread.local[kernel.parameters[i].address], &arguments[i], sizeof(uint64_t));
+    if (!kernel.parameters.empty())
+      std::ranges::copy(launch.parameters, &thread.local[kernel.parameters[0].address]);
   }
   // Backwards, since no order is promised.
   for (uint64_t numRun = 0; groups-- > 0; ++numRun) {
     if (numRun == atEachEnd)
       groups = std::min(groups, atEachEnd - 1);
-    group.shared.assign(kernel.sharedBytes, kUnwritten);
+    group.shared.assign(kernel.sharedBytes + launch.dynamicSharedBytes, kUnwritten);
     for (Thread &thread : threads) {
       thread.state = Thread::Running;
       thread.next = kernel.start;

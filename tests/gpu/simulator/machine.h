@@ -5,6 +5,8 @@
 #ifndef TIR_TESTS_GPU_SIMULATOR_MACHINE_H_
 #define TIR_TESTS_GPU_SIMULATOR_MACHINE_H_
 
+#include <array>
+#include <optional>
 #include <span>
 
 #include "tests/gpu/simulator/ptx.h"
@@ -47,7 +49,7 @@ struct Thread {
     uint8_t *to;
     const uint8_t *from;
     uint64_t bytes;
-    bool isCommitted = false;
+    uint64_t group;
   };
 
   uint64_t get(const Operand &operand) const {
@@ -64,6 +66,7 @@ struct Thread {
   std::vector<uint8_t> local;
   std::vector<size_t> calls;
   std::vector<Copy> copies;
+  uint64_t numCommitted = 0;
 };
 
 /// Faults if the simulator lacks the instruction.
@@ -73,9 +76,19 @@ void runInWarp(std::span<Thread> warp, const Instruction &instruction);
 
 double toDouble(uint64_t bits, Type type);
 
-/// Of the groups, it runs only so many at each end.
-void launch(const Module &module, const Function &kernel, GlobalMemory &global, uint64_t groups,
-            uint64_t atEachEnd, std::span<const uint64_t> arguments);
+struct Launch {
+  std::array<uint32_t, 3> groups, threads;
+  uint64_t dynamicSharedBytes;
+  /// What cuFuncSetAttribute has allowed. Without it, all shared memory must fit in 48 KB.
+  std::optional<uint64_t> maxDynamicSharedBytes;
+  /// From Function::packParameters.
+  std::vector<uint8_t> parameters;
+  /// Of the groups, only so many at each end run.
+  uint64_t atEachEnd;
+};
+
+/// Also faults if the launch's sizes are not allowed.
+void run(const Module &module, const Function &kernel, GlobalMemory &global, const Launch &launch);
 
 } // namespace simulator
 

@@ -40,6 +40,8 @@ public:
         parseFunction();
       else if (word == ".const" || word == ".global")
         declare(Space::Const);
+      else if (word == ".extern" && accept(".shared"))
+        declareDynamicShared();
       else if (word == ".version" || word == ".address_size")
         take();
       else if (word != ".visible" && word != ".weak")
@@ -97,6 +99,15 @@ private:
     accept(";");
     variables[name] = variable.address;
     return variable;
+  }
+
+  void declareDynamicShared() {
+    std::string name;
+    while (!accept("["))
+      name = take();
+    variables[name] = 0;
+    while (take() != ";") {
+    }
   }
 
   std::vector<Variable> parseParameters() {
@@ -232,6 +243,22 @@ std::vector<std::string> split(const std::string &text, char separator) {
   for (std::string part; std::getline(stream, part, separator);)
     parts.push_back(part);
   return parts;
+}
+
+std::vector<uint8_t> Function::packParameters(void **values) const {
+  std::vector<uint8_t> bytes;
+  for (const Variable &parameter : parameters) {
+    bytes.resize(parameter.address - parameters[0].address);
+    const auto *value = static_cast<const uint8_t *>(*values++);
+    bytes.insert(bytes.end(), value, value + parameter.bytes);
+  }
+  return bytes;
+}
+
+uint64_t Module::getMaxSharedBytes() const {
+  static const std::map<int, uint64_t> kKilobytes = {{70, 96},  {75, 64},  {80, 163},
+                                                     {87, 163}, {90, 227}, {100, 227}};
+  return (kKilobytes.contains(target) ? kKilobytes.at(target) : 99) << 10;
 }
 
 Module::Module(std::string_view text) {

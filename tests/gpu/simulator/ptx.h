@@ -62,6 +62,9 @@ struct Variable {
 };
 
 struct Function {
+  /// The bytes of a kernel's arguments, from cuLaunchKernel's pointers to them.
+  std::vector<uint8_t> packParameters(void **values) const;
+
   size_t start = 0;
   std::vector<Variable> parameters, results;
   int64_t threads = 0;
@@ -78,6 +81,8 @@ enum { kZeroRegister, kThreadRegister, kGroupRegister, kSinkRegister, kFirstRegi
 /// Nothing is recursive, so each register, parameter and local array has one place in a thread.
 struct Module {
   explicit Module(std::string_view text);
+  /// What a group may use at most on the target, statically and dynamically.
+  uint64_t getMaxSharedBytes() const;
 
   int target = 0;
   std::vector<Instruction> code;
