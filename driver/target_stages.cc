@@ -33,9 +33,9 @@ struct TirTargetStages : impl::TirTargetStagesBase<TirTargetStages>, Stages {
       else
         addDefaultStages(*description, point, *this);
     });
-    if (passes.empty())
-      markAllAnalysesPreserved();
-    else if (failed(runPipeline(passes, getOperation())))
+    // The passes verify their own results, and invalidate what they must.
+    markAllAnalysesPreserved();
+    if (!passes.empty() && failed(runPipeline(passes, getOperation())))
       signalPassFailure();
   }
 

@@ -2,6 +2,7 @@
 
 #include "ir/symbolic/expr.h"
 
+#include <memory>
 #include <numeric>
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -13,11 +14,29 @@ MLIR_DEFINE_EXPLICIT_TYPE_ID(tir::Expr)
 namespace tir {
 using namespace mlir;
 
+/// Arithmetic makes the same few expressions again and again, and MLIR's uniquer takes four table
+/// lookups to find one.
+Expr detail::intern(MLIRContext *context, const ExprNode &node) {
+  struct Recent {
+    MLIRContext *context;
+    uint64_t numDestroyed;
+    ExprStorage *storage;
+  };
+  static constexpr size_t kNumRecent = 2048;
+  thread_local auto table = std::make_unique<Recent[]>(kNumRecent);
+  Recent &recent = table[ExprStorage::hashKey(node) % kNumRecent];
+  uint64_t numDestroyed = ExprStorage::numDestroyed.load(std::memory_order_relaxed);
+  if (recent.context != context || recent.numDestroyed != numDestroyed ||
+      recent.storage->node != node)
+    recent = {context, numDestroyed, getStorage(Expr::get(context, node))};
+  return recent.storage;
+}
+
 Expr Expr::constant(MLIRContext *context, int64_t value) {
   // Leaving out the one value that has no negative keeps negation and `abs` safe everywhere.
   if (value == INT64_MIN)
-    return get(context, detail::ExprNode{Kind::TooLarge});
-  return get(context, detail::ExprNode{Kind::Constant, value});
+    return detail::intern(context, {Kind::TooLarge});
+  return detail::intern(context, {Kind::Constant, value});
 }
 
 Expr Expr::symbol(MLIRContext *context, const Twine &name) {
@@ -25,7 +44,7 @@ Expr Expr::symbol(MLIRContext *context, const Twine &name) {
 }
 
 Expr Expr::symbol(StringAttr name) {
-  return get(name.getContext(), detail::ExprNode{.kind = Kind::Symbol, .name = name});
+  return detail::intern(name.getContext(), {.kind = Kind::Symbol, .name = name});
 }
 
 Expr::Kind Expr::getKind() const { return getImpl()->node.kind; }
@@ -90,8 +109,12 @@ Expr Expr::mapOperands(function_ref<Expr(Expr)> map) const {
     return std::accumulate(operands.begin() + 1, operands.end(), operands.front(), combine);
   };
   switch (getKind()) {
-  case Kind::Sum:
-    return linearCombination(getImpl()->node.coefficients, operands) + getOffset();
+  case Kind::Sum: {
+    SmallVector<int64_t> coefficients(getImpl()->node.coefficients);
+    coefficients.push_back(1);
+    operands.push_back(withValue(getOffset()));
+    return linearCombination(coefficients, operands);
+  }
   case Kind::Product:
     return fold(tir::operator*);
   case Kind::FloorDiv:

@@ -29,6 +29,9 @@ struct ExprStorage : mlir::AttributeStorage {
       complexity += operand.getComplexity();
   }
 
+  /// Runs when the context ends.
+  ~ExprStorage() { numDestroyed.fetch_add(1, std::memory_order_relaxed); }
+
   bool operator==(const ExprNode &other) const { return node == other; }
 
   /// llvm::hash_combine would take a quarter of the time that lowering a kernel takes.
@@ -56,10 +59,19 @@ struct ExprStorage : mlir::AttributeStorage {
   int64_t complexity = 1;
   /// Unlike the address, no expression of a later context has it again.
   uint64_t serial = nextSerial++;
+  /// While this stays the same, every expression that was alive still is.
+  static inline std::atomic<uint64_t> numDestroyed = 0;
 
 private:
   static inline std::atomic<uint64_t> nextSerial = 1;
 };
+
+inline ExprStorage *getStorage(mlir::Attribute expr) {
+  return static_cast<ExprStorage *>(expr.getImpl());
+}
+
+/// `Expr::get`, but quicker for an expression that this thread has asked for lately.
+Expr intern(mlir::MLIRContext *context, const ExprNode &node);
 
 } // namespace tir::detail
 

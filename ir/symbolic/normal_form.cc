@@ -13,13 +13,13 @@ using Kind = Expr::Kind;
 
 namespace {
 
-Expr tooLarge(MLIRContext *context) { return Expr::get(context, detail::ExprNode{Kind::TooLarge}); }
+Expr tooLarge(MLIRContext *context) { return detail::intern(context, {Kind::TooLarge}); }
 
 Expr makeNode(const detail::ExprNode &node) {
   MLIRContext *context = node.operands.front().getContext();
   if (llvm::any_of(node.operands, [](Expr operand) { return operand.isTooLarge(); }))
     return tooLarge(context);
-  Expr expr = Expr::get(context, node);
+  Expr expr = detail::intern(context, node);
   return expr.getComplexity() > Expr::kMaxComplexity ? tooLarge(context) : expr;
 }
 
@@ -27,19 +27,17 @@ Expr makeNode(const detail::ExprNode &node) {
 bool precedes(Expr a, Expr b) {
   if (a == b)
     return false;
-  auto rank = [](Expr expr) {
-    return expr.getKind() == Kind::Constant ? INT_MAX : static_cast<int>(expr.getKind());
-  };
-  if (rank(a) != rank(b))
-    return rank(a) < rank(b);
-  if (a.isSymbol())
-    return a.getName().getValue() < b.getName().getValue();
-  if (a.getOperands() != b.getOperands())
-    return std::ranges::lexicographical_compare(a.getOperands(), b.getOperands(), precedes);
-  if (a.getOffset() != b.getOffset())
-    return a.getOffset() < b.getOffset();
-  return std::ranges::lexicographical_compare(a.getTerms(), b.getTerms(), {}, &Term::coefficient,
-                                              &Term::coefficient);
+  const detail::ExprNode &x = detail::getStorage(a)->node, &y = detail::getStorage(b)->node;
+  auto rank = [](Kind kind) { return kind == Kind::Constant ? INT_MAX : static_cast<int>(kind); };
+  if (x.kind != y.kind)
+    return rank(x.kind) < rank(y.kind);
+  if (x.kind == Kind::Symbol)
+    return x.name.getValue() < y.name.getValue();
+  if (x.operands != y.operands)
+    return std::ranges::lexicographical_compare(x.operands, y.operands, precedes);
+  if (x.value != y.value)
+    return x.value < y.value;
+  return std::ranges::lexicographical_compare(x.coefficients, y.coefficients);
 }
 
 class SumBuilder {
@@ -47,12 +45,13 @@ public:
   explicit SumBuilder(MLIRContext *context) : context(context) {}
 
   void add(int64_t scale, Expr expr) {
-    overflow |= expr.isTooLarge();
-    offset = plus(offset, times(scale, expr.getOffset()));
-    if (expr.getKind() == Kind::Constant)
-      return;
-    for (const Term &term : expr.getTerms())
-      terms.push_back({times(scale, term.coefficient), term.monomial});
+    const detail::ExprNode &node = detail::getStorage(expr)->node;
+    overflow |= node.kind == Kind::TooLarge;
+    offset = plus(offset, times(scale, node.value));
+    if (node.kind != Kind::Constant && node.kind != Kind::Sum)
+      return terms.push_back({times(scale, 1), expr});
+    for (auto [coefficient, monomial] : llvm::zip(node.coefficients, node.operands))
+      terms.push_back({times(scale, coefficient), monomial});
   }
 
   void addProduct(const Term &a, const Term &b) {

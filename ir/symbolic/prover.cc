@@ -185,7 +185,7 @@ bool Analyzer::proveNonNegative(Expr expr) const {
   SmallVector<uint64_t, 64> key = {variables.size(), facts.size()};
   auto add = [&](ArrayRef<Expr> exprs) {
     for (Expr x : exprs)
-      key.push_back(static_cast<detail::ExprStorage *>(x.Attribute::getImpl())->serial);
+      key.push_back(detail::getStorage(x)->serial);
   };
   for (const auto &[symbol, range] : variables)
     add({symbol, range.begin, range.end});

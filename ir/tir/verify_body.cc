@@ -70,19 +70,15 @@ private:
   LogicalResult verifyBound(Operation *op, Expr expr) {
     if (expr.isTooLarge())
       return op->emitOpError("has a size or index that overflows 64 bits or has too many terms");
-    llvm::SetVector<Expr> symbols;
-    expr.collectSymbols(symbols);
-    for (Expr symbol : symbols) {
-      if (bound.contains(symbol))
-        continue;
-      InFlightDiagnostic error = op->emitOpError("uses '")
-                                 << symbol.str() << "', which nothing binds here";
-      error.attachNote() << "the names here are " << str(bound.getArrayRef())
-                         << "; a size that stands alone in no input's shape needs 'sizes("
-                         << symbol.str() << ")' after the function's arguments";
-      return error;
-    }
-    return success();
+    if (!expr.isSymbol() || bound.contains(expr))
+      return success(llvm::all_of(expr.getOperands(),
+                                  [&](Expr part) { return succeeded(verifyBound(op, part)); }));
+    InFlightDiagnostic error = op->emitOpError("uses '")
+                               << expr.str() << "', which nothing binds here";
+    error.attachNote() << "the names here are " << str(bound.getArrayRef())
+                       << "; a size that stands alone in no input's shape needs 'sizes("
+                       << expr.str() << ")' after the function's arguments";
+    return error;
   }
 
   static bool isScalar(Type type) { return isElementType(type) && !type.isUnsignedInteger(); }

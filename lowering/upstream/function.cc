@@ -11,6 +11,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include "ir/gpu/launch.h"
+#include "ir/tir/assertion.h"
 #include "ir/tir/queries.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
@@ -405,6 +406,8 @@ func::FuncOp declareFunction(FuncOp source, StringRef name) {
 
 LogicalResult defineFunction(Program &program, FuncOp source, func::FuncOp function,
                              std::vector<Manifest::KernelCall> *kernelCalls) {
+  FactCount facts(source);
+  auto inUse = facts.use();
   return FunctionEmitter(program, source, kernelCalls).emit(function);
 }
 

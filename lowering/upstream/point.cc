@@ -39,6 +39,15 @@ Values evaluateBothSides(Scope &scope, IfOp branch, ArrayRef<Expr> condition, co
   return results;
 }
 
+/// Whether what all lanes agree on is tested before the rest of the condition. In a padded plane
+/// the loads would else point far outside their buffer, and x86 takes hundreds of cycles for each
+/// masked load from an unmapped page. The else side is then emitted twice. A window's steps stay
+/// close to the image, and are better off without branches.
+bool shouldBranchFirst(Scope &scope, IfOp branch) {
+  return !scope.getEmitter().kernel && branch.getElse()->getOps<IfOp>().empty() &&
+         !branch->getParentOfType<BlockOp>().getCombiner();
+}
+
 Values evaluateBranch(Scope &scope, IfOp branch, const Lanes &lanes) {
   auto open = scope.resolveCondition(branch.getCondition().getNonNegative(), lanes.count);
   if (!open || open->empty())
@@ -49,10 +58,18 @@ Values evaluateBranch(Scope &scope, IfOp branch, const Lanes &lanes) {
     if (Expr coarse = scope.getAnalyzer(lanes.count).simplify(floorDiv(part, lanes.width));
         !usesLane(coarse))
       part = coarse;
-  if (llvm::any_of(*open, usesLane))
-    return evaluateBothSides(scope, branch, *open, lanes);
+  SmallVector<Expr> perLane = llvm::filter_to_vector(*open, usesLane);
+  llvm::erase_if(*open, usesLane);
+  if (!perLane.empty() && (open->empty() || !shouldBranchFirst(scope, branch))) {
+    llvm::append_range(perLane, *open);
+    return evaluateBothSides(scope, branch, perLane, lanes);
+  }
   return scope.branch(
-      *open, [&](Scope &inner) { return evaluateSide(inner, *branch.getThen(), lanes); },
+      *open,
+      [&](Scope &inner) {
+        return perLane.empty() ? evaluateSide(inner, *branch.getThen(), lanes)
+                               : evaluateBothSides(inner, branch, perLane, lanes);
+      },
       [&](Scope &inner) { return evaluateSide(inner, *branch.getElse(), lanes); });
 }
 
