@@ -9,7 +9,7 @@
 namespace tir::cuda {
 
 /// `path` is that of libclc's bitcode, or empty for where Debian puts it. It is read only if a
-/// function other than `expf` is needed.
+/// function is needed.
 llvm::Error linkMathLibrary(llvm::Module &module, llvm::StringRef path);
 
 } // namespace tir::cuda

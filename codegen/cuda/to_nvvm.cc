@@ -18,6 +18,7 @@
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 #include "codegen/cuda/narrow_integers.h"
+#include "codegen/llvm/approximate_math.h"
 #include "codegen/llvm/expand_math.h"
 
 using namespace mlir;
@@ -78,7 +79,21 @@ void callLibrary(Operation *op, StringRef name) {
   op->erase();
 }
 
+Value createPowerOfTwo(ImplicitLocOpBuilder &builder, Value x, bool flushes) {
+  if (auto vector = dyn_cast<VectorType>(x.getType())) {
+    SmallVector<Value> lanes;
+    for (int64_t lane : llvm::seq(vector.getNumElements()))
+      lanes.push_back(
+          createPowerOfTwo(builder, vector::ExtractOp::create(builder, x, lane), flushes));
+    return vector::FromElementsOp::create(builder, vector, lanes);
+  }
+  StringAttr name =
+      builder.getStringAttr(flushes ? "llvm.nvvm.ex2.approx.ftz" : "llvm.nvvm.ex2.approx");
+  return LLVM::CallIntrinsicOp::create(builder, x.getType(), name, ValueRange(x)).getResult(0);
+}
+
 LogicalResult callMathLibrary(ModuleOp kernels) {
+  approximateMathForGpu(kernels, createPowerOfTwo);
   kernels.walk([](arith::RemFOp op) { callLibrary(op, "fmod"); });
   kernels.walk([](math::FPowIOp op) { callLibrary(op, "pow"); });
   ConversionTarget target(*kernels.getContext());

@@ -21,15 +21,19 @@ namespace {
 /// Builds arithmetic on f32, or on vectors of it.
 class Formula : public ImplicitLocOpBuilder {
 public:
-  explicit Formula(Operation *op)
-      : ImplicitLocOpBuilder(op->getLoc(), op), type(op->getResult(0).getType()) {}
+  Formula(Operation *op, bool isGpu)
+      : ImplicitLocOpBuilder(op->getLoc(), op), type(op->getResult(0).getType()), isGpu(isGpu) {}
 
   Value number(float value) { return splat(getF32FloatAttr(value)); }
   Value multiply(Value a, Value b) { return arith::MulFOp::create(*this, a, b); }
   Value fma(Value a, Value b, Value c) { return math::FmaOp::create(*this, a, b, c); }
 
-  /// Keeps NaN. In this order each bound is one instruction on x86.
+  /// Keeps NaN. Each bound is one instruction, on x86 only in this order.
   Value clamp(Value x, float least, float most) {
+    if (isGpu) {
+      x = arith::MaximumFOp::create(*this, x, number(least));
+      return arith::MinimumFOp::create(*this, x, number(most));
+    }
     for (auto [predicate, bound] : {std::pair(arith::CmpFPredicate::OGT, number(least)),
                                     std::pair(arith::CmpFPredicate::OLT, number(most))})
       x = arith::SelectOp::create(*this, arith::CmpFOp::create(*this, predicate, bound, x), bound,
@@ -62,6 +66,7 @@ private:
   }
 
   Type type;
+  bool isGpu;
 };
 
 /// `2^n * exp(r)`, where `r` is from 0 to `log(2)`. With `flushes`, a subnormal result is 0.
@@ -81,6 +86,23 @@ Value approximateExp(Formula f, Value x) {
   };
   Value raised = f.powerOfTwo(arith::AddFOp::create(f, n, choose(64, 0)));
   return f.multiply(f.multiply(power, raised), choose(0x1p-64F, 1));
+}
+
+/// `2^(x * log2(e))`. What rounding that product lost goes back in as a factor, which keeps the
+/// error within four units in the last place. A result that `isNarrowed` to 16 bits has no use for
+/// that.
+Value approximateExpByPower(Formula f, Value x, PowerOfTwo powerOfTwo, bool flushes,
+                            bool isNarrowed) {
+  constexpr float kHigh = std::numbers::log2e_v<float>, kLow = std::numbers::log2e - kHigh;
+  if (isNarrowed)
+    return powerOfTwo(f, f.multiply(x, f.number(kHigh)), flushes);
+  // Beyond these the result is 0 or infinite.
+  x = f.clamp(x, -105, 90);
+  Value power = f.multiply(x, f.number(kHigh));
+  Value lost = f.fma(x, f.number(kHigh), arith::NegFOp::create(f, power));
+  lost = f.fma(x, f.number(kLow), lost);
+  Value factor = f.fma(lost, f.number(std::numbers::ln2_v<float>), f.number(1));
+  return f.multiply(powerOfTwo(f, power, flushes), factor);
 }
 
 /// Subnormal results cost instructions, and slow down all that computes with them. A sum with 1
@@ -108,6 +130,32 @@ Value approximateErf(Formula f, Value x) {
   return f.clamp(arith::DivFOp::create(f, f.multiply(p, x), q), -1, 1);
 }
 
+void approximateTanh(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateMathPolynomialApproximationPatterns(
+      patterns, [](StringRef name) { return name == math::TanhOp::getOperationName(); });
+  walkAndApplyPatterns(module, std::move(patterns));
+}
+
+/// Makes an op on f16 or bf16 compute in f32.
+void widen(Operation *op) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value result = op->getResult(0);
+  Type narrow = result.getType(), wide = builder.getF32Type();
+  if (auto vector = dyn_cast<VectorType>(narrow))
+    wide = vector.clone(wide);
+  op->setOperand(0, arith::ExtFOp::create(builder, wide, op->getOperand(0)));
+  result.setType(wide);
+  builder.setInsertionPointAfter(op);
+  auto rounded = arith::TruncFOp::create(builder, narrow, result);
+  result.replaceAllUsesExcept(rounded, rounded);
+}
+
+void replace(Operation *op, Value result) {
+  op->getResult(0).replaceAllUsesWith(result);
+  op->erase();
+}
+
 } // namespace
 
 void approximateMath(ModuleOp module) {
@@ -117,13 +165,31 @@ void approximateMath(ModuleOp module) {
     auto approximate = isa<math::ErfOp>(op) ? approximateErf
                        : mayFlush(op)       ? approximateExp<true>
                                             : approximateExp<false>;
-    op->getResult(0).replaceAllUsesWith(approximate(Formula(op), op->getOperand(0)));
-    op->erase();
+    replace(op, approximate(Formula(op, /*isGpu=*/false), op->getOperand(0)));
   });
-  RewritePatternSet patterns(module.getContext());
-  populateMathPolynomialApproximationPatterns(
-      patterns, [](StringRef name) { return name == math::TanhOp::getOperationName(); });
-  walkAndApplyPatterns(module, std::move(patterns));
+  approximateTanh(module);
+}
+
+void approximateMathForGpu(ModuleOp module, PowerOfTwo powerOfTwo) {
+  module.walk([&](Operation *op) {
+    if (!isa<math::ExpOp, math::Exp2Op, math::ErfOp, math::TanhOp>(op))
+      return;
+    Type type = getElementTypeOrSelf(op->getResult(0));
+    if (type.isF64())
+      return;
+    bool flushes = type.isF16() || mayFlush(op);
+    if (!type.isF32())
+      widen(op);
+    Formula f(op, /*isGpu=*/true);
+    Value x = op->getOperand(0);
+    if (isa<math::ErfOp>(op))
+      replace(op, approximateErf(f, x));
+    else if (isa<math::Exp2Op>(op))
+      replace(op, powerOfTwo(f, x, flushes));
+    else if (isa<math::ExpOp>(op))
+      replace(op, approximateExpByPower(f, x, powerOfTwo, flushes, /*isNarrowed=*/!type.isF32()));
+  });
+  approximateTanh(module);
 }
 
 } // namespace tir

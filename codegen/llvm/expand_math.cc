@@ -52,7 +52,17 @@ static LogicalResult expandClamp(math::ClampFOp clamp, PatternRewriter &rewriter
   return success();
 }
 
+void splitSineAndCosine(ModuleOp module) {
+  module.walk([](math::SincosOp both) {
+    ImplicitLocOpBuilder builder(both.getLoc(), both);
+    both.getSin().replaceAllUsesWith(math::SinOp::create(builder, both.getOperand()));
+    both.getCos().replaceAllUsesWith(math::CosOp::create(builder, both.getOperand()));
+    both.erase();
+  });
+}
+
 LogicalResult expandMath(ModuleOp module) {
+  splitSineAndCosine(module);
   MLIRContext *context = module.getContext();
   RewritePatternSet patterns(context);
   patterns.add(selectForRelu);

@@ -10,6 +10,9 @@ namespace tir {
 /// Makes a maximum with zero cheap, and rewrites the ops that have no accurate intrinsic in LLVM.
 mlir::LogicalResult expandMath(mlir::ModuleOp module);
 
+/// Replaces each `math.sincos` by a sine and a cosine, which every target has.
+void splitSineAndCosine(mlir::ModuleOp module);
+
 } // namespace tir
 
 #endif // TIR_CODEGEN_LLVM_EXPAND_MATH_H_
