@@ -15,6 +15,7 @@ struct DeviceCode {
     std::string name;
     int64_t threads = 1;
     std::string arguments;
+    int64_t sharedBytes = 0;
   };
 
   std::string driver;
@@ -24,6 +25,7 @@ struct DeviceCode {
   int64_t flags = 0;
   std::vector<Kernel> kernels;
   std::vector<std::string> failures;
+  std::vector<int64_t> constants;
 };
 
 } // namespace tir

@@ -18,6 +18,11 @@ cc_library(
 )
 
 cc_library(
+    name = "cuda_architectures",
+    hdrs = ["device/cuda_architectures.h"],
+)
+
+cc_library(
     name = "cuda_api",
     hdrs = [
         "blas/cublas_api.h",

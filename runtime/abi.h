@@ -11,7 +11,9 @@
 #include <stdint.h>
 
 #define TIR_VERSION "0.2.0"
-#define TIR_ABI_VERSION 3
+#define TIR_ABI_VERSION 4
+/// The oldest that the runtime reads.
+#define TIR_OLDEST_ABI_VERSION 3
 #define TIR_ABI_MAGIC 0x0054524152495400 /* "\0TIRART\0" */
 
 /// The name of the descriptor in a shared library, and of the ELF section that holds it.
@@ -194,6 +196,15 @@ typedef struct TirDeviceCode {
   const TirKernel *kernels;
   int64_t num_failures;
   const char *const *failures; ///< Each is "PLACE: CAUSE".
+
+  // An artifact of version 3 ends here, and a driver gets zeros for the rest.
+
+  /// Null, or for each kernel the bytes of shared memory that its launch must provide.
+  const int64_t *shared_bytes;
+  /// Where each constant starts in the weights, in rising order. No access runs from one into the
+  /// next, so they need not lie together on the device.
+  int64_t num_constants;
+  const int64_t *constants;
 } TirDeviceCode;
 
 typedef struct TirDescriptor {

@@ -13,7 +13,8 @@ namespace tir::runtime {
 void StartAddresses::assign(std::span<const DLTensor> tensors) {
   sorted.clear();
   for (const DLTensor &tensor : tensors)
-    sorted.push_back(reinterpret_cast<uintptr_t>(dataOf(tensor)));
+    if (isOnHost(tensor))
+      sorted.push_back(reinterpret_cast<uintptr_t>(dataOf(tensor)));
   std::ranges::sort(sorted);
 }
 
@@ -38,11 +39,14 @@ std::optional<OverlapFinder::Pair> OverlapFinder::find(const TirFunction &functi
     const DLTensor &tensor = (isInput ? inputs : outputs)[index];
     if (!isInput && hasDataDependentShape(function.outputs[index]))
       extent = {.argument = extent.argument};
+    else if (placeOf(tensor) == kDLOpenCL)
+      extent = {reinterpret_cast<uintptr_t>(tensor.data), tensor.byte_offset,
+                uintptr_t(bytesOf(tensor)), extent.argument};
     else
-      extent = {tensor.device.device_type, reinterpret_cast<uintptr_t>(dataOf(tensor)),
+      extent = {uintptr_t(placeOf(tensor)), reinterpret_cast<uintptr_t>(dataOf(tensor)),
                 uintptr_t(bytesOf(tensor)), extent.argument};
   }
-  auto getPlace = [](const Extent &x) { return std::tuple(x.device, x.start, x.argument); };
+  auto getPlace = [](const Extent &x) { return std::tuple(x.space, x.start, x.argument); };
   if (!std::ranges::is_sorted(extents, {}, getPlace))
     std::ranges::sort(extents, {}, getPlace);
 
@@ -52,7 +56,7 @@ std::optional<OverlapFinder::Pair> OverlapFinder::find(const TirFunction &functi
   for (const Extent &next : extents) {
     if (next.bytes == 0)
       continue;
-    if (!farthest || farthest->device != next.device ||
+    if (!farthest || farthest->space != next.space ||
         next.start - farthest->start >= farthest->bytes) {
       farthest = &next;
       continue;

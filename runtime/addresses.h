@@ -17,7 +17,7 @@ namespace tir::runtime {
 
 // Both classes keep their memory, so a call that is repeated allocates nothing.
 
-/// Where some tensors start.
+/// Where those of some tensors start that are in the host's memory.
 class StartAddresses {
 public:
   void assign(std::span<const DLTensor> tensors);
@@ -41,7 +41,8 @@ public:
 
 private:
   struct Extent {
-    int device;
+    /// The kind of memory or, since its buffers have no addresses, the buffer of OpenCL.
+    uintptr_t space;
     uintptr_t start, bytes;
     size_t argument;
   };

@@ -52,9 +52,12 @@ typedef struct TirOptions {
   const char *driver_library;
   const char *kernel_cache;
   const char *blas_library;
+  /// Null, or a cl_context to work in. A kDLOpenCL tensor may then have one of that context's
+  /// cl_mem as its data, and `device` chooses among that context's devices.
+  void *opencl_context;
 } TirOptions;
 
-#define TIR_DEFAULT_OPTIONS {sizeof(TirOptions), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+#define TIR_DEFAULT_OPTIONS {sizeof(TirOptions), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 /// The TIR_API_VERSION of the library.
 int tirGetApiVersion(void);
@@ -95,8 +98,8 @@ const char *tirSetNamedInput(TirRunner *runner, const char *name, const DLTensor
 /// Likewise puts a result in the caller's memory, or with null, in the runner's again.
 const char *tirSetOutput(TirRunner *runner, int64_t index, const DLTensor *tensor);
 const char *tirSetNamedOutput(TirRunner *runner, const char *name, const DLTensor *tensor);
-/// For CUDA: later calls queue their work in this CUstream, and wait only where they must. It is
-/// used only during those calls, so it may be destroyed after the last.
+/// Later calls queue their work in this CUstream or cl_command_queue, and wait only where they
+/// must. It is used only during those calls, so it may be destroyed after the last.
 void tirSetStream(TirRunner *runner, void *stream);
 
 /// Checks the arguments, and computes the results. While the shapes stay, it allocates nothing.

@@ -22,6 +22,8 @@ struct LinkOptions {
   /// Files that export external functions and drivers. They stay loaded.
   std::vector<std::string> libraries;
   std::vector<const TirDriver *> drivers;
+  /// A caller's cl_context to work in. `device` then chooses among its devices.
+  void *openClContext = nullptr;
 };
 
 } // namespace tir::runtime

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,6 +63,13 @@ inline const TirDescriptor *offloadedOf(const TirDescriptor &descriptor) {
 
 inline bool isDevice(const TirRequirement &need) {
   return std::string_view(need.kind) == TIR_REQUIRES_DEVICE;
+}
+
+/// With zeros for the members that the artifact's version lacks.
+inline TirDeviceCode deviceCodeOf(const TirRequirement &need) {
+  TirDeviceCode code{};
+  std::memcpy(&code, need.data, std::min(sizeof code, size_t(need.size)));
+  return code;
 }
 
 inline std::span<const TirSize> shapeOf(const TirParam &param) {

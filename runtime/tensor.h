@@ -53,6 +53,14 @@ inline std::span<const int64_t> shapeOf(const DLTensor &tensor) {
 /// Of a tensor whose sizes are known to be valid.
 inline int64_t bytesOf(const DLTensor &tensor) { return *byteSize(tensor.dtype, shapeOf(tensor)); }
 
+/// Pinned memory is the host's, and managed memory counts as the device's.
+inline DLDeviceType placeOf(const DLTensor &tensor) {
+  DLDeviceType type = tensor.device.device_type;
+  return type == kDLCUDAHost ? kDLCPU : type == kDLCUDAManaged ? kDLCUDA : type;
+}
+
+inline bool isOnHost(const DLTensor &tensor) { return placeOf(tensor) == kDLCPU; }
+
 /// The address of the first element.
 inline std::byte *dataOf(const DLTensor &tensor) {
   return tensor.data ? static_cast<std::byte *>(tensor.data) + tensor.byte_offset : nullptr;

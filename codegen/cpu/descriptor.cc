@@ -112,9 +112,13 @@ private:
       return record({text(item.name), number(item.threads), text(item.arguments)});
     };
     auto failure = [&](const std::string &item) { return text(item); };
+    auto shared = [&](const DeviceCode::Kernel &item) { return number(item.sharedBytes); };
+    auto offset = [&](int64_t item) { return number(item); };
     Constant *code = record({text(device.code), number(device.architecture), number(device.flags),
                              number(device.kernels.size()), array(device.kernels, kernel),
-                             number(device.failures.size()), array(device.failures, failure)});
+                             number(device.failures.size()), array(device.failures, failure),
+                             array(device.kernels, shared), number(device.constants.size()),
+                             array(device.constants, offset)});
     return record({text(TIR_REQUIRES_DEVICE), text(device.driver), number(sizeof(TirDeviceCode)),
                    array(ArrayRef(code), std::identity())});
   }

@@ -9,5 +9,6 @@ mlir_library(
         "//ir/gpu",
         "//lowering/upstream:manifest",
         "//runtime:abi",
+        "//runtime:cuda_architectures",
     ],
 )

@@ -13,17 +13,23 @@ namespace {
 
 constexpr int64_t kMaxArgumentBytes = 4096;
 
-struct Architecture {
-  StringRef name;
-  /// Of the largest device.
-  int64_t cores;
-};
+using runtime::cuda::Architecture;
+using runtime::cuda::kArchitectures;
 
-/// The first is the default. A driver runs the PTX of each on every later device too, but for that
-/// of sm_90a.
-constexpr Architecture kArchitectures[] = {
-    {"sm_80", 108}, {"sm_70", 80},  {"sm_75", 72},   {"sm_86", 84},   {"sm_87", 16},
-    {"sm_89", 142}, {"sm_90", 132}, {"sm_90a", 132}, {"sm_100", 148}, {"sm_120", 170}};
+const Architecture &readArchitecture(gpu::SpecReader &reader) {
+  auto names =
+      llvm::map_to_vector(kArchitectures, [](const Architecture &x) { return StringRef(x.name); });
+  return kArchitectures[llvm::find(names, reader.choose("arch", names, "sm_80")) - names.begin()];
+}
+
+/// The shared memory that a kernel gets on every device that runs this architecture's code.
+int64_t getPortableSharedBytes(const Architecture &arch) {
+  int64_t bytes = arch.sharedBytes;
+  for (const Architecture &device : kArchitectures)
+    if (arch.runsOn(device.capability))
+      bytes = std::min(bytes, device.sharedBytes);
+  return bytes;
+}
 
 class CudaTarget : public gpu::GpuTarget {
 public:
@@ -32,23 +38,22 @@ public:
 
   static llvm::Expected<std::unique_ptr<Target>> create(const TargetOptions &options) {
     gpu::SpecReader reader("cuda", options);
-    auto names = llvm::map_to_vector(kArchitectures, std::mem_fn(&Architecture::name));
-    cuda::PtxOptions ptx{reader.choose("arch", names), reader.getText("libclc")};
+    cuda::PtxOptions ptx{readArchitecture(reader), reader.getText("libclc")};
     GpuDescription gpu{.maxThreads = 1024,
-                       .sharedBytes = 48 << 10,
-                       .cores = kArchitectures[llvm::find(names, ptx.arch) - names.begin()].cores,
+                       .sharedBytes = getPortableSharedBytes(ptx.arch),
+                       .cores = ptx.arch.cores,
                        .hasShuffles = reader.isSet("shuffles"),
                        .hasAsyncCopies = reader.isSet("async-copies"),
                        .hasTensorCores = reader.isSet("tensor-cores"),
                        .allowsTf32 = reader.isSet("tf32")};
     gpu.hasTensorCores |= gpu.allowsTf32;
-    reader.require(ptx.getCapability() >= 80 || !(gpu.hasAsyncCopies || gpu.hasTensorCores),
+    reader.require(ptx.arch.capability >= 80 || !(gpu.hasAsyncCopies || gpu.hasTensorCores),
                    "-async-copies, -tensor-cores and -tf32 need -arch=sm_80 or later, not " +
-                       ptx.arch);
-    bool usesGraphs = reader.isSet("graphs");
+                       Twine(ptx.arch.name));
+    bool usesGraphs = reader.isSet("graphs", /*usual=*/true);
     if (options.contains("libs"))
       reader.choose("libs", {"cublas"});
-    reader.readLimits(gpu);
+    reader.readLimits(gpu, ptx.arch.sharedBytes);
     llvm::Expected<gpu::SpecReader::Result> spec = reader.finish(gpu);
     if (!spec)
       return spec.takeError();
@@ -64,7 +69,7 @@ private:
       return failure();
     device.driver = "cuda";
     device.code = std::move(*code);
-    device.architecture = ptx.getCapability();
+    device.architecture = ptx.arch.capability;
     device.flags = usesGraphs ? TIR_DEVICE_REPLAYS : 0;
     return StringRef(".ptx");
   }

@@ -5,13 +5,13 @@
 #include <mutex>
 
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 
+#include "codegen/cuda/launch_bounds.h"
 #include "codegen/cuda/math_library.h"
+#include "codegen/cuda/shared_memory.h"
 #include "codegen/cuda/to_nvvm.h"
 #include "codegen/gpu/kernels.h"
 #include "codegen/llvm/to_llvm.h"
@@ -51,18 +51,10 @@ void defineFail(Function &function) {
 }
 
 /// Only what is never written is `noalias`: LLVM would move other accesses across barriers.
-bool waitsForGroup(const Instruction &instruction) {
-  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.barrier");
-}
-
 void markKernel(Function &function, int64_t threads) {
   function.setLinkage(Function::ExternalLinkage);
   function.setCallingConv(CallingConv::PTX_Kernel);
   function.addFnAttr("nvvm.reqntid", itostr(threads));
-  // To fit one more group on a core, ptxas would otherwise spill from a tile of registers.
-  if (any_of(instructions(function), waitsForGroup))
-    function.addFnAttr("nvvm.minctasm", "1");
   function.setConvergent();
   for (Argument &argument : function.args()) {
     if (!argument.getType()->isPointerTy())
@@ -87,9 +79,21 @@ void markFunctions(Module &module, const DeviceCode &device) {
     markKernel(*module.getFunction(kernel.name), kernel.threads);
 }
 
+mlir::LogicalResult checkSharedMemory(mlir::ModuleOp kernels, const DeviceCode &device,
+                                      const runtime::cuda::Architecture &arch) {
+  for (const DeviceCode::Kernel &kernel : device.kernels)
+    if (kernel.sharedBytes > arch.sharedBytes)
+      return mlir::emitError(kernels.lookupSymbol(kernel.name)->getLoc())
+             << "this kernel needs " << kernel.sharedBytes
+             << " bytes of shared memory once its large buffers start at multiples of "
+             << kTileAlignment << ", but " << StringRef(arch.name) << " has " << arch.sharedBytes
+             << "; use smaller tiles";
+  return success();
+}
+
 } // namespace
 
-mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCode &device,
+mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, DeviceCode &device,
                                           const PtxOptions &options) {
   prepareForLLVM(*kernels.getContext());
   mlir::registerNVVMDialectTranslation(*kernels.getContext());
@@ -100,7 +104,7 @@ mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCo
   if (!module)
     return failure();
 
-  std::unique_ptr<TargetMachine> machine = createMachine(options.arch);
+  std::unique_ptr<TargetMachine> machine = createMachine(options.arch.name);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   if (Function *fail = module->getFunction(gpu::kFailFunction))
@@ -108,10 +112,18 @@ mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCo
   if (Error error = linkMathLibrary(*module, options.libclc))
     return mlir::emitError(mlir::UnknownLoc::get(kernels.getContext()), toString(std::move(error)));
   markFunctions(*module, device);
+  auto bufferRegisters = map_to_vector(device.kernels, [&](const DeviceCode::Kernel &kernel) {
+    return countBufferRegisters(*module->getFunction(kernel.name));
+  });
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
   tuning.SLPVectorization = false;
   runOptimizer(*module, *machine, tuning, OptimizationLevel::O2);
+  placeSharedMemory(*module, device);
+  if (failed(checkSharedMemory(kernels, device, options.arch)))
+    return failure();
+  for (auto [kernel, registers] : zip(device.kernels, bufferRegisters))
+    setLaunchBounds(*module->getFunction(kernel.name), kernel, registers, options.arch);
   SmallVector<char, 0> text = emitCode(*module, *machine, CodeGenFileType::AssemblyFile);
   return std::string(text.begin(), text.end());
 }

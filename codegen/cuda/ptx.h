@@ -8,21 +8,18 @@
 #include "mlir/IR/BuiltinOps.h"
 
 #include "codegen/device_code.h"
+#include "runtime/device/cuda_architectures.h"
 
 namespace tir::cuda {
 
 struct PtxOptions {
-  /// Such as "sm_80".
-  std::string arch;
+  runtime::cuda::Architecture arch;
   /// Empty for the usual place.
   std::string libclc;
-
-  /// Such as 80.
-  int64_t getCapability() const { return std::stoi(arch.substr(std::size("sm_") - 1)); }
 };
 
-/// Uses the module up.
-mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, const DeviceCode &device,
+/// Uses the module up, and sets the `sharedBytes` of each kernel.
+mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, DeviceCode &device,
                                           const PtxOptions &options);
 
 } // namespace tir::cuda

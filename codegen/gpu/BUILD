@@ -5,6 +5,7 @@ mlir_library(
     deps = [
         "//codegen",
         "//codegen/cpu",
+        "//codegen/llvm",
         "//lowering/upstream",
         "//lowering/upstream:manifest",
         "//passes/patterns",

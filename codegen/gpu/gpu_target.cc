@@ -11,6 +11,7 @@
 #include "mlir/Transforms/Passes.h"
 
 #include "codegen/gpu/kernels.h"
+#include "codegen/llvm/expand_math.h"
 #include "passes/patterns/pattern.h"
 #include "support/output.h"
 
@@ -36,17 +37,20 @@ void SpecReader::require(bool holds, const Twine &otherwise) {
     complaint = otherwise.str();
 }
 
-std::string SpecReader::choose(StringRef name, ArrayRef<StringRef> choices) {
-  std::string value = options.contains(name) ? options.at(name) : choices.front().str();
+std::string SpecReader::choose(StringRef name, ArrayRef<StringRef> choices, StringRef usual) {
+  std::string fallback = (usual.empty() ? choices.front() : usual).str();
+  std::string value = options.contains(name) ? options.at(name) : fallback;
   if (!llvm::is_contained(choices, value)) {
     require(false, toString(unknownInSpec(("value of -" + name).str(), value, choices)));
-    return choices.front().str();
+    return fallback;
   }
   spec += (" -" + name + "=" + value).str();
   return value;
 }
 
-bool SpecReader::isSet(StringRef name) { return choose(name, {"false", "true"}) == "true"; }
+bool SpecReader::isSet(StringRef name, bool usual) {
+  return choose(name, {"false", "true"}, usual ? "true" : "false") == "true";
+}
 
 std::string SpecReader::getText(StringRef name) {
   if (options.contains(name))
@@ -62,10 +66,9 @@ void SpecReader::readNumber(StringRef name, int64_t &value, int64_t least, int64
   spec += (" -" + name + "=" + Twine(value)).str();
 }
 
-void SpecReader::readLimits(GpuDescription &gpu) {
-  static constexpr int64_t kMaxSharedBytes = 48 << 10;
+void SpecReader::readLimits(GpuDescription &gpu, int64_t maxSharedBytes) {
   readNumber("max-threads", gpu.maxThreads, 1, 1024);
-  readNumber("shared-bytes", gpu.sharedBytes, 4 << 10, kMaxSharedBytes);
+  readNumber("shared-bytes", gpu.sharedBytes, 4 << 10, maxSharedBytes);
   readNumber("cores", gpu.cores, 1, 1024);
   gpu.preferredThreads =
       std::min<int64_t>(gpu.preferredThreads, llvm::bit_floor<uint64_t>(gpu.maxThreads));
@@ -120,7 +123,10 @@ LogicalResult GpuTarget::extractDeviceCode(ModuleOp module, const Manifest &mani
     return success();
   }
   reachThroughRuntime(module);
+  for (const Manifest::Constant &constant : manifest.constants)
+    device->constants.push_back(constant.offset);
 
+  splitSineAndCosine(*kernels);
   PassManager passes(module.getContext());
   passes.addPass(createCSEPass());
   if (failed(passes.run(*kernels)))

@@ -21,13 +21,14 @@ public:
   static std::vector<std::string> withHostOptions(std::vector<std::string> own);
   static std::vector<std::string> withCommonOptions(std::vector<std::string> own);
 
-  /// One of the choices, by default the first.
-  std::string choose(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices);
-  bool isSet(llvm::StringRef name);
+  /// One of the choices, by default `usual` or else the first.
+  std::string choose(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices,
+                     llvm::StringRef usual = "");
+  bool isSet(llvm::StringRef name, bool usual = false);
   /// An option that may be any text, or an empty string.
   std::string getText(llvm::StringRef name);
   /// Applies the options that every GPU target takes.
-  void readLimits(GpuDescription &gpu);
+  void readLimits(GpuDescription &gpu, int64_t maxSharedBytes);
   void require(bool holds, const llvm::Twine &otherwise);
 
   struct Result {

@@ -6,7 +6,10 @@ mlir_library(
         "//codegen",
         "//codegen/gpu",
         "//codegen/llvm",
+        "//ir/tir",
         "//lowering/upstream",
+        "//lowering/upstream:manifest",
+        "//passes/kernel/memory",
         "//runtime:abi",
     ],
 )

@@ -9,6 +9,7 @@
 #include "codegen/gpu/gpu_target.h"
 #include "codegen/llvm/narrow_floats.h"
 #include "codegen/opencl/source.h"
+#include "codegen/opencl/split_workspace.h"
 #include "runtime/abi.h"
 
 using namespace mlir;
@@ -39,18 +40,25 @@ Operation *findUseOfF64(ModuleOp kernels) {
 
 class OpenClTarget : public gpu::GpuTarget {
 public:
-  OpenClTarget(gpu::SpecReader::Result spec, bool hasF64)
-      : GpuTarget(std::move(spec)), hasF64(hasF64) {}
+  OpenClTarget(gpu::SpecReader::Result spec, bool hasF64, bool splitsWorkspace)
+      : GpuTarget(std::move(spec)), hasF64(hasF64), splitsWorkspace(splitsWorkspace) {}
 
   static llvm::Expected<std::unique_ptr<Target>> create(const TargetOptions &options) {
     gpu::SpecReader reader("opencl", options);
     bool isMali = reader.choose("device", {"generic", "mali"}) == "mali";
     GpuDescription gpu = isMali ? kMali : GpuDescription();
-    reader.readLimits(gpu);
+    bool splitsWorkspace = options.contains("split-workspace") && reader.isSet("split-workspace");
+    reader.readLimits(gpu, /*maxSharedBytes=*/48 << 10);
     llvm::Expected<gpu::SpecReader::Result> spec = reader.finish(gpu);
     if (!spec)
       return spec.takeError();
-    return std::make_unique<OpenClTarget>(std::move(*spec), /*hasF64=*/!isMali);
+    return std::make_unique<OpenClTarget>(std::move(*spec), /*hasF64=*/!isMali, splitsWorkspace);
+  }
+
+  void addStages(TargetPoint point, Stages &stages) const override {
+    if (point == TargetPoint::BeforeLowering && splitsWorkspace)
+      stages.add(opencl::createSplitWorkspace(), 0);
+    GpuTarget::addStages(point, stages);
   }
 
 private:
@@ -74,13 +82,14 @@ private:
   }
 
   bool hasF64;
+  bool splitsWorkspace;
 };
 
 } // namespace
 
 void registerOpenClTarget() {
   registerTarget({.name = "opencl",
-                  .options = gpu::SpecReader::withCommonOptions({"device"}),
+                  .options = gpu::SpecReader::withCommonOptions({"device", "split-workspace"}),
                   .create = OpenClTarget::create});
 }
 

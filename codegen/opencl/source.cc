@@ -18,6 +18,7 @@
 #include "codegen/gpu/kernels.h"
 #include "codegen/gpu/ranges.h"
 #include "codegen/opencl/expressions.h"
+#include "lowering/upstream/manifest.h"
 #include "lowering/upstream/places.h"
 
 using namespace mlir;
@@ -220,6 +221,24 @@ private:
                    beyond.empty() ? index.code : index.at(Text::Sum) + " + " + beyond);
   }
 
+  /// The memory of a scalar, or of a vector that is aligned to its size. `vload` and `vstore`
+  /// promise only an element's alignment, so a driver may split them.
+  template <typename Op>
+  std::optional<std::string> getWhole(Op access, Value value) {
+    int64_t lanes = getLanes(value);
+    if (lanes == 1)
+      return getElement(access);
+    uint64_t bytes = lanes * getScalarType(value).getIntOrFloatBitWidth() / 8;
+    Value memory = access->getOperand(isa<memref::StoreOp, vector::StoreOp>(access) ? 1 : 0);
+    if (!llvm::isPowerOf2_64(lanes) || access.getAlignment().value_or(1) < bytes)
+      return std::nullopt;
+    StringRef space = isa<BlockArgument>(memory)                    ? "global "
+                      : memory.getDefiningOp<memref::GetGlobalOp>() ? "local "
+                                                                    : "";
+    return formatv("*({0}{1}{2} *)&{3}", space, access->getNumResults() ? "const " : "",
+                   spellType(value), getElement(access));
+  }
+
   template <typename Op>
   void writeMaskedLoad(Op load, function_ref<std::string(int64_t)> beyond) {
     SmallVector<Text, 0> lanes = forEachLane(load, [&](int64_t lane) {
@@ -246,13 +265,13 @@ private:
     };
     auto load = [&](auto read) {
       int64_t lanes = getLanes(read);
-      declare(read, lanes == 1 ? getElement(read)
-                               : formatv("vload{0}(0, &{1})", lanes, getElement(read)).str());
+      std::optional<std::string> whole = getWhole(read, read);
+      declare(read, whole ? *whole : formatv("vload{0}(0, &{1})", lanes, getElement(read)).str());
     };
     auto store = [&](auto write) {
       Value value = write.getValueToStore();
-      if (getLanes(value) == 1)
-        out << getElement(write) << " = " << get(value).code << ";\n";
+      if (std::optional<std::string> whole = getWhole(write, value))
+        out << *whole << " = " << get(value).code << ";\n";
       else
         out << formatv("vstore{0}({1}, 0, &{2});\n", getLanes(value), get(value).code,
                        getElement(write));
@@ -271,10 +290,10 @@ private:
         })
         .Case<memref::AllocaOp, memref::GetGlobalOp>([&](auto array) {
           bool isShared = isa<memref::GetGlobalOp>(op);
-          out << formatv("{0}{1} {2}[{3}];\n", isShared ? "local " : "",
-                         spell(array.getType().getElementType()),
-                         name(array, isShared ? "shared" : "own"),
-                         array.getType().getNumElements());
+          out << formatv("{0}{1} {2}[{3}] __attribute__((aligned({4})));\n",
+                         isShared ? "local " : "", spell(array.getType().getElementType()),
+                         name(array, isShared ? "shared" : "own"), array.getType().getNumElements(),
+                         kDeviceAlignment);
         })
         .Default([&](Operation *) { isKnown = false; });
     return isKnown;

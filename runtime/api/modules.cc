@@ -23,10 +23,12 @@ static std::span<const T> itemsOf(const T *items, int64_t count) {
   return {items, size_t(items && count > 0 ? count : 0)};
 }
 
-static Status readOptions(const TirOptions &options, Externals &externals, LinkOptions &link) {
-  if (options.size != sizeof options)
-    return error("the options have the size ", options.size, ", but this runtime's have ",
-                 sizeof options, "; start them from TIR_DEFAULT_OPTIONS of its header");
+static Status readOptions(const TirOptions &given, Externals &externals, LinkOptions &link) {
+  if (given.size != sizeof given && given.size != offsetof(TirOptions, opencl_context))
+    return error("the options have the size ", given.size, ", but this runtime's have ",
+                 sizeof given, "; start them from TIR_DEFAULT_OPTIONS of its header");
+  TirOptions options = TIR_DEFAULT_OPTIONS;
+  std::memcpy(&options, &given, given.size);
   for (const TirExternal &external : itemsOf(options.externals, options.num_externals)) {
     if (!external.name || !external.call)
       return error("an external function of the options has no name or no code");
@@ -36,11 +38,12 @@ static Status readOptions(const TirOptions &options, Externals &externals, LinkO
           external.call(external.user, in.data(), std::ssize(in), out.data(), std::ssize(out)));
     };
   }
-  auto text = [](const char *given) { return given ? given : ""; };
+  auto text = [](const char *value) { return value ? value : ""; };
   link = {.device = text(options.device),
           .driver = text(options.driver_library),
           .cache = text(options.kernel_cache),
-          .blas = text(options.blas_library)};
+          .blas = text(options.blas_library),
+          .openClContext = options.opencl_context};
   for (const char *library : itemsOf(options.libraries, options.num_libraries))
     link.libraries.emplace_back(text(library));
   for (const TirDriver *driver : itemsOf(options.drivers, options.num_drivers))

@@ -23,11 +23,14 @@ constexpr Code kStickyErrors[] = {214, 220, 226, 700, 702, 710, 714, 715,
 
 constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
+constexpr int kMaxSharedBytesOfDevice = 97;
+constexpr int kMaxSharedBytesOfKernel = 8;
 constexpr int kJitErrorLog = 5;
 constexpr int kJitErrorLogBytes = 6;
 constexpr unsigned kStreamNonBlocking = 1;
 constexpr unsigned kEventWithoutTiming = 2;
 constexpr int kCaptureThreadLocal = 1;
+constexpr int kCaptureRelaxed = 2;
 
 /// `F(name, parameters...)`, with the names that the library exports from CUDA 11.4 on.
 #define TIR_CUDA_FUNCTIONS(F)                                                                      \
@@ -44,11 +47,14 @@ constexpr int kCaptureThreadLocal = 1;
   F(cuModuleLoadDataEx, Handle *, const void *, unsigned, int *, void **)                          \
   F(cuModuleUnload, Handle)                                                                        \
   F(cuModuleGetFunction, Handle *, Handle, const char *)                                           \
+  F(cuFuncSetAttribute, Handle, int, int)                                                          \
   F(cuMemAlloc_v2, Address *, size_t)                                                              \
   F(cuMemFree_v2, Address)                                                                         \
   F(cuMemcpyHtoDAsync_v2, Address, const void *, size_t, Handle)                                   \
   F(cuMemcpyDtoHAsync_v2, void *, Address, size_t, Handle)                                         \
   F(cuMemcpyDtoDAsync_v2, Address, Address, size_t, Handle)                                        \
+  F(cuMemsetD8Async, Address, unsigned char, size_t, Handle)                                       \
+  F(cuMemsetD32Async, Address, unsigned, size_t, Handle)                                           \
   F(cuStreamCreate, Handle *, unsigned)                                                            \
   F(cuStreamDestroy_v2, Handle)                                                                    \
   F(cuStreamSynchronize, Handle)                                                                   \
@@ -60,6 +66,7 @@ constexpr int kCaptureThreadLocal = 1;
   F(cuEventDestroy_v2, Handle)                                                                     \
   F(cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
     Handle, void **, void **)                                                                      \
+  F(cuThreadExchangeStreamCaptureMode, int *)                                                      \
   F(cuStreamBeginCapture_v2, Handle, int)                                                          \
   F(cuStreamEndCapture, Handle, Handle *)                                                          \
   F(cuGraphInstantiateWithFlags, Handle *, Handle, unsigned long long)                             \

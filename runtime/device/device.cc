@@ -8,8 +8,18 @@
 
 namespace tir::runtime {
 
+Status Queue::clear(DeviceAddress word) {
+  int32_t zero = 0;
+  TIR_RETURN_IF_ERROR(write(word, &zero, sizeof zero));
+  return finish();
+}
+
+Result<DeviceAddress> Queue::locate(const DLTensor &tensor) {
+  return reinterpret_cast<DeviceAddress>(tensor.data) + tensor.byte_offset;
+}
+
 Status Queue::useStream(std::optional<void *> stream) {
-  return stream ? error("only CUDA takes a stream of the caller's; pass none") : Status();
+  return stream ? error("only CUDA and OpenCL take a stream of the caller's; pass none") : Status();
 }
 
 Status Queue::lend(const Borrower &) { return error("the device has no stream to lend"); }

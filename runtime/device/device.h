@@ -36,6 +36,17 @@ public:
   virtual Status write(DeviceAddress to, const void *from, int64_t bytes) = 0;
   virtual Status read(void *to, DeviceAddress from, int64_t bytes) = 0;
   virtual Status copy(DeviceAddress to, DeviceAddress from, int64_t bytes) = 0;
+  /// These may use the host's memory until the work is finished.
+  virtual Status startWrite(DeviceAddress to, const void *from, int64_t bytes) {
+    return write(to, from, bytes);
+  }
+  virtual Status startRead(void *to, DeviceAddress from, int64_t bytes) {
+    return read(to, from, bytes);
+  }
+  /// Sets an int32 that no work uses yet to 0, at once, and waits for no other work.
+  virtual Status clear(DeviceAddress word);
+  /// The address of a caller's tensor on the device. It lasts until the next `useStream`.
+  virtual Result<DeviceAddress> locate(const DLTensor &tensor);
 
   /// Hands all work to the device, and waits for it.
   virtual Status finish() = 0;
@@ -44,6 +55,8 @@ public:
   /// Hands all work to the caller's stream, and never touches that again. `finish` still waits for
   /// that work.
   virtual Status leaveStream() { return {}; }
+  /// Whether the caller captures its stream as a graph. No work runs then, so waiting is an error.
+  virtual bool isCaptured() const { return false; }
 
   /// Lets a vendor's library add work to the queue's stream. It may keep `state` from call to call.
   using Borrower = std::function<Status(void *stream, std::shared_ptr<void> &state)>;
@@ -58,6 +71,8 @@ public:
 
   /// How DLPack knows its memory.
   virtual DLDevice id() const = 0;
+  /// The most bytes that one allocation may have.
+  virtual int64_t getMaxAllocation() const { return INT64_MAX; }
   /// At least 1 byte, at a multiple of TIR_ALIGNMENT.
   virtual Result<DeviceAddress> allocate(int64_t bytes) = 0;
   virtual void release(DeviceAddress address) = 0;
@@ -75,11 +90,14 @@ inline constexpr char kAfterFork[] =
     "a driver does not survive fork; fork before anything uses the device, or start a new program, "
     "as multiprocessing's 'spawn' does";
 
-/// The code must outlive the device.
+/// What the code points to must outlive the device.
 Result<std::shared_ptr<Device>> openCuda(const TirDeviceCode &code, const LinkOptions &options);
 Result<std::shared_ptr<Device>> openOpenCl(const TirDeviceCode &code, const LinkOptions &options);
 Result<std::shared_ptr<Device>> openPlugin(const TirDriver &driver, const TirDeviceCode &code,
                                            const LinkOptions &options);
+
+/// The value of `-arch` that makes the most of the CUDA device that the options choose.
+Result<std::string> findCudaArchitecture(const LinkOptions &options);
 
 /// The position among `names` of the device that the options ask for, or else `usual`.
 Result<size_t> chooseDevice(std::span<const std::string> names, const LinkOptions &options,

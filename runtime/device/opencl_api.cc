@@ -2,6 +2,10 @@
 
 #include "runtime/device/opencl_api.h"
 
+#include <CL/cl_icd.h>
+#include <optional>
+#include <string_view>
+
 #include "runtime/device/library.h"
 
 namespace tir::runtime::opencl {
@@ -19,14 +23,39 @@ static Result<DriverLibrary> findLibrary(const std::string &path) {
 #endif
 }
 
+/// A vendor's installable client driver (ICD) need export only a way to its platforms. Each of
+/// those starts with the address of a table of the other functions.
+static std::optional<Api> findInClientDriver(const DriverLibrary &library) {
+  using FindExtension = void *(*)(const char *);
+  auto findExtension =
+      reinterpret_cast<FindExtension>(library.findOptional("clGetExtensionFunctionAddress"));
+  auto listPlatforms = reinterpret_cast<decltype(Api::clGetPlatformIDs)>(
+      findExtension ? findExtension("clIcdGetPlatformIDsKHR") : nullptr);
+  cl_platform_id platform = nullptr;
+  if (!listPlatforms || listPlatforms(1, &platform, nullptr) != CL_SUCCESS || !platform)
+    return std::nullopt;
+  const cl_icd_dispatch &table = **reinterpret_cast<const cl_icd_dispatch *const *>(platform);
+  Api api{};
+  bool isComplete = true;
+#define TIR_FIND(name)                                                                             \
+  isComplete &= (api.name = table.name) || std::string_view(#name) == "clGetPlatformIDs";
+  TIR_OPENCL_FUNCTIONS(TIR_FIND)
+#undef TIR_FIND
+  api.clGetPlatformIDs = listPlatforms;
+  return isComplete ? std::optional(api) : std::nullopt;
+}
+
 Result<Api> Api::load(const std::string &path) {
   TIR_ASSIGN_OR_RETURN(DriverLibrary library, findLibrary(path));
   Api api{};
 #define TIR_FIND(name) library.find(#name, api.name);
   TIR_OPENCL_FUNCTIONS(TIR_FIND)
 #undef TIR_FIND
-  TIR_RETURN_IF_ERROR(library.check());
-  return api;
+  if (library.check().ok())
+    return api;
+  if (std::optional<Api> ofVendor = findInClientDriver(library))
+    return *ofVendor;
+  return library.check();
 }
 
 Result<DeviceInfo> Api::describe(cl_device_id device) const {
@@ -61,8 +90,10 @@ Status check(const char *purpose, cl_int result) {
   if (result == CL_SUCCESS)
     return {};
   const char *cause = "an error";
-  if (result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_RESOURCES)
-    cause = "that the device is out of memory or of other resources";
+  if (result == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    cause = "that the device is out of memory";
+  if (result == CL_OUT_OF_RESOURCES)
+    cause = "that the device lacks resources, such as registers or local memory";
   if (result == CL_OUT_OF_HOST_MEMORY)
     cause = "that the host is out of memory";
   return error("OpenCL cannot ", purpose, ": the driver reports ", cause, " (code ", result, ")");

@@ -18,7 +18,10 @@ namespace tir::runtime::opencl {
   F(clGetProgramBuildInfo) F(clGetProgramInfo) F(clReleaseProgram) F(clCreateKernel)               \
   F(clGetKernelWorkGroupInfo) F(clSetKernelArg) F(clReleaseKernel) F(clCreateBuffer)               \
   F(clReleaseMemObject) F(clCreateCommandQueue) F(clReleaseCommandQueue) F(clEnqueueNDRangeKernel) \
-  F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer) F(clEnqueueCopyBuffer) F(clFinish)
+  F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer) F(clEnqueueCopyBuffer) F(clFinish)                \
+  F(clRetainContext) F(clGetContextInfo) F(clGetMemObjectInfo) F(clGetCommandQueueInfo) F(clFlush) \
+  F(clEnqueueMarkerWithWaitList) F(clEnqueueBarrierWithWaitList) F(clWaitForEvents)                \
+  F(clReleaseEvent)
 // clang-format on
 
 struct DeviceInfo {

@@ -9,14 +9,14 @@ namespace {
 
 class PluginDevice : public Device {
 public:
-  explicit PluginDevice(const TirDriver &driver) : driver(driver) {}
+  PluginDevice(const TirDriver &driver, const TirDeviceCode &code) : driver(driver), code(code) {}
 
   ~PluginDevice() override {
     if (isOpen && opener.isCurrent())
       driver.close(state);
   }
 
-  Status open(const TirDeviceCode &code, const std::string &choice) {
+  Status open(const std::string &choice) {
     const char *problem = driver.open(&code, choice.c_str(), &state);
     isOpen = !problem;
     return check("start", problem);
@@ -53,6 +53,7 @@ private:
                    : Status();
   }
 
+  const TirDeviceCode code;
   void *state = nullptr;
   bool isOpen = false;
   ForkSafeMutex mutex;
@@ -97,8 +98,8 @@ Result<std::shared_ptr<Device>> openPlugin(const TirDriver &driver, const TirDev
   if (!driver.open || !driver.close || !driver.allocate || !driver.release || !driver.write ||
       !driver.read || !driver.copy || !driver.launch)
     return error("the driver '", driver.name, "' lacks a function; only `finish` may be null");
-  auto device = std::make_shared<PluginDevice>(driver);
-  TIR_RETURN_IF_ERROR(device->open(code, options.device));
+  auto device = std::make_shared<PluginDevice>(driver, code);
+  TIR_RETURN_IF_ERROR(device->open(options.device));
   return std::shared_ptr<Device>(std::move(device));
 }
 

@@ -3,6 +3,7 @@
 #ifndef TIR_RUNTIME_DEVICE_PROGRAM_H_
 #define TIR_RUNTIME_DEVICE_PROGRAM_H_
 
+#include <map>
 #include <memory>
 
 #include "runtime/abi.h"
@@ -20,7 +21,7 @@ public:
 
   /// Keeps the artifact's code loaded, but not its weights on the device.
   const std::shared_ptr<Device> &device() const { return opened; }
-  const TirDeviceCode &code() const { return *kernels; }
+  const TirDeviceCode &code() const { return kernels; }
 
   /// An address that generated code gives, with one in the artifact's weights moved to their copy.
   DeviceAddress translate(uint64_t address) const;
@@ -32,10 +33,14 @@ public:
   }
 
 private:
+  Status uploadWeights(const std::byte *data);
+
   std::shared_ptr<Device> opened;
-  const TirDeviceCode *kernels = nullptr;
+  TirDeviceCode kernels{};
   uint64_t weightsOnHost = 0;
-  DeviceMemory weights;
+  int64_t weightsBytes = 0;
+  /// By their offset.
+  std::map<int64_t, DeviceMemory> weights;
 };
 
 } // namespace tir::runtime

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include "runtime/signature.h"
 #include "runtime/tensor.h"
@@ -14,13 +15,6 @@ namespace {
 
 DeviceAddress addressOf(const DLTensor &tensor) {
   return reinterpret_cast<DeviceAddress>(dataOf(tensor));
-}
-
-bool isOnHost(const DLTensor &tensor) { return tensor.device.device_type == kDLCPU; }
-
-bool needsStaging(const TirParam &param, const DLTensor &tensor) {
-  return param.kind == TIR_PARAM_TENSOR && !hasDataDependentShape(param) &&
-         (isOnHost(tensor) || addressOf(tensor) % kVectorBytes != 0 || bytesOf(tensor) == 0);
 }
 
 int64_t roomFor(const DLTensor &tensor) {
@@ -34,9 +28,8 @@ DeviceSession::start(const std::shared_ptr<const DeviceProgram> &program) {
   TIR_RETURN_IF_ERROR(program->device()->checkProcess());
   std::unique_ptr<DeviceSession> session(new DeviceSession(program));
   TIR_ASSIGN_OR_RETURN(session->queue, session->device->createQueue());
-  int32_t none = 0;
-  TIR_RETURN_IF_ERROR(session->grow(session->failure, sizeof none, /*keepsContents=*/false));
-  TIR_RETURN_IF_ERROR(session->queue->write(session->failure.address(), &none, sizeof none));
+  TIR_ASSIGN_OR_RETURN(session->failure, DeviceMemory::allocate(session->device, sizeof(int32_t)));
+  TIR_RETURN_IF_ERROR(session->queue->clear(session->failure.address()));
   return session;
 }
 
@@ -47,24 +40,75 @@ DeviceSession::~DeviceSession() {
     (void)guarded([&] { return queue->finish(); });
 }
 
+Status DeviceSession::wait() {
+  TIR_RETURN_IF_ERROR(queue->finish());
+  outgrown.clear();
+  return {};
+}
+
 Status DeviceSession::grow(DeviceMemory &memory, int64_t bytes, bool keepsContents) {
   if (memory.address() && bytes <= memory.bytes())
     return {};
-  // Kernels may still be using the old memory.
-  TIR_RETURN_IF_ERROR(queue->finish());
-  if (!keepsContents)
-    memory = {};
+  if (!keepsContents && memory.address())
+    outgrown.push_back(std::exchange(memory, {}));
+  // Freeing first lowers the peak, but a caller's stream is worth waiting for only if memory is
+  // short.
+  if (!usesCallersStream && !outgrown.empty())
+    TIR_RETURN_IF_ERROR(wait());
   // Doubling keeps a tensor that grows by rows linear.
   Result<DeviceMemory> larger = DeviceMemory::allocate(device, std::max(bytes, 2 * memory.bytes()));
-  if (!larger.ok() && 2 * memory.bytes() > bytes)
+  if (!larger.ok() && (2 * memory.bytes() > bytes || !outgrown.empty())) {
+    if (!queue->isCaptured())
+      TIR_RETURN_IF_ERROR(wait());
     larger = DeviceMemory::allocate(device, bytes);
-  TIR_RETURN_IF_ERROR(larger.status());
-  if (memory.bytes() > 0) {
-    TIR_RETURN_IF_ERROR(queue->copy(larger->address(), memory.address(), memory.bytes()));
-    TIR_RETURN_IF_ERROR(queue->finish());
   }
+  TIR_RETURN_IF_ERROR(larger.status());
+  if (memory.address())
+    outgrown.push_back(memory);
+  if (memory.bytes() > 0)
+    TIR_RETURN_IF_ERROR(queue->copy(larger->address(), memory.address(), memory.bytes()));
   memory = *larger;
   return {};
+}
+
+/// Arguments that kernels cannot use where they are get room in `staging`, in as few pieces as the
+/// device allows.
+Status DeviceSession::placeArguments(const TirFunction &function, std::span<const DLTensor> inputs,
+                                     std::span<const DLTensor> outputs) {
+  places.assign(inputs.size() + outputs.size(), {});
+  size_t numPieces = 0, first = 0;
+  int64_t used = 0;
+  auto closePiece = [&](size_t end) -> Status {
+    staging.resize(std::max(staging.size(), ++numPieces));
+    DeviceMemory &piece = staging[numPieces - 1];
+    TIR_RETURN_IF_ERROR(grow(piece, std::exchange(used, 0), /*keepsContents=*/false));
+    for (; first < end; ++first)
+      places[first].used += places[first].isStaged ? piece.address() : 0;
+    return {};
+  };
+  for (size_t index = 0; index < places.size(); ++index) {
+    bool isInput = index < inputs.size();
+    const TirParam &param =
+        isInput ? function.inputs[index] : function.outputs[index - inputs.size()];
+    const DLTensor &tensor = isInput ? inputs[index] : outputs[index - inputs.size()];
+    if (param.kind != TIR_PARAM_TENSOR || hasDataDependentShape(param))
+      continue;
+    Place &place = places[index];
+    bool isEmpty = bytesOf(tensor) == 0;
+    if (!isEmpty && tensor.device.device_type == kDLCPU && queue->isCaptured())
+      return error("'", param.name,
+                   "' is in the host's pageable memory, which a graph cannot "
+                   "hold on to; pass it on the device, or in pinned memory");
+    if (!isEmpty && !isOnHost(tensor)) {
+      TIR_ASSIGN_OR_RETURN(place.given, queue->locate(tensor));
+    }
+    place.isStaged = !place.given || place.given % kVectorBytes != 0;
+    if (place.isStaged && used > 0 && roomFor(tensor) > device->getMaxAllocation() - used)
+      TIR_RETURN_IF_ERROR(closePiece(index));
+    place.used = place.isStaged ? used : place.given;
+    used += place.isStaged ? roomFor(tensor) : 0;
+  }
+  return closePiece(places.size());
 }
 
 Status DeviceSession::beginCall(const TirFunction &function, std::span<const DLTensor> inputs,
@@ -73,36 +117,18 @@ Status DeviceSession::beginCall(const TirFunction &function, std::span<const DLT
   failedCheck = nullptr;
   TIR_RETURN_IF_ERROR(queue->useStream(stream));
   usesCallersStream = stream.has_value();
-  auto getParam = [&](size_t index) -> const TirParam & {
-    return index < inputs.size() ? function.inputs[index] : function.outputs[index - inputs.size()];
-  };
-  auto getTensor = [&](size_t index) -> const DLTensor & {
-    return index < inputs.size() ? inputs[index] : outputs[index - inputs.size()];
-  };
-  size_t count = inputs.size() + outputs.size();
-  int64_t bytes = 0;
-  for (size_t index = 0; index < count; ++index)
-    bytes += needsStaging(getParam(index), getTensor(index)) ? roomFor(getTensor(index)) : 0;
+  if (int64_t most = device->getMaxAllocation(); workspaceBytes > most)
+    return error("the workspace has ", workspaceBytes, " bytes, but the device allows ", most,
+                 " in one buffer; compile with --target='opencl -split-workspace=true'");
   TIR_RETURN_IF_ERROR(grow(workspace, workspaceBytes, /*keepsContents=*/false));
-  TIR_RETURN_IF_ERROR(grow(staging, bytes, /*keepsContents=*/false));
-
-  stagedOutputs.assign(outputs.size(), 0);
-  int64_t offset = 0;
-  for (size_t index = 0; index < count; ++index) {
-    const DLTensor &tensor = getTensor(index);
-    if (!needsStaging(getParam(index), tensor))
-      continue;
-    arguments[index] = staging.pointer(offset);
-    DeviceAddress place = staging.address() + offset;
-    offset += roomFor(tensor);
-    if (bytesOf(tensor) == 0)
-      continue;
-    if (index >= inputs.size())
-      stagedOutputs[index - inputs.size()] = place;
-    else
-      TIR_RETURN_IF_ERROR(isOnHost(tensor)
-                              ? queue->write(place, dataOf(tensor), bytesOf(tensor))
-                              : queue->copy(place, addressOf(tensor), bytesOf(tensor)));
+  TIR_RETURN_IF_ERROR(placeArguments(function, inputs, outputs));
+  for (size_t index = 0; index < places.size(); ++index) {
+    auto [given, used, isStaged] = places[index];
+    if (used)
+      arguments[index] = reinterpret_cast<void *>(used); // NOLINT(performance-no-int-to-ptr)
+    if (int64_t bytes = isStaged && index < inputs.size() ? bytesOf(inputs[index]) : 0)
+      TIR_RETURN_IF_ERROR(given ? queue->copy(used, given, bytes)
+                                : queue->startWrite(used, dataOf(inputs[index]), bytes));
   }
   return {};
 }
@@ -110,31 +136,46 @@ Status DeviceSession::beginCall(const TirFunction &function, std::span<const DLT
 Status DeviceSession::endCall(const TirFunction &function, std::span<const DLTensor> outputs,
                               const Heap &heap) {
   TIR_RETURN_IF_ERROR(checkFailures());
+  bool waits = !usesCallersStream;
   for (size_t index = 0; index < outputs.size(); ++index) {
     bool isOnHeap = hasDataDependentShape(function.outputs[index]);
     DLTensor output = isOnHeap ? heap.output(int64_t(index)) : outputs[index];
-    if (isOnHeap ? bytesOf(output) == 0 : !stagedOutputs[index])
+    auto [given, used, isStaged] = places[places.size() - outputs.size() + index];
+    if (bytesOf(output) == 0 || (!isOnHeap && !isStaged))
       continue;
-    DeviceAddress place = isOnHeap ? dataDependentOutputs[index].address() : stagedOutputs[index];
-    TIR_RETURN_IF_ERROR(isOnHost(output) ? queue->read(dataOf(output), place, bytesOf(output))
-                                         : queue->copy(addressOf(output), place, bytesOf(output)));
+    used = isOnHeap ? dataDependentOutputs[index].address() : used;
+    waits |= !given && (isOnHeap || !queue->isCaptured());
+    TIR_RETURN_IF_ERROR(given ? queue->copy(given, used, bytesOf(output))
+                              : queue->startRead(dataOf(output), used, bytesOf(output)));
   }
-  return usesCallersStream ? queue->leaveStream() : queue->finish();
+  if (waits)
+    TIR_RETURN_IF_ERROR(wait());
+  if (queue->isCaptured())
+    keepForGraph();
+  return usesCallersStream ? queue->leaveStream() : Status();
+}
+
+void DeviceSession::keepForGraph() {
+  keptForGraphs.emplace(workspace.address(), workspace);
+  for (const auto *all : {&staging, &slots, &outgrown})
+    for (const DeviceMemory &memory : *all)
+      keptForGraphs.emplace(memory.address(), memory);
 }
 
 /// The call has an error to report already.
 void DeviceSession::abandonCall() {
   (void)guarded([&] { return queue->leaveStream(); });
-  (void)guarded([&] { return queue->finish(); });
+  (void)guarded([&] { return wait(); });
 }
 
 Status DeviceSession::finish() {
   TIR_RETURN_IF_ERROR(checkFailures());
-  return queue->finish();
+  return queue->isCaptured() ? Status() : wait();
 }
 
+/// A check in a captured call fails only when the graph runs, so the next call reports it.
 Status DeviceSession::checkFailures() {
-  if (mayHaveFailed) {
+  if (mayHaveFailed && !queue->isCaptured()) {
     int32_t number = 0, none = 0;
     TIR_RETURN_IF_ERROR(queue->read(&number, failure.address(), sizeof number));
     if (number != 0) {

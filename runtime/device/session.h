@@ -3,6 +3,7 @@
 #ifndef TIR_RUNTIME_DEVICE_SESSION_H_
 #define TIR_RUNTIME_DEVICE_SESSION_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -55,6 +56,19 @@ private:
   explicit DeviceSession(const std::shared_ptr<const DeviceProgram> &program)
       : owner(program), program(program.get()), device(program->device()) {}
 
+  /// Of a tensor that is an argument.
+  struct Place {
+    /// 0 if it is empty, or on the host.
+    DeviceAddress given = 0;
+    /// Where kernels find it.
+    DeviceAddress used = 0;
+    bool isStaged = false;
+  };
+
+  Status wait();
+  Status placeArguments(const TirFunction &function, std::span<const DLTensor> inputs,
+                        std::span<const DLTensor> outputs);
+  void keepForGraph();
   Status grow(DeviceMemory &memory, int64_t bytes, bool keepsContents);
   Result<std::byte *> growSlot(std::vector<DeviceMemory> &slots, int64_t slot, int64_t bytes);
   Status checkFailures();
@@ -66,14 +80,17 @@ private:
   std::unique_ptr<Queue> queue;
   bool usesCallersStream = false;
 
-  DeviceMemory workspace, staging, failure;
+  DeviceMemory workspace, failure;
+  /// Memory that a larger one has replaced, and that work in the queue may still use.
+  std::vector<DeviceMemory> outgrown;
+  /// What captured calls have used. Their graphs may run for as long as the session lasts.
+  std::map<DeviceAddress, DeviceMemory> keptForGraphs;
   /// Whether a kernel that has checks has been queued since `failure` was read.
   bool mayHaveFailed = false;
   /// The text of the first check that failed in this call.
   const char *failedCheck = nullptr;
-  std::vector<DeviceMemory> slots, dataDependentOutputs;
-  /// Where each output lies in `staging`, or 0.
-  std::vector<DeviceAddress> stagedOutputs;
+  std::vector<DeviceMemory> staging, slots, dataDependentOutputs;
+  std::vector<Place> places;
   std::vector<uint64_t> launchWords;
   std::vector<DLTensor> translated;
 };

@@ -73,14 +73,16 @@ Status checkType(const Side &side, size_t index) {
 /// The host reads scalars and sizes itself.
 Status checkDevice(const Side &side, size_t index) {
   DLDevice given = side.arguments[index].device;
-  if (given.device_type == kDLCPU)
+  if (isOnHost(side.arguments[index]))
     return {};
   const DeviceProgram *program = deviceOf(side.function);
   if (!program || side.params[index].kind != TIR_PARAM_TENSOR)
     return side.refuse(index, " on a device of DLPack type ", int(given.device_type),
                        "; copy it to the CPU");
   DLDevice own = program->device()->id();
-  if (given.device_type == own.device_type && given.device_id == own.device_id)
+  // Managed memory moves to whichever device uses it.
+  if (placeOf(side.arguments[index]) == own.device_type &&
+      (given.device_id == own.device_id || given.device_type == kDLCUDAManaged))
     return {};
   return side.refuse(index, " on device ", given.device_id, " of DLPack type ",
                      int(given.device_type), "; copy it to the CPU, or to the module's device ",
@@ -184,8 +186,7 @@ Status addParameter(NamedTensors &parameters, const std::string &name, const DLT
   Result<Tensor> copy = Tensor::allocate(tensor.dtype, {tensor.shape, tensor.shape + tensor.ndim});
   if (!copy.ok())
     return error("cannot copy the parameter '", name, "': ", copy.status().message());
-  if (tensor.device.device_type != kDLCPU ||
-      (copy->bytes() > 0 && (!tensor.data || !isRowMajor(tensor))))
+  if (!isOnHost(tensor) || (copy->bytes() > 0 && (!tensor.data || !isRowMajor(tensor))))
     return error("the parameter '", name, "' must be contiguous, and in the host's memory");
   std::copy_n(dataOf(tensor), copy->bytes(), copy->data());
   copy->normaliseBools();

@@ -38,9 +38,8 @@ public:
   /// Where the lines of `relax.print` go. By default, to standard error.
   void setPrinter(std::function<void(std::string_view)> printer);
 
-  /// Makes calls on a CUDA device queue their work in this stream, and return without waiting for
-  /// it unless an output is on the host or a kernel has checks. The stream is used only during
-  /// those calls.
+  /// Makes calls on a device queue their work in this CUstream or cl_command_queue, and return
+  /// without waiting for it unless the host needs a result. It is used only during those calls.
   void setStream(std::optional<void *> stream);
   /// Waits for the work that such calls have left on their devices.
   Status finish();

@@ -3,8 +3,10 @@
 #include "runtime/module/descriptor.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/cpu_features.h"
@@ -64,18 +66,26 @@ bool bindsSymbol(const TirFunction &function, const TirParam &input, int64_t sym
                              [&](const TirSize &size) { return loneSymbol(size) == symbol; });
 }
 
-bool hasDeviceCode(const TirRequirement &need) {
-  const auto *device = static_cast<const TirDeviceCode *>(need.data);
+bool hasDeviceCode(const TirRequirement &need, int64_t weightsBytes) {
+  if (!need.data || need.size < int64_t(offsetof(TirDeviceCode, shared_bytes)))
+    return false;
+  TirDeviceCode device = deviceCodeOf(need);
   auto validKernel = [&](const TirKernel &kernel) {
     return kernel.name && kernel.threads > 0 && kernel.arguments &&
            std::string_view(kernel.arguments)
-                   .find_first_not_of(device->num_failures > 0 ? "pwf" : "pw") ==
+                   .find_first_not_of(device.num_failures > 0 ? "pwf" : "pw") ==
                std::string_view::npos;
   };
-  return device && need.size >= int64_t(sizeof *device) && device->code &&
-         isArrayOf(device->kernels, device->num_kernels, validKernel) &&
-         isArrayOf(device->failures, device->num_failures,
-                   [](const char *text) { return text && *text; });
+  int64_t last = 0;
+  auto rises = [&](int64_t offset) {
+    return std::exchange(last, offset) <= offset && offset <= weightsBytes;
+  };
+  return device.code && isArrayOf(device.kernels, device.num_kernels, validKernel) &&
+         isArrayOf(device.failures, device.num_failures,
+                   [](const char *text) { return text && *text; }) &&
+         isArrayOf(device.shared_bytes, device.shared_bytes ? device.num_kernels : 0,
+                   [](int64_t bytes) { return bytes >= 0; }) &&
+         isArrayOf(device.constants, device.num_constants, rises);
 }
 
 Status checkFunction(const TirFunction &function) {
@@ -124,17 +134,19 @@ Status checkVersion(int64_t magic, int64_t abiVersion) {
   if (magic != TIR_ABI_MAGIC)
     return error("not a tir artifact: its descriptor has the wrong magic number; make an artifact "
                  "with tir-compile");
-  if (abiVersion != TIR_ABI_VERSION)
+  if (abiVersion < TIR_OLDEST_ABI_VERSION || abiVersion > TIR_ABI_VERSION)
     return error("the artifact has ABI version ", abiVersion, ", but this runtime reads only ",
-                 TIR_ABI_VERSION, "; compile it again with tir-compile " TIR_VERSION);
+                 TIR_OLDEST_ABI_VERSION, " to ", TIR_ABI_VERSION,
+                 "; compile it again with tir-compile " TIR_VERSION);
   return {};
 }
 
 Status checkDescriptor(const TirDescriptor &descriptor, bool isOffloaded) {
   TIR_RETURN_IF_ERROR(checkVersion(descriptor.magic, descriptor.abi_version));
   auto validFunction = [](const TirFunction &function) { return function.name && function.entry; };
-  auto validRequirement = [](const TirRequirement &need) {
-    return need.kind && need.name && (!isDevice(need) || hasDeviceCode(need));
+  auto validRequirement = [&](const TirRequirement &need) {
+    return need.kind && need.name &&
+           (!isDevice(need) || hasDeviceCode(need, descriptor.weights_bytes));
   };
   if (!descriptor.compiler_version || !descriptor.target || !descriptor.triple ||
       !descriptor.features ||

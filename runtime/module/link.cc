@@ -141,7 +141,7 @@ Result<Module> Module::link(const Externals &externals, const LinkOptions &optio
     }
   }
   if (const TirRequirement &last = requirementsOf(*loaded).back(); isDevice(last)) {
-    const auto &code = *static_cast<const TirDeviceCode *>(last.data);
+    TirDeviceCode code = deviceCodeOf(last);
     TIR_ASSIGN_OR_RETURN(std::shared_ptr<Device> device, resolver.openDevice(last.name, code));
     TIR_ASSIGN_OR_RETURN(links.device, DeviceProgram::load(loaded, code, device));
   }

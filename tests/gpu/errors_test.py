@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,6 +63,27 @@ def test_device_too_old_and_choice_of_another(tmp_path):
     assert_refused(done, "no device '2'; choose from: 0 (Simulated GPU A), 1 (Simulated GPU B)")
 
 
+@pytest.mark.parametrize(
+    ("arch", "device", "complaint", "advice"),
+    [
+        ("sm_90a", "100", "needs sm_90a, which no other architecture runs", "-arch=sm_100'"),
+        ("sm_90a", "89", "needs sm_90a", "-arch=sm_89'"),
+        ("sm_80", "72", "needs sm_80 or later, but Simulated GPU A is sm_72", "-arch=sm_70'"),
+        ("sm_120", "103", "needs sm_120 or later", "-arch=sm_100'"),
+        ("sm_80", "61", "is sm_61", "tir needs sm_70 or later"),
+    ],
+)
+def test_advice_names_an_architecture_of_the_compilers(arch, device, complaint, advice, tmp_path):
+    artifact = build(tmp_path, f"cuda -arch={arch}")
+    assert_refused(run(artifact, SIMULATED_DEVICES=device), complaint, advice)
+
+
+def test_a_vendors_own_opencl_library_serves_as_the_driver(tmp_path):
+    library = Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()
+    done = run(build(tmp_path, "opencl"), f"--driver={library}", OCL_ICD_VENDORS=str(tmp_path))
+    assert done.returncode == 0, done.stderr
+
+
 def test_kernel_that_fails_to_build(tmp_path):
     artifact = build(tmp_path, "cuda")
     damage(artifact, b"add.rn.f32", b"odd.rn.f32")
@@ -75,7 +97,7 @@ def test_memory_runs_out(tmp_path):
     done = run(build(tmp_path, "cuda"), "--dim=n=100000", SIMULATED_BYTES="500000")
     assert_refused(done, "where n = 100000: out of memory on Simulated GPU A")
     small = ["oclgrind", "--global-mem-size", "500000"]
-    done = run(build(tmp_path, "opencl"), "--dim=n=200000", before=small)
+    done = run(build(tmp_path, "opencl -split-workspace=true"), "--dim=n=200000", before=small)
     assert_refused(done, "out of memory on Oclgrind Simulator", "the device allows 500000")
 
 
@@ -87,7 +109,7 @@ def test_groups_too_large_for_the_device(tmp_path):
 
 def test_any_call_of_the_driver_may_fail(tmp_path):
     """A failure is an error or, in cleaning up, harmless. It never gives a wrong result."""
-    artifact, log = build(tmp_path, "cuda -graphs=true"), tmp_path / "calls"
+    artifact, log = build(tmp_path, "cuda"), tmp_path / "calls"
     np.save(tmp_path / "x.npy", np.float32([1, 2, 4]))
     flags = [f"--input={tmp_path}/x.npy", f"--output={tmp_path}/y.npy"]
     assert run(artifact, *flags, SIMULATED_LOG=str(log)).returncode == 0
@@ -102,7 +124,7 @@ def test_any_call_of_the_driver_may_fail(tmp_path):
 
 
 def test_a_profile_reports_each_failure_of_the_driver(tmp_path):
-    artifact, log = build(tmp_path, "cuda -graphs=true"), tmp_path / "calls"
+    artifact, log = build(tmp_path, "cuda"), tmp_path / "calls"
 
     def profile(**settings):
         command = ["tir-run", artifact, "--profile", "--runs=1", "--warmup=0"]

@@ -11,6 +11,7 @@
 
 #include "runtime/cpp_api.h"
 #include "runtime/device/cuda_api.h"
+#include "runtime/device/opencl_api.h"
 #include "runtime/file.h"
 #include "runtime/module/links.h"
 #include "runtime/module/module.h"
@@ -21,6 +22,7 @@ namespace {
 
 using testing::Each;
 using testing::ElementsAre;
+using testing::HasSubstr;
 
 constexpr DLDataType kF32{kDLFloat, 32, 1}, kI64{kDLInt, 64, 1};
 
@@ -174,8 +176,7 @@ struct SlowDriver {
 };
 
 TEST(PluginTest, AChildGetsTheDriversLockAndFreesNothingOfItsParents) {
-  Result<Module> module =
-      Module::load(compile("cuda -graphs=true"), {}, {.drivers = {&SlowDriver::driver}});
+  Result<Module> module = Module::load(compile("cuda"), {}, {.drivers = {&SlowDriver::driver}});
   Context busy;
   std::jthread holder([&] { EXPECT_THAT(raise(busy, *module, {2}), IsOk()); });
   SlowDriver::hasLaunched.wait();
@@ -192,7 +193,7 @@ TEST(PluginTest, AChildGetsTheDriversLockAndFreesNothingOfItsParents) {
   SlowDriver::mayGoOn.count_down();
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, DeviceTest, testing::Values("opencl", "cuda -graphs=true"));
+INSTANTIATE_TEST_SUITE_P(Drivers, DeviceTest, testing::Values("opencl", "cuda"));
 
 class CudaTest : public testing::Test {
 protected:
@@ -201,7 +202,7 @@ protected:
     return reinterpret_cast<Function>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
   }
 
-  std::string path = compile("cuda -graphs=true");
+  std::string path = compile("cuda");
   Context context;
 };
 
@@ -274,6 +275,31 @@ protected:
     return value;
   }
 
+  template <typename Calls>
+  cuda::Handle capture(cuda::Handle stream, Calls calls) {
+    cuda::Handle graph = nullptr, executable = nullptr;
+    EXPECT_EQ(CUDA(cuStreamBeginCapture_v2)(stream, 0), 0);
+    calls();
+    EXPECT_EQ(CUDA(cuStreamEndCapture)(stream, &graph), 0);
+    EXPECT_EQ(CUDA(cuGraphInstantiateWithFlags)(&executable, graph, 0), 0);
+    return executable;
+  }
+
+  template <typename T>
+  static T *allocatePinned() {
+    void *memory = nullptr;
+    EXPECT_EQ(find<int (*)(void **, size_t, unsigned)>("cuMemHostAlloc")(&memory, 16, 0), 0);
+    return static_cast<T *>(memory);
+  }
+
+  /// The error, if there is one.
+  std::string tryToRun() {
+    const char *problem = tirRun(runner->get());
+    std::string text = problem ? problem : "";
+    tirFreeError(problem);
+    return text;
+  }
+
   int brokenBefore = find<int (*)()>("countBrokenRules")();
   api::Module module{path};
   std::optional<api::Runner> runner{std::in_place, module, "fourth_power"};
@@ -320,17 +346,189 @@ TEST_F(StreamTest, TimingWaitsForTheDevice) {
 }
 
 TEST_F(StreamTest, TheCallerMayRecordACallAsAGraph) {
-  cuda::Handle stream = startStream(), graph = nullptr, executable = nullptr;
+  cuda::Handle stream = startStream();
   bind(0, 1);
   runner->run();
   bind(1, 2);
-  ASSERT_EQ(CUDA(cuStreamBeginCapture_v2)(stream, 0), 0);
-  runner->run();
-  ASSERT_EQ(CUDA(cuStreamEndCapture)(stream, &graph), 0);
-  ASSERT_EQ(CUDA(cuGraphInstantiateWithFlags)(&executable, graph, 0), 0);
+  cuda::Handle executable = capture(stream, [&] { runner->run(); });
   ASSERT_EQ(CUDA(cuGraphLaunch)(executable, stream), 0);
   ASSERT_EQ(CUDA(cuStreamSynchronize)(stream), 0);
   EXPECT_EQ(read(2), 65536);
+}
+
+TEST_F(StreamTest, NeitherTheFirstCallNorALargerOneWaitsForInputsOfTheHost) {
+  cuda::Handle stream = startStream();
+  std::array<float, 4> x{3, 3, 3, 3};
+  for (int64_t size : {1, 4}) {
+    shape = {size};
+    bind(0, size == 1 ? 1 : 2);
+    runner->setInput(0, denseView(x.data(), kF32, shape));
+    runner->run();
+  }
+  EXPECT_NE(read(1), 81);
+  ASSERT_EQ(CUDA(cuStreamSynchronize)(stream), 0);
+  EXPECT_EQ(read(1), 81);
+  EXPECT_EQ(read(2), 81);
+}
+
+TEST_F(StreamTest, AnyCallMayBeCapturedAndItsGraphOutlastsALargerWorkspace) {
+  cuda::Handle stream = startStream();
+  bind(0, 1);
+  // Outside a capture, the second and the third would launch a graph of the runtime's.
+  cuda::Handle executable = capture(stream, [&] {
+    for (int time = 0; time < 3; ++time)
+      runner->run();
+  });
+  std::vector<float> x(1000, 1);
+  runner->setInput(0, denseView(x.data(), kF32, Shape{1000}));
+  ASSERT_EQ(tirSetOutput(runner->get(), 0, nullptr), nullptr);
+  runner->run();
+  ASSERT_EQ(CUDA(cuGraphLaunch)(executable, stream) + CUDA(cuStreamSynchronize)(stream), 0);
+  EXPECT_EQ(read(1), 16);
+}
+
+TEST_F(StreamTest, TakesPinnedAndManagedTensors) {
+  cuda::Handle stream = startStream();
+  float *pinned = allocatePinned<float>();
+  DLTensor onHost = denseView(pinned, kF32, shape);
+  DLTensor managed = denseView(reinterpret_cast<void *>(addresses[0]), kF32, shape);
+  onHost.device = {kDLCUDAHost, 0};
+  managed.device = {kDLCUDAManaged, 0};
+  runner->setInput(0, managed);
+  runner->setOutput(0, onHost);
+  runner->run();
+  EXPECT_EQ(*pinned, 16);
+
+  runner->setInput(0, onHost);
+  runner->setOutput(0, managed);
+  cuda::Handle executable = capture(stream, [&] { runner->run(); });
+  *pinned = 3;
+  ASSERT_EQ(CUDA(cuGraphLaunch)(executable, stream) + CUDA(cuStreamSynchronize)(stream), 0);
+  EXPECT_EQ(read(0), 81);
+}
+
+TEST_F(StreamTest, ACaptureRefusesPageableMemory) {
+  cuda::Handle stream = startStream();
+  float x = 1;
+  bind(0, 1);
+  runner->setInput(0, denseView(&x, kF32, shape));
+  capture(stream,
+          [&] { EXPECT_THAT(tryToRun(), HasSubstr("'x' is in the host's pageable memory")); });
+}
+
+TEST_F(StreamTest, TheNextCallReportsACheckThatFailedInAGraph) {
+  runner.emplace(module, "pick");
+  cuda::Handle stream = startStream();
+  int64_t *ids = allocatePinned<int64_t>();
+  Shape two{2};
+  DLTensor pinned = denseView(ids, kI64, two);
+  DLTensor result = denseView(reinterpret_cast<void *>(addresses[1]), kF32, two);
+  pinned.device = {kDLCUDAHost, 0};
+  result.device = {kDLCUDA, 0};
+  bind(0, 1);
+  runner->setInput(1, pinned);
+  runner->setOutput(0, result);
+  cuda::Handle executable = capture(stream, [&] { runner->run(); });
+  for (int64_t id : {0, 5}) {
+    ids[1] = id;
+    ASSERT_EQ(CUDA(cuGraphLaunch)(executable, stream) + CUDA(cuStreamSynchronize)(stream), 0);
+    EXPECT_EQ(read(1), 2);
+  }
+  ids[1] = 0;
+  EXPECT_THAT(tryToRun(), HasSubstr("an index outside"));
+  EXPECT_EQ(tryToRun(), "");
+}
+
+/// A caller's own context, with a runner of `fourth_power` in it.
+class OpenClTest : public testing::Test {
+protected:
+  OpenClTest() {
+    cl_platform_id platform = nullptr;
+    cl.clGetPlatformIDs(1, &platform, nullptr);
+    cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
+    context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    queue = cl.clCreateCommandQueue(context, device, 0, nullptr);
+    module = Module::load(path, {}, {.openClContext = context});
+  }
+
+  cl_mem createBuffer(cl_context owner, std::span<float> values, cl_mem_flags flags) const {
+    return cl.clCreateBuffer(owner, flags, values.size_bytes(), values.data(), nullptr);
+  }
+
+  /// Of eight elements, which start after `skipped` others.
+  Status call(cl_mem input, cl_mem output, int64_t skipped = 0) {
+    Shape shape{8};
+    std::array tensors{denseView(input, kF32, shape), denseView(output, kF32, shape)};
+    for (DLTensor &tensor : tensors) {
+      tensor.device = {kDLOpenCL, 0};
+      tensor.byte_offset = 4 * skipped;
+    }
+    return caller.call(**module->function("fourth_power"), std::span(tensors).first(1),
+                       std::span(tensors).last(1));
+  }
+
+  std::string path = compile("opencl");
+  opencl::Api cl = *opencl::Api::load("");
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  cl_command_queue queue = nullptr;
+  Result<Module> module = error("not loaded");
+  Context caller;
+  std::vector<float> twos = std::vector<float>(12, 2);
+};
+
+TEST_F(OpenClTest, TakesTheCallersBuffersAndQueueAndDoesNotWait) {
+  using CreateEvent = cl_event (*)(cl_context, cl_int *);
+  void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
+  auto createEvent = reinterpret_cast<CreateEvent>(dlsym(library, "clCreateUserEvent"));
+  auto setStatus =
+      reinterpret_cast<cl_int (*)(cl_event, cl_int)>(dlsym(library, "clSetUserEventStatus"));
+  caller.setStream(queue);
+  for (int64_t skipped : {0, 1, 4}) {
+    cl_mem x = createBuffer(context, twos, CL_MEM_COPY_HOST_PTR),
+           y = createBuffer(context, twos, CL_MEM_COPY_HOST_PTR);
+    // A call that waited for the queue would never return.
+    cl_event gate = createEvent(context, nullptr);
+    ASSERT_EQ(cl.clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr), CL_SUCCESS);
+    EXPECT_THAT(call(x, y, skipped), IsOk());
+    EXPECT_THAT(call(y, x, skipped), IsOk());
+    setStatus(gate, CL_COMPLETE);
+    std::vector<float> result(12), expected = twos;
+    std::fill_n(expected.begin() + skipped, 8, 65536);
+    cl.clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 48, result.data(), 0, nullptr, nullptr);
+    EXPECT_EQ(result, expected);
+  }
+}
+
+TEST_F(OpenClTest, TakesABufferInUnalignedMemoryOfTheHost) {
+  cl_mem x = createBuffer(context, std::span(twos).subspan(1), CL_MEM_USE_HOST_PTR);
+  std::vector<float> result(8);
+  cl_mem y = createBuffer(context, result, CL_MEM_COPY_HOST_PTR);
+  ASSERT_THAT(call(x, y), IsOk());
+  cl.clEnqueueReadBuffer(queue, y, CL_TRUE, 0, 32, result.data(), 0, nullptr, nullptr);
+  EXPECT_THAT(result, Each(16));
+}
+
+TEST_F(OpenClTest, RefusesWhatKernelsCannotUse) {
+  cl_context other = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  cl_mem x = createBuffer(context, twos, CL_MEM_COPY_HOST_PTR),
+         y = createBuffer(context, twos, CL_MEM_COPY_HOST_PTR);
+  EXPECT_THAT(call(x, x), FailsWith("overlaps"));
+  EXPECT_THAT(call(x, y, 5), FailsWith("32 bytes from offset 20, but its buffer has only 48"));
+  EXPECT_THAT(call(x, createBuffer(other, twos, CL_MEM_COPY_HOST_PTR)),
+              FailsWith("buffer belongs to another OpenCL context"));
+  caller.setStream(cl.clCreateCommandQueue(other, device, 0, nullptr));
+  EXPECT_THAT(call(x, y), FailsWith("queue belongs to another OpenCL context"));
+  caller.setStream(
+      cl.clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
+  EXPECT_THAT(call(x, y), FailsWith("out of order"));
+  caller.setStream(queue);
+  EXPECT_THAT(call(x, y), IsOk());
+}
+
+TEST(OpenClErrorTest, ALackOfResourcesIsNoLackOfMemory) {
+  EXPECT_THAT(opencl::check("launch a kernel", CL_OUT_OF_RESOURCES),
+              FailsWith("such as registers"));
 }
 
 TEST_F(CudaTest, LaunchesThatRepeatBecomeOneGraph) {

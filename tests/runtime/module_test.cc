@@ -100,10 +100,10 @@ TEST(Module, RefusesAnotherArchitectureOrFormat) {
   EXPECT_THAT(Module::load(install(patched(offsetof(Elf64_Ehdr, e_machine), char(EM_AARCH64)))),
               FailsWith("is for AArch64, but this machine is x86-64"));
   EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 1, 'X'))), FailsWith("magic"));
-  for (int version : {1, 2, 4})
+  for (int version : {1, 2, 5})
     EXPECT_THAT(Module::load(install(patched(descriptorOffset() + 8, char(version)))),
                 FailsWith(concat("ABI version ", version,
-                                 ", but this runtime reads only 3; compile it again")));
+                                 ", but this runtime reads only 3 to 4; compile it again")));
 }
 
 class Descriptor : public testing::Test {

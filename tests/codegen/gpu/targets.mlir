@@ -16,13 +16,13 @@
 // DEFINE: %{check} = 2>&1 | FileCheck %s --check-prefix
 
 // RUN: %{refuse} --target='cuda -arch=sm_91' %{check}=ARCH
-// ARCH: error: unknown value of -arch 'sm_91' {{.*}}choose from: sm_80, sm_70
+// ARCH: error: unknown value of -arch 'sm_91' {{.*}}choose from: sm_70, sm_75, sm_80
 // RUN: %{refuse} --target='cuda -arch=sm_75 -tensor-cores=true' %{check}=OLD
 // OLD: error: -async-copies, -tensor-cores and -tf32 need -arch=sm_80 or later, not sm_75
 // RUN: %{refuse} --target='opencl -max-threads=0' %{check}=NUMBER
 // NUMBER: error: -max-threads must be a number from 1 to 1024, but is '0'
 // RUN: %{refuse} --target='opencl -arch=sm_80' %{check}=OPTION
-// OPTION: error: unknown opencl option 'arch'{{.*}}; choose from: device, max-threads
+// OPTION: error: unknown opencl option 'arch'{{.*}}; choose from: device, split-workspace, max-threads
 // RUN: %{refuse} --target='opencl -device=mali' %{check}=F64
 // F64: targets.mlir:{{.*}} error: the model computes in f64 here, which a Mali lacks; convert it to f32
 // RUN: %{refuse} --target='cuda -libclc=absent.bc' %{check}=LIBCLC

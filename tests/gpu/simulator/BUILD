@@ -9,5 +9,8 @@ cc_binary(
     ]),
     linkshared = True,
     visibility = ["//tests:__subpackages__"],
-    deps = ["//runtime:cuda_api"],
+    deps = [
+        "//runtime:cuda_api",
+        "//runtime:cuda_architectures",
+    ],
 )

@@ -20,6 +20,7 @@
 #include <utility>
 
 #include "runtime/device/cuda_api.h"
+#include "runtime/device/cuda_architectures.h"
 #include "tests/gpu/simulator/gemm.h"
 #include "tests/gpu/simulator/machine.h"
 #include "tests/gpu/simulator/streams.h"
@@ -61,12 +62,14 @@ std::vector<std::string> getDevices() { return split(getSetting("SIMULATED_DEVIC
 std::mutex &mutex = *new std::mutex;
 GlobalMemory &memory = *new GlobalMemory;
 Streams &streams = *new Streams;
+/// From the start of each block of pinned memory to its end.
+auto &pinned = *new std::map<const char *, const char *>;
 
 int64_t numCalls = 0;
 std::atomic<int> numBrokenRules = 0;
 std::atomic<pid_t> starter = 0;
 std::atomic<bool> hasFaulted = false;
-thread_local int contextDepth = 0;
+thread_local int contextDepth = 0, captureMode = 0;
 
 void require(bool holds, const char *rule) {
   if (!holds)
@@ -107,6 +110,17 @@ Code inContext(Body body, std::source_location caller = std::source_location::cu
 Code enqueue(Handle stream, Step step,
              std::source_location caller = std::source_location::current()) {
   return inContext([&] { streams.enqueue(stream, step); }, caller);
+}
+
+bool isPinned(const void *address) {
+  auto next = pinned.upper_bound(static_cast<const char *>(address));
+  return next != pinned.begin() && address < std::prev(next)->second;
+}
+
+/// For what the manual calls potentially unsafe.
+void requireNoCapture() {
+  require(captureMode == kCaptureRelaxed || !streams.isAnyRecording(),
+          "this call is not allowed during a capture");
 }
 
 void waitFor(const Step &mark) {
@@ -154,8 +168,13 @@ Code cuDeviceGetName(char *name, int size, int device) {
 
 Code cuDeviceGetAttribute(int *value, int attribute, int device) {
   int capability = std::stoi(getDevices().at(device));
-  return anywhere(
-      [&] { *value = attribute == kCapabilityMajor ? capability / 10 : capability % 10; });
+  const Architecture *best = findBestArchitecture(capability);
+  return anywhere([&] {
+    if (attribute == kMaxSharedBytesOfDevice)
+      *value = best ? int(best->sharedBytes) : 48 << 10;
+    else
+      *value = attribute == kCapabilityMajor ? capability / 10 : capability % 10;
+  });
 }
 
 Code cuDevicePrimaryCtxRetain(Handle *context, int) {
@@ -239,10 +258,9 @@ Code cuModuleGetFunction(Handle *function, Handle handle, const char *name) {
 }
 
 Code cuFuncSetAttribute(Handle handle, int attribute, int value) {
-  constexpr int kMaxDynamicSharedSizeBytes = 8;
   Kernel &kernel = *static_cast<Kernel *>(handle);
   return inContext([&] {
-    require(attribute == kMaxDynamicSharedSizeBytes, "the attribute is not simulated");
+    require(attribute == kMaxSharedBytesOfKernel, "the attribute is not simulated");
     require(value >= 0 && value + kernel.function.sharedBytes <= kernel.module.getMaxSharedBytes(),
             "the device has less shared memory");
     kernel.maxDynamicSharedBytes = value;
@@ -251,6 +269,7 @@ Code cuFuncSetAttribute(Handle handle, int attribute, int value) {
 
 Code cuMemAlloc_v2(Address *address, size_t bytes) {
   return inContext([&] {
+    requireNoCapture();
     require(bytes > 0, "no bytes are asked for");
     if (memory.getUsedBytes() + bytes > std::stoull(getSetting("SIMULATED_BYTES", "4000000000")))
       return kOutOfMemory;
@@ -260,13 +279,43 @@ Code cuMemAlloc_v2(Address *address, size_t bytes) {
 }
 
 Code cuMemFree_v2(Address address) {
-  return inContext([&] { memory.release(address); });
+  return inContext([&] {
+    requireNoCapture();
+    memory.release(address);
+  });
+}
+
+Code cuMemHostAlloc(void **address, size_t bytes, unsigned) {
+  return inContext([&] {
+    char *start = new char[bytes]();
+    pinned[start] = start + bytes;
+    *address = start;
+  });
 }
 
 Code cuMemcpyHtoDAsync_v2(Address to, const void *from, size_t bytes, Handle stream) {
-  // From memory that is not pinned, the driver takes its copy at once.
-  std::string taken(static_cast<const char *>(from), bytes);
-  return enqueue(stream, [=] { std::ranges::copy(taken, memory.find(to, bytes)); });
+  const auto *source = static_cast<const char *>(from);
+  return inContext([&] {
+    if (isPinned(from))
+      return streams.enqueue(stream, [=] { std::copy_n(source, bytes, memory.find(to, bytes)); });
+    require(!streams.find(stream).isRecording, "a graph copies from pageable memory");
+    // From memory that is not pinned, the driver takes its copy at once.
+    streams.enqueue(stream, [=, taken = std::string(source, bytes)] {
+      std::ranges::copy(taken, memory.find(to, bytes));
+    });
+  });
+}
+
+Code cuMemsetD8Async(Address to, unsigned char value, size_t count, Handle stream) {
+  return enqueue(stream, [=] { std::memset(memory.find(to, count), value, count); });
+}
+
+Code cuMemsetD32Async(Address to, unsigned value, size_t count, Handle stream) {
+  return enqueue(stream, [=] {
+    require(to % sizeof value == 0, "the address is not aligned");
+    for (size_t index = 0; index < count; ++index)
+      std::memcpy(memory.find(to + index * sizeof value, sizeof value), &value, sizeof value);
+  });
 }
 
 Code cuMemcpyDtoHAsync_v2(void *to, Address from, size_t bytes, Handle stream) {
@@ -289,6 +338,7 @@ Code cuStreamDestroy_v2(Handle stream) {
 Code cuStreamSynchronize(Handle stream) {
   return inContext([&] {
     require(!streams.find(stream).isRecording, "a stream that records cannot be waited for");
+    requireNoCapture();
     waitFor(streams.find(stream).mark());
   });
 }
@@ -316,7 +366,10 @@ Code cuEventRecord(Handle event, Handle stream) {
 }
 
 Code cuEventSynchronize(Handle event) {
-  return inContext([&] { waitFor(*static_cast<Step *>(event)); });
+  return inContext([&] {
+    requireNoCapture();
+    waitFor(*static_cast<Step *>(event));
+  });
 }
 
 Code cuEventDestroy_v2(Handle event) {
@@ -334,6 +387,11 @@ Code cuLaunchKernel(Handle handle, unsigned groups, unsigned groupsY, unsigned g
                 .parameters = kernel.function.packParameters(parameters),
                 .atEachEnd = std::stoull(getSetting("SIMULATED_GROUPS", "4294967295"))};
   return enqueue(stream, [=] { run(kernel.module, kernel.function, memory, launch); });
+}
+
+Code cuThreadExchangeStreamCaptureMode(int *mode) {
+  std::swap(*mode, captureMode);
+  return 0;
 }
 
 Code cuStreamBeginCapture_v2(Handle stream, int) {
@@ -359,9 +417,12 @@ Code cuGraphInstantiateWithFlags(Handle *executable, Handle graph, unsigned long
 }
 
 Code cuGraphLaunch(Handle executable, Handle stream) {
-  return enqueue(stream, [work = *static_cast<Work *>(executable)] {
-    for (const auto &step : work)
-      step();
+  return inContext([&] {
+    require(!streams.find(stream).isRecording, "a graph cannot be launched into a capture");
+    streams.enqueue(stream, [work = *static_cast<Work *>(executable)] {
+      for (const auto &step : work)
+        step();
+    });
   });
 }
 

@@ -4,6 +4,7 @@
 #ifndef TIR_TESTS_GPU_SIMULATOR_STREAMS_H_
 #define TIR_TESTS_GPU_SIMULATOR_STREAMS_H_
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>
@@ -56,6 +57,10 @@ public:
     if (!live.contains(handle))
       throw Fault("a stream is used after it was destroyed");
     return *live.at(handle);
+  }
+
+  bool isAnyRecording() const {
+    return std::ranges::any_of(live, [](const auto &entry) { return entry.second->isRecording; });
   }
 
   void enqueue(void *handle, Step step) {
