@@ -179,14 +179,21 @@ static void lowerConcat(KernelBuilder &kernel, relax::ConcatOp::Adaptor op) {
   static constexpr size_t kMaxPartsAsBlocks = 64;
   if (inputs.size() > kMaxPartsAsBlocks && llvm::any_of(inputs, isDynamic))
     return concatByCalls(kernel, inputs, axis);
-  if (inputs.size() > kMaxPartsToSearch && llvm::any_of(inputs, isDynamic)) {
+  // On a GPU a block is a launch, and OpenCL promises room for only 64 buffers among its arguments.
+  static constexpr size_t kMaxPartsInBlock = 56;
+  size_t step =
+      inputs.size() > kMaxPartsToSearch && llvm::any_of(inputs, isDynamic) ? 1 : kMaxPartsInBlock;
+  if (inputs.size() > step) {
     Indices to = i;
-    for (auto [position, input] : llvm::enumerate(inputs)) {
-      Expr length = kernel.getShape(input)[axis];
+    for (size_t position = 0; position < inputs.size(); position += step) {
+      ArrayRef<Value> parts = ArrayRef(inputs).drop_front(position).take_front(step);
+      Expr length = kernel.getExpr(0);
+      for (Value part : parts)
+        length = length + kernel.getShape(part)[axis];
       kernel.update(position == 0 ? "concat" : "concat.part" + std::to_string(position),
                     kernel.getOutput(), to, i,
                     replace(kernel.getShape(kernel.getOutput()), axis, length), std::nullopt,
-                    [&] { return kernel.load(input, i); });
+                    [&] { return loadJoined(kernel, parts, axis, i); });
       to[axis] = to[axis] + length;
     }
     return;

@@ -53,6 +53,8 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
         "arithmetic_test",
         "bundle_test",
         "errors_test",
+        "every_op_test",
+        "limits_test",
         "networks_test",
         "stages_test",
         "toolkit_test",

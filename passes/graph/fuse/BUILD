@@ -6,6 +6,7 @@ mlir_library(
     deps = [
         "//ir/annotations",
         "//ir/relax",
+        "//ir/target",
         "//ir/tir",
         "//lowering/operators",
         "//passes/graph",

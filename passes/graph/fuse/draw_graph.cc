@@ -11,6 +11,7 @@
 
 #include "ir/relax/dataflow.h"
 #include "ir/relax/edit.h"
+#include "ir/target/description.h"
 #include "ir/tir/effects.h"
 #include "ir/tir/syntax.h"
 #include "lowering/operators/legalize.h"
@@ -179,7 +180,8 @@ struct DrawGraph : impl::RelaxDrawGraphBase<DrawGraph> {
       return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
     });
     llvm::for_each(graphs, relax::eraseDeadOps);
-    if (failed(legalizeOperators(copy)))
+    FailureOr<TargetDescription> target = TargetDescription::ofOrDefault(copy);
+    if (failed(target) || failed(legalizeOperators(copy)))
       return failure();
 
     deriveEffects(copy);
@@ -188,7 +190,7 @@ struct DrawGraph : impl::RelaxDrawGraphBase<DrawGraph> {
       stream << "digraph {\n";
       Drawing drawing(stream);
       for (relax::FuncOp graph : graphs)
-        drawing.draw(graph, findFusionGroups(graph, kernels, maxBlocks));
+        drawing.draw(graph, findFusionGroups(graph, kernels, maxBlocks, target->gpu.has_value()));
       stream << "}\n";
     };
     return diagnose(&getContext(),

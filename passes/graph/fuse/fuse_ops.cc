@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include "ir/relax/edit.h"
+#include "ir/target/description.h"
 #include "ir/tir/effects.h"
 #include "lowering/operators/legalize.h"
 #include "passes/graph/deduplicate_kernels.h"
@@ -43,13 +44,15 @@ struct FuseOps : impl::RelaxFuseOpsBase<FuseOps> {
     if (graphs.empty())
       return markAllAnalysesPreserved();
     llvm::for_each(graphs, relax::eraseDeadOps);
-    if (failed(legalizeOperators(module)))
+    FailureOr<TargetDescription> target = TargetDescription::ofOrDefault(module);
+    if (failed(target) || failed(legalizeOperators(module)))
       return signalPassFailure();
 
     deriveEffects(module);
     KernelTable kernels(module);
     for (relax::FuncOp graph : graphs) {
-      for (const FusionGroup &group : findFusionGroups(graph, kernels, maxBlocks)) {
+      for (const FusionGroup &group :
+           findFusionGroups(graph, kernels, maxBlocks, target->gpu.has_value())) {
         if (failed(mergeKernels(group, joinNames(group), kernels)))
           return signalPassFailure();
         countStatistic("groups fused");

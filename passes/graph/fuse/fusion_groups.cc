@@ -14,6 +14,7 @@
 #include "ir/annotations/keys.h"
 #include "ir/annotations/survival.h"
 #include "ir/relax/effect_order.h"
+#include "ir/relax/lattice.h"
 #include "ir/tir/kernel_traits.h"
 #include "passes/graph/weights.h"
 #include "support/remarks.h"
@@ -55,6 +56,28 @@ struct Node {
   const Node *anchor = traits.kind == Kind::Anchor ? this : nullptr;
 };
 
+/// Of the 1024 bytes that every OpenCL device takes, the rest is for the result, the flag of checks
+/// and the sizes that the host derives.
+constexpr int64_t kMaxArgumentBytes = 768;
+
+/// What a launch of these groups as one would pass: a handle and an offset for each input, and each
+/// symbol.
+int64_t countArgumentBytes(ArrayRef<const Node *> groups) {
+  llvm::SmallDenseSet<Value> inputs;
+  SetVector<Expr> symbols;
+  for (const Node *group : groups) {
+    for (Node *member : group->members) {
+      inputs.insert_range(member->call.getArgs());
+      symbols.insert_range(relax::getSymbolsIn(member->call.getArgs().getTypes()));
+    }
+  }
+  for (const Node *group : groups)
+    for (Node *member : group->members)
+      for (Value result : member->call.getResults())
+        inputs.erase(result);
+  return int64_t(16 * inputs.size() + 8 * symbols.size());
+}
+
 /// Why a node stays apart from one of its readers.
 struct Obstacle {
   const Node *reader;
@@ -63,8 +86,8 @@ struct Obstacle {
 
 class Partition {
 public:
-  Partition(relax::FuncOp graph, const KernelTable &kernels, unsigned maxBlocks)
-      : maxBlocks(maxBlocks), order(graph) {
+  Partition(relax::FuncOp graph, const KernelTable &kernels, unsigned maxBlocks, bool isForDevice)
+      : maxBlocks(maxBlocks), isForDevice(isForDevice), order(graph) {
     SetVector<Operation *> constantOps = findConstantOps(graph);
     DenseMap<Operation *, KernelTraits> traits;
     graph.walk([&](relax::CallTirOp call) {
@@ -166,6 +189,10 @@ private:
   std::string checkGroups(const Node &a, const Node &b) {
     if (a.numBlocks + b.numBlocks > maxBlocks)
       return "the kernel would have more than " + std::to_string(maxBlocks) + " blocks";
+    if (isForDevice &&
+        countArgumentBytes({&a, &b}) >
+            std::max({kMaxArgumentBytes, countArgumentBytes(&a), countArgumentBytes(&b)}))
+      return "the kernel would have more arguments than every device takes";
     for (Node *x : a.members)
       if (!order.mayDelay(x->call, b.call))
         return x->name + " may fail, and must do so before the print or impure call between them";
@@ -233,6 +260,7 @@ private:
   }
 
   unsigned maxBlocks;
+  bool isForDevice;
   EffectOrder order;
   std::deque<Node> nodes;
   DenseMap<Operation *, Node *> nodeOf;
@@ -246,8 +274,8 @@ StringRef getCalleeStem(relax::CallTirOp call) {
 }
 
 SmallVector<FusionGroup> findFusionGroups(relax::FuncOp graph, const KernelTable &kernels,
-                                          unsigned maxBlocks) {
-  return Partition(graph, kernels, maxBlocks).findGroups();
+                                          unsigned maxBlocks, bool isForDevice) {
+  return Partition(graph, kernels, maxBlocks, isForDevice).findGroups();
 }
 
 } // namespace tir

@@ -15,7 +15,7 @@ llvm::StringRef getCalleeStem(relax::CallTirOp call);
 
 /// The groups of two or more calls. Remarks say why the others stay apart.
 llvm::SmallVector<FusionGroup> findFusionGroups(relax::FuncOp graph, const KernelTable &kernels,
-                                                unsigned maxBlocks);
+                                                unsigned maxBlocks, bool isForDevice);
 
 } // namespace tir
 
