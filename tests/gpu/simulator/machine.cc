@@ -1,264 +1,253 @@
-// Memory, control flow and the scheduling of threads.
+// Launches, and the order in which warps and their lanes run.
 
 #include "tests/gpu/simulator/machine.h"
 
-#include <cstring>
-#include <sys/mman.h>
+#include <cstdlib>
+#include <fstream>
+#include <utility>
+
+#include "tests/gpu/simulator/group.h"
 
 namespace simulator {
 namespace {
 
-constexpr size_t kWarpSize = 32, kPageBytes = 4096;
-/// As a float of any size it is NaN, so that reading what nothing wrote shows in the result.
-constexpr uint8_t kUnwritten = 0xff;
+/// A warp's turn ends after so many instructions, in case it spins on what another warp writes.
+constexpr uint64_t kTurn = 1 << 20;
+/// After so many rounds in which tests of mbarriers fail and nothing else happens, nothing will.
+constexpr int kMaxStalls = 1000;
 
-template <typename Bytes>
-auto *within(Bytes &memory, uint64_t offset, uint64_t bytes) {
-  if (offset > memory.size() || bytes > memory.size() - offset)
-    throw Fault("an access is out of bounds");
-  return memory.data() + offset;
-}
-
-std::span<const Operand> getParts(const Operand &operand) {
-  return operand.parts.empty() ? std::span(&operand, 1) : operand.parts;
-}
-
-void load(Thread &thread, const Instruction &op) {
-  std::span<const Operand> parts = getParts(op.operands[0]);
-  int bits = op.types[0].bits;
-  const uint8_t *from = thread.find(op.space, thread.get(op.operands[1]), parts.size() * bits / 8);
-  for (const Operand &part : parts) {
-    uint64_t value = 0;
-    std::memcpy(&value, from, bits / 8);
-    from += bits / 8;
-    thread.set(part,
-               op.types[0].kind == 's' ? int64_t(value << (64 - bits)) >> (64 - bits) : value);
-  }
-}
-
-void store(Thread &thread, const Instruction &op) {
-  std::span<const Operand> parts = getParts(op.operands[1]);
-  int bytes = op.types[0].bits / 8;
-  uint8_t *to = thread.find(op.space, thread.get(op.operands[0]), parts.size() * bytes);
-  for (const Operand &part : parts) {
-    uint64_t value = thread.get(part);
-    to = std::copy_n(reinterpret_cast<uint8_t *>(&value), bytes, to);
-  }
-}
-
-void compareAndSwap(Thread &thread, const Instruction &op) {
-  auto *word = reinterpret_cast<uint32_t *>(thread.find(op.space, thread.get(op.operands[1]), 4));
-  uint32_t old = *word;
-  if (old == uint32_t(thread.get(op.operands[2])))
-    *word = thread.get(op.operands[3]);
-  thread.set(op.operands[0], old);
-}
-
-void convertAddress(Thread &thread, const Instruction &op) {
-  uint64_t window = op.space == Space::Shared   ? kSharedWindow
-                    : op.space == Space::Const  ? kConstWindow
-                    : op.space == Space::Global ? 0
-                                                : kLocalWindow;
-  uint64_t address = thread.get(op.operands[1]);
-  thread.set(op.operands[0], op.has("to") ? address - window : address + window);
-}
-
-void copyAsync(Thread &thread, const Instruction &op) {
-  if (op.has("commit_group")) {
-    ++thread.numCommitted;
-  } else if (op.has("wait_group") || op.has("wait_all")) {
-    thread.numCommitted += op.has("wait_all");
-    uint64_t pending = op.has("wait_all") ? 0 : op.operands[0].constant;
-    std::erase_if(thread.copies, [&](const Thread::Copy &copy) {
-      return copy.group + pending < thread.numCommitted &&
-             std::copy_n(copy.from, copy.bytes, copy.to);
-    });
-  } else {
-    uint64_t bytes = thread.get(op.operands[2]);
-    uint64_t read = op.operands.size() > 3 ? uint32_t(thread.get(op.operands[3])) : bytes;
-    uint8_t *to = thread.find(Space::Shared, thread.get(op.operands[0]), bytes);
-    const uint8_t *from = read ? thread.group.global.find(thread.get(op.operands[1]), read) : to;
-    thread.copies.push_back({to, from, read, thread.numCommitted});
-    std::memset(to, 0, bytes);
-    std::memset(to, kUnwritten, read);
-  }
-}
-
-/// `call (results), function, (arguments)`, where either list may be missing.
-void passValues(Thread &thread, const Instruction &call, bool isReturning) {
-  auto callee =
-      std::ranges::find_if(call.operands, [](const Operand &x) { return !x.name.empty(); });
-  const Function &function = thread.group.module.functions.at(callee->name);
-  const std::vector<Variable> &own = isReturning ? function.results : function.parameters;
-  for (size_t i = 0; i < own.size(); ++i) {
-    uint8_t *inner = &thread.local[own[i].address];
-    uint8_t *outer = &thread.local[callee[isReturning ? -1 : 1].parts[i].constant];
-    std::memcpy(isReturning ? outer : inner, isReturning ? inner : outer, own[i].bytes);
-  }
-  if (!isReturning)
-    thread.next = function.start;
-}
-
-void call(Thread &thread, const Instruction &op) {
-  thread.calls.push_back(thread.next);
-  passValues(thread, op, /*isReturning=*/false);
-}
-
-void leave(Thread &thread, const Instruction &) {
-  if (thread.calls.empty()) {
-    thread.state = Thread::Done;
-    return;
-  }
-  thread.next = thread.calls.back();
-  thread.calls.pop_back();
-  passValues(thread, thread.group.module.code[thread.next - 1], /*isReturning=*/true);
-}
-
-void runUntilBlocked(Thread &thread) {
-  const Instruction *code = thread.group.module.code.data();
-  try {
-    while (thread.state == Thread::Running)
-      if (const Instruction &op = code[thread.next++]; thread.get(op.guard) & 1)
-        op.handler(thread, op);
-  } catch (const Fault &fault) {
-    throw Fault(code[thread.next - 1].text + ": " + fault.what());
-  }
-}
-
-/// Whether the threads wait at one instruction. Faults if only some do.
-bool meet(std::span<Thread> threads, Thread::State state) {
-  if (std::ranges::count(threads, state, &Thread::state) == 0)
+/// Makes the ready lanes of the lowest rank the running ones.
+bool chooseLanes(Warp &warp) {
+  const std::vector<Instruction> &code = warp.group.module.code;
+  auto getRank = [&](const Path &path) {
+    return path.state == Path::Ready ? code[path.next].rank : UINT32_MAX;
+  };
+  auto first = std::ranges::min_element(warp.paths, {}, getRank);
+  if (first == warp.paths.end() || first->state != Path::Ready)
     return false;
-  for (Thread &thread : threads) {
-    if (thread.state != state || thread.next != threads[0].next)
-      throw Fault("threads that must meet have diverged");
-    thread.state = Thread::Running;
-  }
+  warp.next = first->next;
+  warp.running = first->lanes;
+  warp.paths.erase(first);
+  warp.yieldsAt = UINT32_MAX;
+  for (const Path &path : warp.paths)
+    warp.yieldsAt = std::min(warp.yieldsAt, getRank(path));
   return true;
 }
 
-/// Each warp runs as far ahead of the next as it can, which shows a missing barrier.
-void runGroup(std::span<Thread> threads) {
-  do {
-    for (size_t first = 0; first < threads.size(); first += kWarpSize) {
-      std::span<Thread> warp = threads.subspan(first, std::min(kWarpSize, threads.size() - first));
-      while (std::ranges::for_each(warp, runUntilBlocked), meet(warp, Thread::AtWarpInstruction)) {
-        if (warp.size() != kWarpSize)
-          throw Fault("a part of a warp runs an instruction of a whole one");
-        runInWarp(warp, warp[0].group.module.code[warp[0].next - 1]);
-      }
+void takeTurn(Warp &warp) {
+  Group &group = warp.group;
+  const Instruction *code = group.module.code.data(), *op = nullptr;
+  uint64_t numRun = 0;
+  warp.wake(Path::Polling);
+  try {
+    while (numRun < kTurn && chooseLanes(warp)) {
+      do {
+        op = &code[warp.next++];
+        ++numRun;
+        warp.active = warp.running;
+        if (op->guard.reg != kZeroRegister && !(warp.active = warp.test(op->guard)))
+          continue;
+        if (group.kernel.hasWgmma)
+          watchRegisters(warp, *op);
+        op->handler(warp, *op);
+      } while (warp.running && code[warp.next].rank < warp.yieldsAt && numRun < kTurn);
+      warp.suspend(warp.running, warp.next, Path::Ready);
     }
-  } while (meet(threads, Thread::AtBarrier));
+  } catch (const Fault &fault) {
+    throw Fault(op->describe() + ": " + fault.what());
+  }
+  group.numEvents += numRun >= kTurn;
+  if (group.counts)
+    group.counts->instructions += numRun;
+}
+
+[[noreturn]] void reportDeadlock(const Group &group) {
+  std::map<size_t, std::string> waiters;
+  for (const Warp &warp : group.warps) {
+    for (const Path &path : warp.paths) {
+      std::string &list = waiters[path.next - (path.state == Path::Blocked)];
+      list += list.empty() ? "" : ", ";
+      list += path.lanes == warp.live ? "warp " : "a part of warp ";
+      list += std::to_string(warp.firstThread / kWarpSize);
+    }
+  }
+  std::string text = "deadlock: threads wait for ever";
+  for (const auto &[at, list] : waiters)
+    text += "; " + list + " at " + group.module.code[at].describe();
+  throw Fault(text);
+}
+
+void runGroup(Group &group) {
+  for (int numStalls = 0; std::ranges::any_of(group.warps, &Warp::live);) {
+    uint64_t before = group.numEvents;
+    std::ranges::for_each(group.warps, takeTurn);
+    if (group.numEvents != before)
+      numStalls = 0;
+    else if (!group.isStalled && ++numStalls > kMaxStalls)
+      reportDeadlock(group);
+    group.isStalled = group.numEvents == before && !group.isStalled;
+  }
+  checkCopiesAreFinished(group);
+}
+
+uint64_t multiply(const std::array<uint32_t, 3> &sizes) {
+  return uint64_t{sizes[0]} * sizes[1] * sizes[2];
+}
+
+std::array<uint64_t, 3> toIds(uint64_t index, const std::array<uint32_t, 3> &sizes) {
+  return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
+}
+
+void checkSizes(const Function &kernel, const Launch &launch) {
+  constexpr uint64_t kStaticSharedBytes = 48 << 10;
+  auto threads = int64_t(multiply(launch.threads));
+  expect(multiply(launch.groups) > 0 && launch.groups[0] <= INT32_MAX &&
+             std::max(launch.groups[1], launch.groups[2]) <= UINT16_MAX,
+         "the launch's number of groups is not allowed");
+  expect(threads > 0 && threads <= 1024 && launch.threads[2] <= 64 &&
+             (!kernel.threads || threads == kernel.threads) &&
+             (!kernel.maxThreads || threads <= kernel.maxThreads),
+         "the launch's number of threads is not allowed");
+  expect(kernel.sharedBytes <= kStaticSharedBytes &&
+             launch.dynamicSharedBytes <=
+                 launch.maxDynamicSharedBytes.value_or(kStaticSharedBytes - kernel.sharedBytes),
+         "the launch has more shared memory than is allowed");
+}
+
+void addWarp(Group &group, const Launch &launch) {
+  const Module &module = group.module;
+  Warp &warp = group.warps.emplace_back(Warp{group, uint16_t(group.warps.size() * kWarpSize)});
+  warp.registerFile.resize(module.numRegisters + group.kernel.numRegisters);
+  warp.registers = &warp.registerFile[module.numRegisters];
+  warp.registers[kWarpRegister].fill(warp.firstThread / kWarpSize);
+  warp.registers[kDynamicSharedRegister].fill(group.kernel.sharedBytes);
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    warp.registers[kLaneRegister][lane] = lane;
+    warp.registers[kLowerLanesRegister][lane] = (Mask{1} << lane) - 1;
+    std::array<uint64_t, 3> ids = toIds(warp.firstThread + lane, launch.threads);
+    for (int axis = 0; axis < 3; ++axis) {
+      warp.registers[kThreadRegister + axis][lane] = ids[axis];
+      warp.registers[kNumThreadsRegister + axis][lane] = launch.threads[axis];
+      warp.registers[kNumGroupsRegister + axis][lane] = launch.groups[axis];
+    }
+    warp.locals[lane].assign(module.localBytes + group.kernel.localBytes, kUnwritten);
+  }
+}
+
+void startGroup(Group &group, const Launch &launch, uint64_t index) {
+  static const auto &kStart = *new std::shared_ptr<const Clock>(new Clock);
+  const Function &kernel = group.kernel;
+  group.shared.clear();
+  group.barriers = {};
+  group.mbarriers.clear();
+  group.bulkStores.clear();
+  group.numAgents = kFirstAsyncAgent + kMaxWarps;
+  std::array<uint64_t, 3> ids = toIds(index, launch.groups);
+  for (Warp &warp : group.warps) {
+    uint64_t numLanes = std::min<uint64_t>(multiply(launch.threads) - warp.firstThread, kWarpSize);
+    warp.live = kAllLanes >> (kWarpSize - numLanes);
+    warp.paths = {{warp.live, kernel.start, Path::Ready}};
+    warp.clocks.assign(kAllLanes, kStart);
+    for (int axis = 0; axis < 3; ++axis)
+      warp.registers[kGroupRegister + axis].fill(ids[axis]);
+    for (PendingCopies &pending : warp.pending)
+      pending.copies.clear();
+    warp.maxRegisters = 0;
+    if (kernel.hasWgmma)
+      warp.wgmma = {.registers = std::vector<WgmmaState::Register>(kernel.numRegisters)};
+  }
 }
 
 } // namespace
 
-uint64_t GlobalMemory::allocate(uint64_t bytes) {
-  constexpr uint64_t kGap = 1 << 20;
-  void *start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED)
-    throw Fault("the host has no room for so much memory");
-  uint64_t address = next;
-  next += bytes / kGap * kGap + 2 * kGap;
-  used += bytes;
-  blocks[address] = {static_cast<uint8_t *>(start), bytes,
-                     std::vector<bool>(bytes / kPageBytes + 1)};
-  return address;
+Mask Warp::test(const Operand &predicate) const {
+  Source source = get(predicate);
+  Mask holds = 0;
+  for (int lane = 0; lane < kWarpSize; ++lane)
+    holds |= Mask(source[lane] & 1) << lane;
+  return holds & active;
 }
 
-void GlobalMemory::release(uint64_t address) {
-  if (!blocks.contains(address))
-    throw Fault("memory is freed that was not allocated");
-  Block block = std::move(blocks.extract(address).mapped());
-  munmap(block.start, block.bytes);
-  used -= block.bytes;
-}
-
-uint8_t *GlobalMemory::find(uint64_t address, uint64_t bytes) {
-  auto after = blocks.upper_bound(address);
-  if (after == blocks.begin())
-    throw Fault("an address is not the device's");
-  auto &[start, block] = *--after;
-  uint64_t offset = address - start;
-  uint8_t *found = within(block, offset, bytes);
-  for (uint64_t page = offset / kPageBytes; page * kPageBytes < offset + bytes; ++page) {
-    if (!block.isPageUsed[page])
-      std::memset(block.start + page * kPageBytes, kUnwritten, kPageBytes);
-    block.isPageUsed[page] = true;
+void Warp::suspend(Mask lanes, size_t at, Path::State state) {
+  if (!lanes)
+    return;
+  running &= ~lanes;
+  auto same = std::ranges::find_if(paths, [&](const Path &path) {
+    return path.next == at && (path.state == state || path.state == Path::Gathering);
+  });
+  if (same == paths.end()) {
+    paths.push_back({lanes, at, state});
+  } else {
+    same->lanes |= lanes;
+    same->state = state == Path::Gathering ? Path::Ready : state;
   }
-  return found;
+  // The running lanes stop too, so that the choice of lanes is made again.
+  yieldsAt = 0;
 }
 
-uint8_t *Thread::find(Space space, uint64_t address, uint64_t bytes) {
-  if (address % bytes != 0)
-    throw Fault("an access is misaligned");
-  if (space == Space::Generic) {
-    uint64_t window = address >> 56 << 56;
-    for (auto [start, inner] : {std::pair(kSharedWindow, Space::Shared),
-                                {kLocalWindow, Space::Local},
-                                {kConstWindow, Space::Const}})
-      if (window == start)
-        return find(inner, address - start, bytes);
-  }
-  if (space == Space::Const)
-    return const_cast<uint8_t *>(within(group.module.constants, address, bytes));
-  if (space == Space::Local || space == Space::Param)
-    return within(local, address, bytes);
-  return space == Space::Shared ? within(group.shared, address, bytes)
-                                : group.global.find(address, bytes);
+void Warp::wake(Path::State state) {
+  if (std::ranges::count(paths, state, &Path::state) == 0)
+    return;
+  for (const Path &path : std::exchange(paths, {}))
+    suspend(path.lanes, path.next, path.state == state ? Path::Ready : path.state);
 }
 
-Handler findHandler(const Instruction &instruction) {
-  Handler waitForWarp = [](Thread &x, const Instruction &) { x.state = Thread::AtWarpInstruction; };
-  static const std::map<std::string, Handler> kHandlers = {
-      {"ld", load},
-      {"st", store},
-      {"atom", compareAndSwap},
-      {"cvta", convertAddress},
-      {"cp", copyAsync},
-      {"call", call},
-      {"ret", leave},
-      {"bra", [](Thread &x, const Instruction &op) { x.next = op.operands[0].constant; }},
-      {"bar", [](Thread &x, const Instruction &) { x.state = Thread::AtBarrier; }},
-      {"shfl", waitForWarp},
-      {"ldmatrix", waitForWarp},
-      {"mma", waitForWarp}};
-  auto found = kHandlers.find(instruction.words[0]);
-  return found != kHandlers.end() ? found->second : findArithmetic(instruction);
+bool Warp::gather(Mask lanes) {
+  if (!(lanes & live & ~active))
+    return true;
+  suspend(active, next - 1, Path::Gathering);
+  return false;
+}
+
+bool Warp::gatherWhole() {
+  expect(live == kAllLanes, "a part of a warp runs an instruction of a whole one");
+  return gather(kAllLanes);
+}
+
+Accessor Warp::getAccessor(int lane, Access::Kind kind) const {
+  return {{group.shared.now, uint32_t(next - 1), Mask{1} << lane, firstThread, kind},
+          clocks.of(lane),
+          firstThread + lane};
+}
+
+void Warp::release(Mask lanes, Clock &to) const {
+  clocks.addTo(to, lanes);
+  to.finished.raiseLanes(firstThread, lanes, group.shared.now++);
+}
+
+uint16_t Group::addAgent() {
+  expect(numAgents < UINT16_MAX, "the simulator lacks room for so many mbarriers");
+  return numAgents++;
 }
 
 void run(const Module &module, const Function &kernel, GlobalMemory &global, const Launch &launch) {
-  uint64_t groups = launch.groups[0], atEachEnd = launch.atEachEnd;
-  if (groups == 0 || groups > INT32_MAX || launch.threads[0] != kernel.threads ||
-      launch.threads[0] > 1024 ||
-      launch.groups[1] * launch.groups[2] * launch.threads[1] * launch.threads[2] != 1 ||
-      kernel.sharedBytes > 48 << 10 ||
-      launch.dynamicSharedBytes >
-          launch.maxDynamicSharedBytes.value_or((48 << 10) - kernel.sharedBytes))
-    throw Fault("the launch's sizes are not allowed");
-  Group group{module, global};
-  std::vector<Thread> threads(kernel.threads, Thread{group});
-  for (Thread &thread : threads) {
-    thread.registers.resize(kernel.numRegisters);
-    thread.registers[kThreadRegister] = &thread - threads.data();
-    thread.local.assign(module.localBytes, kUnwritten);
-    if (!kernel.parameters.empty())
-      std::ranges::copy(launch.parameters, &thread.local[kernel.parameters[0].address]);
-  }
+  checkSizes(kernel, launch);
+  const char *log = std::getenv("SIMULATED_COUNTS"), *strict = std::getenv("SIMULATED_STRICT");
+  Counts logged;
+  Group group{module,
+              kernel,
+              global,
+              launch.parameters,
+              launch.counts || !log ? launch.counts : &logged,
+              {module, kernel.sharedBytes + launch.dynamicSharedBytes, kernel.sharedGranule,
+               strict && *strict == '1'}};
+  while (group.warps.size() * kWarpSize < multiply(launch.threads))
+    addWarp(group, launch);
   // Backwards, since no order is promised.
-  for (uint64_t numRun = 0; groups-- > 0; ++numRun) {
-    if (numRun == atEachEnd)
-      groups = std::min(groups, atEachEnd - 1);
-    group.shared.assign(kernel.sharedBytes + launch.dynamicSharedBytes, kUnwritten);
-    for (Thread &thread : threads) {
-      thread.state = Thread::Running;
-      thread.next = kernel.start;
-      thread.registers[kGroupRegister] = groups;
-      thread.copies.clear();
+  for (uint64_t index = multiply(launch.groups), numRun = 0; index-- > 0; ++numRun) {
+    if (numRun == launch.atEachEnd)
+      index = std::min(index, launch.atEachEnd - 1);
+    startGroup(group, launch, index);
+    try {
+      runGroup(group);
+    } catch (const Fault &fault) {
+      throw Fault(kernel.name + ", group " + std::to_string(index) + ": " + fault.what());
     }
-    runGroup(threads);
+    if (group.counts)
+      ++group.counts->groups;
   }
+  if (log)
+    std::ofstream(log, std::ios::app) << group.counts->toJson(kernel.name) << "\n";
 }
 
 } // namespace simulator

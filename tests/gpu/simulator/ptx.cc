@@ -5,9 +5,6 @@
 #include <cctype>
 #include <cstring>
 #include <optional>
-#include <sstream>
-
-#include "tests/gpu/simulator/machine.h"
 
 namespace simulator {
 namespace {
@@ -27,245 +24,361 @@ std::optional<Type> parseType(std::string word) {
   return Type{word[0], std::stoi(word.substr(1)), type.count};
 }
 
+using Names = std::map<std::string, Operand>;
+
+Names getSpecialRegisters() {
+  Names names = {{"_", {kSinkRegister}},       {"%laneid", {kLaneRegister}},
+                 {"%warpid", {kWarpRegister}}, {"%lanemask_lt", {kLowerLanesRegister}},
+                 {"%globaltimer", {}},         {"WARP_SZ", {.constant = 32}}};
+  for (int axis = 0; axis < 3; ++axis)
+    for (auto [name, first] : {std::pair("%tid.", kThreadRegister),
+                               {"%ntid.", kNumThreadsRegister},
+                               {"%ctaid.", kGroupRegister},
+                               {"%nctaid.", kNumGroupsRegister}})
+      names[std::string(name) + "xyz"[axis]] = {first + axis};
+  return names;
+}
+
+struct Declaration {
+  /// Takes room for it after the bytes that are used.
+  uint64_t place(uint64_t &used) const {
+    used = (used + alignment - 1) / alignment * alignment + bytes;
+    return used - bytes;
+  }
+
+  std::string name;
+  uint64_t alignment = 1, elementBytes = 1, bytes = 0;
+  bool isUnsized = false;
+};
+
+/// What is between a pair of braces.
+struct Scope {
+  Names names;
+  /// Of such as `%r<12>`, whose registers are numbered as they are used, and whether of predicates.
+  std::map<std::string, bool> prefixes;
+  /// A label is a constant, and a list of .branchtargets has parts.
+  Names labels;
+  size_t start = 0;
+};
+
 class Parser {
 public:
-  Parser(Module &module, std::string_view text) : module(module), rest(text) { advance(); }
+  Parser(Module &module, std::string_view text) : module(module), rest(text) {}
 
   void run() {
-    while (!token.empty()) {
-      std::string word = take();
-      if (word == ".target")
-        module.target = std::stoi(take().substr(std::strlen("sm_")));
-      else if (word == ".entry" || word == ".func")
-        parseFunction();
-      else if (word == ".const" || word == ".global")
-        declare(Space::Const);
-      else if (word == ".extern" && accept(".shared"))
-        declareDynamicShared();
-      else if (word == ".version" || word == ".address_size")
-        take();
-      else if (word != ".visible" && word != ".weak")
-        throw Fault("cannot parse '" + word + "'");
+    try {
+      for (advance(); !token.empty();)
+        parseTopLevel();
+    } catch (const std::exception &error) {
+      throw Fault("line " + std::to_string(line) + ": " + error.what());
     }
   }
 
 private:
   void advance() {
-    while (!rest.empty() && (std::isspace(rest[0]) || rest.starts_with("//")))
-      rest.remove_prefix(rest[0] == '/' ? std::min(rest.find('\n'), rest.size()) : 1);
-    auto isPart = [](char c) { return std::isalnum(c) || std::strchr("_.$%-\"", c); };
-    size_t size = std::ranges::find_if_not(rest, isPart) - rest.begin();
+    while (!rest.empty() &&
+           (std::isspace(rest[0]) || rest.starts_with("//") || rest.starts_with("/*"))) {
+      size_t size = rest[0] != '/' ? 1 : rest[1] == '/' ? rest.find('\n') : rest.find("*/") + 2;
+      std::string_view skipped = rest.substr(0, size);
+      line += int(std::ranges::count(skipped, '\n'));
+      rest.remove_prefix(skipped.size());
+    }
+    size_t size = rest.starts_with('"') ? rest.find('"', 1) + 1 : 0;
+    while (size < rest.size() && (std::isalnum(rest[size]) || std::strchr("_.$%-", rest[size]) ||
+                                  rest.substr(size).starts_with("::")))
+      size += rest[size] == ':' ? 2 : 1;
     token = rest.substr(0, std::max<size_t>(size, 1));
     rest.remove_prefix(token.size());
   }
 
   std::string take() {
-    if (token.empty())
-      throw Fault("the text ends too soon");
-    std::string taken = token;
+    expect(!token.empty(), "the text ends too soon");
+    std::string taken(token);
     advance();
     return taken;
   }
 
   bool accept(std::string_view expected) { return token == expected && !take().empty(); }
 
-  /// `.align 4 .b8 name[16] = {...}`
-  Variable declare(Space space) {
-    uint64_t bytes = 0;
-    while (token.starts_with('.'))
-      if (std::string word = take(); word == ".align")
-        take();
-      else if (std::optional<Type> type = parseType(word.substr(1)))
-        bytes = type->bits / 8;
-    std::string name = take();
-    uint64_t element = bytes;
-    if (accept("[")) {
-      bytes *= std::stoull(take());
-      take();
+  void skipPast(std::string_view end) {
+    while (take() != end) {
     }
-    uint64_t constBytes = module.constants.size();
-    uint64_t &used = space == Space::Shared  ? current->sharedBytes
-                     : space == Space::Const ? constBytes
-                                             : module.localBytes;
-    Variable variable{(used + 15) / 16 * 16, bytes};
-    used = variable.address + bytes;
-    module.constants.resize(constBytes);
-    if (accept("=")) {
-      std::vector<Operand> values = parseOperand().parts;
-      for (size_t i = 0; i < values.size(); ++i)
-        std::memcpy(&module.constants[variable.address + i * element], &values[i].constant,
-                    element);
-    }
-    accept(";");
-    variables[name] = variable.address;
-    return variable;
   }
 
-  void declareDynamicShared() {
-    std::string name;
-    while (!accept("["))
-      name = take();
-    variables[name] = 0;
-    while (take() != ";") {
+  void skipLine() {
+    for (int first = line; line == first && !token.empty();)
+      advance();
+  }
+
+  void parseTopLevel() {
+    if (token == ".version" || token == ".address_size" || token == ".file")
+      return skipLine();
+    std::string word = take();
+    if (word == ".target") {
+      module.target = std::stoi(std::string(token.substr(std::strlen("sm_"))));
+      module.isSpecific = token.ends_with('a');
+      skipLine();
+    } else if (word == ".entry" || word == ".func") {
+      parseFunction(/*isKernel=*/word == ".entry");
+    } else if (word == ".const" || word == ".global") {
+      parseConstant(word == ".global" ? kConstWindow : 0);
+    } else if (word == ".shared") {
+      Declaration array = parseDeclaration();
+      sharedArrays[array.name] = array;
+    } else if (word == ".section" || word == ".pragma") {
+      skipPast(word == ".section" ? "}" : ";");
+    } else if (word != ".visible" && word != ".weak" && word != ".extern" && word != ";") {
+      throw Fault("cannot parse '" + word + "'");
     }
+  }
+
+  /// `.align 4 .b8 name[16]`
+  Declaration parseDeclaration() {
+    Declaration result;
+    for (bool isOfPointee = false; token.starts_with('.');) {
+      std::string word = take();
+      isOfPointee |= word == ".ptr";
+      if (word == ".align") {
+        uint64_t alignment = std::stoull(take());
+        result.alignment = isOfPointee ? result.alignment : alignment;
+      } else if (std::optional<Type> type = parseType(word.substr(1))) {
+        result.bytes = result.elementBytes = type->bits / 8;
+      }
+    }
+    result.alignment = std::max(result.alignment, result.elementBytes);
+    result.name = take();
+    if (accept("[")) {
+      result.isUnsized = token == "]";
+      result.bytes *= result.isUnsized ? 0 : std::stoull(take());
+      take();
+    }
+    return result;
+  }
+
+  void parseConstant(uint64_t window) {
+    Declaration constant = parseDeclaration();
+    uint64_t used = module.constants.size(), address = constant.place(used);
+    module.constants.resize(used);
+    scopes[0].names[constant.name] = {.constant = window + address};
+    if (!accept("="))
+      return;
+    Operand values = parseOperand();
+    expect(values.getElements().size() * constant.elementBytes <= constant.bytes,
+           "there are too many initial values");
+    for (const Operand &value : values.getElements()) {
+      std::memcpy(&module.constants[address], &value.constant, constant.elementBytes);
+      address += constant.elementBytes;
+    }
+  }
+
+  Variable declare(uint64_t &used, uint64_t base = 0) {
+    Declaration declaration = parseDeclaration();
+    uint64_t address = base + declaration.place(used);
+    scopes.back().names[declaration.name] = {.constant = address};
+    return {address, declaration.bytes};
+  }
+
+  Variable declareLocal() {
+    return current.isKernel ? declare(current.localBytes, kKernelLocals)
+                            : declare(module.localBytes);
   }
 
   std::vector<Variable> parseParameters() {
     std::vector<Variable> list;
+    uint64_t used = 0;
     if (accept("("))
       for (; !accept(")"); accept(","))
-        list.push_back(declare(Space::Param));
+        list.push_back(current.isKernel ? declare(used, kKernelParameters) : declareLocal());
     return list;
   }
 
-  void parseFunction() {
-    Function function{.results = parseParameters()};
-    current = &(module.functions[take()] = function);
-    current->parameters = parseParameters();
-    if (accept(".reqntid"))
-      current->threads = std::stoi(take());
-    if (accept(".minnctapersm"))
-      take();
+  void parseFunction(bool isKernel) {
+    current = {.isKernel = isKernel, .start = module.code.size(), .numRegisters = kFirstRegister};
+    scopes.push_back({.start = current.start});
+    current.results = parseParameters();
+    current.name = take();
+    current.parameters = parseParameters();
+    while (token.starts_with('.')) {
+      std::string directive = take();
+      int64_t product = 1;
+      for (; !token.empty() && std::isdigit(token[0]); accept(","))
+        product *= std::stoll(take());
+      if (directive == ".reqntid" || directive == ".maxntid")
+        (directive == ".reqntid" ? current.threads : current.maxThreads) = product;
+      else if (directive == ".minnctapersm" || directive == ".maxnreg")
+        (directive == ".maxnreg" ? current.maxRegisters : current.minGroups) = product;
+      else if (directive != ".noreturn")
+        throw Fault("the simulator lacks " + directive);
+    }
     if (accept(";"))
-      return;
-    current->start = module.code.size();
-    registers.clear();
-    // Kernels never call each other, so they share their registers.
-    bool isKernel = current->threads > 0;
-    numRegisters = isKernel ? kFirstRegister + kRegistersOfFunctions : functionRegisters;
-    int depth = 0;
-    do {
-      if (accept("{"))
-        ++depth;
-      else if (accept("}"))
-        --depth;
-      else
-        parseStatement();
-    } while (depth > 0);
-    current->numRegisters = numRegisters;
-    if (!isKernel && (functionRegisters = numRegisters) > kRegistersOfFunctions)
-      throw Fault("the functions have too many registers");
+      return scopes.pop_back();
+    expect(accept("{"), "a function has no body");
+    dynamicShared = {};
+    returnRegister = addRegister();
+    while (scopes.size() > 1)
+      parseStatement();
+    module.code.push_back(
+        {.line = line, .operands = {returnRegister}, .text = "ret", .words = {"ret"}});
+    dynamicShared.place(current.sharedBytes);
+    current.end = module.code.size();
+    module.functions[current.name] = current;
+  }
+
+  Operand addRegister(bool isPredicate = false) {
+    return {.reg = current.isKernel ? current.numRegisters++ : -++module.numRegisters,
+            .isPredicate = isPredicate};
   }
 
   void parseStatement() {
-    if (accept(".shared")) {
-      declare(Space::Shared);
+    if (accept("{")) {
+      scopes.push_back({.start = module.code.size()});
+    } else if (accept("}")) {
+      closeScope();
+    } else if (accept(".shared")) {
+      expect(current.isKernel, "the simulator lacks shared arrays outside kernels");
+      declare(current.sharedBytes);
     } else if (accept(".local") || accept(".param")) {
-      declare(Space::Local);
-    } else if (accept(".reg")) {
-      take();
-      while (!accept(";"))
-        if (std::string name = take(); std::isalpha(name[0]))
-          registers[name] = numRegisters++;
+      declareLocal();
+    } else if (token == ".reg" || token.starts_with(".reg.")) {
+      parseRegisters();
     } else if (accept(".pragma")) {
-      while (take() != ";") {
-      }
+      skipPast(";");
+    } else if (token == ".loc") {
+      skipLine();
     } else if (rest.starts_with(':')) {
-      module.labels[take()] = module.code.size();
+      Operand &label = scopes.back().labels[take()] = {.constant = module.code.size()};
       take();
-    } else {
+      if (accept(".branchtargets"))
+        for (; !accept(";"); accept(","))
+          label.parts.push_back({.name = take()});
+    } else if (!accept(";")) {
       parseInstruction();
     }
   }
 
+  void parseRegisters() {
+    bool isPredicate = false;
+    while (token.starts_with('.'))
+      isPredicate = take().ends_with(".pred");
+    for (; !accept(";"); accept(",")) {
+      std::string name = take();
+      if (accept("<")) {
+        scopes.back().prefixes[name] = isPredicate;
+        skipPast(">");
+      } else {
+        scopes.back().names[name] = addRegister(isPredicate);
+      }
+    }
+  }
+
+  void closeScope() {
+    const Names &labels = scopes.back().labels;
+    for (Instruction &op : std::span(module.code).subspan(scopes.back().start)) {
+      if (op.words[0] != "bra" && op.words[0] != "brx")
+        continue;
+      auto resolve = [&](Operand &target) {
+        if (auto found = labels.find(target.name); found != labels.end())
+          target = found->second;
+      };
+      resolve(op.operands.back());
+      std::ranges::for_each(op.operands.back().parts, resolve);
+    }
+    scopes.pop_back();
+  }
+
   void parseInstruction() {
-    Instruction instruction;
+    Instruction op{.line = line};
     if (accept("@"))
-      instruction.guard = parseOperand();
-    instruction.text = take();
-    instruction.words = split(instruction.text, '.');
+      op.guard = parseOperand();
+    op.text = take();
+    op.words = split(op.text, '.');
     static const std::map<std::string, Space> kSpaces = {{"global", Space::Global},
                                                          {"shared", Space::Shared},
                                                          {"local", Space::Local},
                                                          {"param", Space::Param},
                                                          {"const", Space::Const}};
-    for (const std::string &word : instruction.words) {
+    for (const std::string &word : op.words) {
       if (std::optional<Type> type = parseType(word))
-        instruction.types.push_back(*type);
-      if (kSpaces.contains(word))
-        instruction.space = kSpaces.at(word);
+        op.types.push_back(*type);
+      // Of a copy's two spaces, this keeps the destination's.
+      auto space = kSpaces.find(word.substr(0, word.find(':')));
+      if (space != kSpaces.end() && op.space == Space::Generic)
+        op.space = space->second;
     }
     for (; !accept(";"); accept(","))
-      instruction.operands.push_back(parseOperand());
-    instruction.handler = findHandler(instruction);
-    module.code.push_back(std::move(instruction));
+      op.operands.push_back(parseOperand());
+    if (op.words[0] == "ret")
+      op.operands = {returnRegister};
+    module.code.push_back(std::move(op));
   }
 
   Operand parseOperand() {
-    Operand operand{.isNegated = accept("!")};
     if (accept("[")) {
-      operand = parseOperand();
-      if (accept("+"))
-        operand.constant += parseOperand().constant;
-      take();
-      return operand;
+      Operand address = parseOperand();
+      if (accept(","))
+        address.parts = parseOperand().parts;
+      expect(accept("]"), "an address does not end");
+      return address;
     }
     if (std::string_view end = token == "{" ? "}" : ")"; accept("{") || accept("(")) {
+      Operand list;
       for (; !accept(end); accept(","))
-        operand.parts.push_back(parseOperand());
-      return operand;
+        list.parts.push_back(parseOperand());
+      return list;
     }
-    std::string word = take();
-    if (word.starts_with("0f") || word.starts_with("0d"))
-      operand.constant = std::stoull(word.substr(2), nullptr, 16);
-    else if (std::isdigit(word[0]) || word[0] == '-')
-      operand.constant = std::stoull(word, nullptr, 0);
-    else if (word == "%tid.x" || word == "%ctaid.x" || word == "_")
-      operand.reg = word == "_"        ? kSinkRegister
-                    : word == "%tid.x" ? kThreadRegister
-                                       : kGroupRegister;
-    else if (word[0] == '%' || registers.contains(word))
-      operand.reg = registers.contains(word) ? registers[word] : registers[word] = numRegisters++;
-    else if (variables.contains(word))
-      operand.constant = variables[word];
-    else
-      operand.name = word;
+    bool isNegated = accept("!");
+    Operand operand = lookUp(take());
+    operand.isNegated = isNegated;
+    if (accept("+"))
+      operand.constant += parseOperand().constant;
     if (accept("|"))
       return {.parts = {operand, parseOperand()}};
     return operand;
   }
 
+  Operand lookUp(const std::string &word) {
+    if (word.starts_with("0f") || word.starts_with("0d") || word.starts_with("0F"))
+      return {.constant = std::stoull(word.substr(2), nullptr, 16)};
+    if (std::isdigit(word[0]) || word[0] == '-') {
+      expect(word.find('.') == std::string::npos, "the simulator lacks decimal fractions");
+      return {.constant = std::stoull(word, nullptr, 0)};
+    }
+    std::string prefix = word.substr(0, word.find_last_not_of("0123456789") + 1);
+    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+      if (auto found = scope->names.find(word); found != scope->names.end())
+        return found->second;
+      if (auto found = scope->prefixes.find(prefix); found != scope->prefixes.end())
+        return scope->names[word] = addRegister(found->second);
+    }
+    if (word[0] == '%')
+      throw Fault("the simulator lacks " + word);
+    auto array = sharedArrays.find(word);
+    if (array == sharedArrays.end())
+      return {.name = word};
+    // An array of the module takes room only in the kernels that use it.
+    expect(current.isKernel, "the simulator lacks shared arrays outside kernels");
+    if (!array->second.isUnsized)
+      return scopes[1].names[word] = {.constant = array->second.place(current.sharedBytes)};
+    dynamicShared.alignment = std::max(dynamicShared.alignment, array->second.alignment);
+    return {kDynamicSharedRegister};
+  }
+
   Module &module;
-  std::string_view rest;
-  std::string token;
-  Function *current = nullptr;
-  std::map<std::string, int> registers;
-  static constexpr int kRegistersOfFunctions = 8192;
-  int numRegisters = 0, functionRegisters = kFirstRegister;
-  std::map<std::string, uint64_t> variables;
+  std::string_view rest, token;
+  int line = 1;
+  std::vector<Scope> scopes = {{getSpecialRegisters()}};
+  std::map<std::string, Declaration> sharedArrays;
+  Function current;
+  Declaration dynamicShared;
+  /// Where a call of the current function keeps the place to return to.
+  Operand returnRegister;
 };
 
 } // namespace
 
-std::vector<std::string> split(const std::string &text, char separator) {
-  std::istringstream stream(text);
-  std::vector<std::string> parts;
-  for (std::string part; std::getline(stream, part, separator);)
-    parts.push_back(part);
-  return parts;
-}
-
-std::vector<uint8_t> Function::packParameters(void **values) const {
-  std::vector<uint8_t> bytes;
-  for (const Variable &parameter : parameters) {
-    bytes.resize(parameter.address - parameters[0].address);
-    const auto *value = static_cast<const uint8_t *>(*values++);
-    bytes.insert(bytes.end(), value, value + parameter.bytes);
-  }
-  return bytes;
-}
-
-uint64_t Module::getMaxSharedBytes() const {
-  static const std::map<int, uint64_t> kKilobytes = {{70, 96},  {75, 64},  {80, 163},
-                                                     {87, 163}, {90, 227}, {100, 227}};
-  return (kKilobytes.contains(target) ? kKilobytes.at(target) : 99) << 10;
-}
-
 Module::Module(std::string_view text) {
   Parser(*this, text).run();
-  for (Instruction &instruction : code)
-    if (instruction.words[0] == "bra")
-      instruction.operands[0].constant = labels.at(instruction.operands[0].name);
+  prepare(*this);
 }
 
 } // namespace simulator
