@@ -5,6 +5,7 @@
 #include "nanobind/stl/vector.h"
 #include "python/interpreter.h"
 #include "python/loading.h"
+#include "runtime/device/device.h"
 #include "runtime/library_call.h"
 #include "runtime/signature.h"
 
@@ -197,6 +198,11 @@ void defineModule(nb::module_ &module) {
           "A module with the weights of safetensors files, of one's bytes, or of a dict of "
           "arrays.");
 
+  module.def("_find_cuda_architecture", [](const std::string &device) {
+    Result<std::string> name = Status();
+    check(withoutGil([&] { return (name = findCudaArchitecture({.device = device})).status(); }));
+    return *name;
+  });
   module.def("_load",
              [](nb::handle path, int threads, const nb::dict &externals, const nb::list &settings) {
                return ModuleHandle{load(path, threads, externals, settings)};

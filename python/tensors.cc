@@ -24,7 +24,10 @@ static nb::object findAttribute(nb::handle object, const char *name) {
   return nb::steal(found);
 }
 
-static bool isOnCuda(nb::handle deviceType) { return deviceType.equal(nb::int_(int(kDLCUDA))); }
+static bool isOnCuda(nb::handle deviceType) {
+  return deviceType.equal(nb::int_(int(kDLCUDA))) ||
+         deviceType.equal(nb::int_(int(kDLCUDAManaged)));
+}
 
 /// Asks for the newest protocol that the owner knows.
 static nb::object exportCapsule(nb::handle method, nb::handle stream) {
@@ -65,7 +68,8 @@ static Array import(nb::handle object, std::optional<void *> stream, const char 
       nb::object locate = findAttribute(object, "__dlpack_device__");
       bool hasStream = locate.is_valid() && isOnCuda(callPython(locate, nb::tuple())[0]);
       if (take(exportCapsule(method, hasStream ? number() : nb::object())) &&
-          (hasStream || array.device_type() != kDLCUDA || take(exportCapsule(method, number()))))
+          (hasStream || !isOnCuda(nb::int_(array.device_type())) ||
+           take(exportCapsule(method, number()))))
         return array;
     }
   } catch (const nb::python_error &raised) {

@@ -44,7 +44,8 @@ Request KernelTuner::makeRequest(const Built &candidate) const {
           {sizes.begin(), sizes.end()},
           bench.options.threads,
           kTrialTime,
-          bench.options.patience + absl::Seconds(20 * seconds)};
+          bench.options.patience + absl::Seconds(20 * seconds),
+          llvm::StringRef(bench.target).split(' ').first};
 }
 
 bool KernelTuner::start() {

@@ -36,7 +36,7 @@ std::string spell(const char *request, absl::Duration patience, const std::strin
 
 } // namespace
 
-bool Worker::start() {
+bool Worker::start(llvm::StringRef targetKind) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return false;
@@ -51,7 +51,8 @@ bool Worker::start() {
     posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   socket = ends[0];
-  return process > 0 && exchange(spell("hello", kTimeToStart, ""), kTimeToStart) == "ok";
+  return process > 0 &&
+         exchange(spell("hello", kTimeToStart, targetKind.str()), kTimeToStart) == "ok";
 }
 
 void Worker::stop() {
@@ -131,7 +132,7 @@ std::optional<std::string> Worker::converse(const Request &request) {
 Measurement Worker::measure(const Request &request) {
   static constexpr int kMaxStarts = 3, kMaxDeaths = 2;
   for (int starts = 0, deaths = 0; starts < kMaxStarts && !isInterrupted; stop()) {
-    if (socket < 0 && !start()) {
+    if (socket < 0 && !start(request.targetKind)) {
       absl::SleepFor(absl::Milliseconds(200) * starts++);
       continue;
     }

@@ -21,6 +21,8 @@ struct Request {
   int threads = 0;
   /// How long to time them, and after how long to give up.
   absl::Duration duration, patience;
+  /// The first word of their spec, by which a launcher may choose the machine.
+  llvm::StringRef targetKind;
 };
 
 struct Measurement {
@@ -53,7 +55,7 @@ public:
   const std::string command;
 
 private:
-  bool start();
+  bool start(llvm::StringRef targetKind);
   std::optional<std::string> exchange(const std::string &request, absl::Duration patience);
   std::optional<std::string> converse(const Request &request);
   bool waitFor(short event, absl::Time deadline) const;

@@ -57,6 +57,7 @@ class _MemoryFile:
     @property
     def path(self) -> str: ...
 
+def _find_cuda_architecture(device: str, /) -> str: ...
 def _load(
     path: str | os.PathLike[str],
     threads: int,

@@ -11,8 +11,13 @@ from numpy.typing import NDArray
 from onnx.backend.base import Backend, BackendRep, namedtupledict
 
 import tir
+from tir import _runtime
 
-TARGETS = {"CPU": "cpu", "CUDA": "cuda"}
+DEVICES = ("CPU", "CUDA")
+
+
+def _find_target(kind: str, number: str) -> str:
+    return "cpu" if kind == "CPU" else f"cuda -arch={_runtime._find_cuda_architecture(number)}"
 
 
 @functools.cache
@@ -96,17 +101,18 @@ class TirBackend(Backend):
             " %y = relax.relu %x : tensor<[1], f32>  relax.return %y : tensor<[1], f32> }"
         )
         try:
-            return bool(tir.load(tir.compile(probe, target="cuda"), device=number).functions)
+            artifact = tir.compile(probe, target=_find_target(kind, number))
+            return bool(tir.load(artifact, device=number).functions)
         except tir.Error:
             return False
 
     @classmethod
     def prepare(cls, model: onnx.ModelProto, device: str = "CPU", **kwargs: Any) -> TirRep:
-        """`target=SPEC` replaces the device's usual target."""
+        """`target=SPEC` replaces the target, which for CUDA is the device's own architecture."""
         kind, _, number = device.partition(":")
-        if kind not in TARGETS:
-            raise tir.Error(f"unknown device '{device}'; choose from: {', '.join(TARGETS)}")
-        return TirRep(model, kwargs.get("target", TARGETS[kind]), number)
+        if kind not in DEVICES:
+            raise tir.Error(f"unknown device '{device}'; choose from: {', '.join(DEVICES)}")
+        return TirRep(model, kwargs.get("target") or _find_target(kind, number), number)
 
     @classmethod
     def run_node(

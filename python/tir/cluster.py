@@ -1,10 +1,12 @@
 """A worker for tir-tune that Ray places on a node of its cluster, and on another if that one dies.
 
-Each `python -m tir.cluster ADDRESS` is one worker, and takes one node's `tir` resource.
+Each `python -m tir.cluster ADDRESS` is one worker, and takes one node's `tir` resource. For
+a GPU target it also takes one of the node's GPUs.
 """
 
 import argparse
 import contextlib
+import itertools
 import logging
 import shlex
 import subprocess
@@ -23,6 +25,13 @@ SECONDS_TO_FIND_A_NODE = 30
 def workers(count: int, address: str = "auto") -> list[str]:
     """The commands for `tir.tune(workers=...)`."""
     return [shlex.join([sys.executable, "-m", "tir.cluster", address])] * count
+
+
+def count_gpus(hello: bytes, available: float) -> int:
+    """For the target that the tuner's first request names. Ray hides a node's GPUs from an actor
+    that asks for none. OpenCL also runs on devices that Ray does not count."""
+    kind = hello.split()[3:4]
+    return int(kind == [b"cuda"] or (kind == [b"opencl"] and available > 0))
 
 
 def make_relay() -> type:
@@ -57,17 +66,20 @@ def main() -> int:
     options = parser.parse_args()
 
     ray.init(options.address, logging_level=logging.ERROR, log_to_driver=False)
-    placed = ray.remote(num_cpus=0, resources={RESOURCE: 1}, max_restarts=-1)
+    hello = sys.stdin.buffer.readline()
+    if not hello:
+        return 0
+    gpus = count_gpus(hello, ray.cluster_resources().get("GPU", 0))
+    wanted = f"a free '{RESOURCE}'" + " and a free GPU" * gpus
+    placed = ray.remote(num_cpus=0, num_gpus=gpus, resources={RESOURCE: 1}, max_restarts=-1)
     relay: Any = placed(make_relay()).remote(options.command)
-    for request in sys.stdin.buffer:
+    for request in itertools.chain([hello], sys.stdin.buffer):
         try:
             # The worker limits its own time, so only the wait for a node needs a limit here.
             ray.get(relay.is_placed.options(max_task_retries=-1).remote(), timeout=options.wait)
             reply = ray.get(relay.ask.remote(request))
         except ray.exceptions.RayError as error:
-            print(
-                f"tir.cluster: no node with a free '{RESOURCE}' answers: {error}", file=sys.stderr
-            )
+            print(f"tir.cluster: no node with {wanted} answers: {error}", file=sys.stderr)
             return 1
         if not reply:
             return 1

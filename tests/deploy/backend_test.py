@@ -40,3 +40,18 @@ def test_devices(monkeypatch):
     monkeypatch.setenv("SIMULATED_DEVICES", "")
     assert not tir.backend.supports_device("CUDA")
     assert not tir.backend.supports_device("TPU")
+
+
+@pytest.mark.parametrize(("device", "arch"), [(0, "sm_75"), (1, "sm_90a"), (2, "sm_100")])
+def test_compiles_for_the_architecture_of_the_device(device, arch, monkeypatch):
+    monkeypatch.setenv("SIMULATED_DEVICES", "75,90,103")
+    targets, compile_model = [], tir.compile
+
+    def note(model, target, **rest):
+        targets.append(target)
+        return compile_model(model, target=target, **rest)
+
+    monkeypatch.setattr(tir, "compile", note)
+    node = onnx.helper.make_node("Neg", ["a"], ["b"])
+    assert tir.backend.run_node(node, [np.int32([5])], f"CUDA:{device}")[0].tolist() == [-5]
+    assert targets == [f"cuda -arch={arch}"]

@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 
 import tir
-from tests.deploy.simulated import CUDA, NON_BLOCKING, Tensor, create, driver
+from tests.deploy.simulated import CUDA, NON_BLOCKING, Exporter, Tensor, create, driver
+
+# As DLPack numbers them.
+PINNED, MANAGED = 3, 13
 
 SQUARE = tir.Text("""
 relax.func @main(%x: tensor<[2, 2], f32>) -> tensor<[2, 2], f32> {
@@ -44,6 +47,15 @@ def test_a_call_waits_for_its_tensors(kind, wrap, artifact):
     square.run([wrap(x)], [wrap(y)], stream=stream)
     driver("cuStreamSynchronize", c_void_p(stream))
     assert y.read(4).tolist() == [7, 10, 15, 22]
+
+
+def test_takes_pinned_and_managed_tensors(artifact):
+    square = tir.load(artifact, blas="libcuda.so.1")["main"]
+    managed, y = Tensor([2, 2], "f4"), np.zeros((2, 2), "f4")
+    managed.device = (MANAGED, 0)
+    managed.write([1, 2, 3, 4])
+    square.run([managed], [Exporter(y.ctypes.data, y.shape, y.dtype, PINNED)])
+    assert y.tolist() == [[7, 10], [15, 22]]
 
 
 def test_a_stream_may_go_when_its_call_has_returned(artifact):

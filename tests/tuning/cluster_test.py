@@ -1,5 +1,7 @@
 """A Ray cluster of two nodes on loopback tunes a model, and loses a node on the way."""
 
+import shlex
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +16,7 @@ from tests.e2e import networks
 from tests.tuning.runs import records
 
 TRIALS = 64
+NODE = {"num_cpus": 0, "node_ip_address": "127.0.0.1", "object_store_memory": 80_000_000}
 
 
 @pytest.fixture
@@ -25,10 +28,9 @@ def cluster(monkeypatch):
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         monkeypatch.setenv("RAY_TMPDIR", folder)
         cluster = Cluster()
-        node = {"num_cpus": 0, "node_ip_address": "127.0.0.1", "object_store_memory": 80_000_000}
         try:
-            cluster.add_node(**node, resources={"tir": 1}, include_dashboard=False)
-            yield cluster, cluster.add_node(**node, resources={"tir": 1})
+            cluster.add_node(**NODE, resources={"tir": 1}, include_dashboard=False)
+            yield cluster, cluster.add_node(**NODE, resources={"tir": 1})
         finally:
             cluster.shutdown()
 
@@ -56,3 +58,17 @@ def test_a_node_is_killed(cluster, tmp_path):
         assert sum(kernel.trials for kernel in run.result()) == TRIALS
     assert before < TRIALS
     assert not records(tmp_path, "failed")
+
+
+def test_a_worker_for_cuda_gets_a_gpu(cluster):
+    nodes, _ = cluster
+    (worker,) = tir.cluster.workers(1, nodes.address)
+    shows = "read request; echo tir: GPUs $CUDA_VISIBLE_DEVICES"
+
+    def greet(kind, seconds):
+        command = [*shlex.split(worker), f"--wait={seconds}", f"--command={shows}"]
+        return subprocess.run(command, input=f"1 hello 9 {kind}\n", capture_output=True, text=True)
+
+    assert "no node with a free 'tir' and a free GPU" in greet("cuda", 1).stderr
+    nodes.add_node(**NODE, resources={"tir": 1}, num_gpus=1)
+    assert greet("cuda", 120).stdout == "tir: GPUs 0\n"
