@@ -49,15 +49,16 @@ Status DeviceSession::wait() {
 Status DeviceSession::grow(DeviceMemory &memory, int64_t bytes, bool keepsContents) {
   if (memory.address() && bytes <= memory.bytes())
     return {};
+  // Doubling keeps a tensor that grows by rows linear, and likewise all that cannot be freed yet.
+  int64_t ample = keepsContents || usesCallersStream ? std::max(bytes, 2 * memory.bytes()) : bytes;
   if (!keepsContents && memory.address())
     outgrown.push_back(std::exchange(memory, {}));
   // Freeing first lowers the peak, but a caller's stream is worth waiting for only if memory is
   // short.
   if (!usesCallersStream && !outgrown.empty())
     TIR_RETURN_IF_ERROR(wait());
-  // Doubling keeps a tensor that grows by rows linear.
-  Result<DeviceMemory> larger = DeviceMemory::allocate(device, std::max(bytes, 2 * memory.bytes()));
-  if (!larger.ok() && (2 * memory.bytes() > bytes || !outgrown.empty())) {
+  Result<DeviceMemory> larger = DeviceMemory::allocate(device, ample);
+  if (!larger.ok() && (ample > bytes || !outgrown.empty())) {
     if (!queue->isCaptured())
       TIR_RETURN_IF_ERROR(wait());
     larger = DeviceMemory::allocate(device, bytes);

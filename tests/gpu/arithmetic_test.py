@@ -1,6 +1,7 @@
 """Every op that a kernel may hold gives on a GPU what it gives on the host's plain path."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -198,3 +199,23 @@ def test_ops(make, t, target, tmp_path):
         np.testing.assert_array_equal(actual, expected, body)
         zeros = expected == 0
         np.testing.assert_array_equal(np.signbit(actual[zeros]), np.signbit(expected[zeros]), body)
+
+
+@pytest.mark.parametrize(
+    ("name", "exact", "units"),
+    [("erf", np.vectorize(math.erf), 7), ("tanh", np.tanh, 7), ("exp", np.exp, 4)],
+)
+@pytest.mark.parametrize("t", ["f32", "f16"])
+def test_cudas_approximations_keep_their_bounds_and_need_no_library(
+    name, exact, units, t, tmp_path
+):
+    (tmp_path / "f.mlir").write_text(kernel([unary(f"math.{name}", t)], t))
+    tool(
+        "tir-compile", tmp_path / "f.mlir", "--target=cuda -libclc=absent", "-o", tmp_path / "f.so"
+    )
+    sizes = np.geomspace(1e-6, 88 if t == "f32" else 11, 4000)
+    x = np.concatenate([sizes, -sizes, np.linspace(-5, 5, 4000)]).astype(DTYPES[t])
+    (actual,) = call(["tir-run", tmp_path / "f.so"], [x, x], tmp_path)
+    expected = exact(x.astype(np.float64))
+    errors = np.abs(actual - expected) / np.spacing(np.abs(expected).astype(x.dtype))
+    assert errors.max() <= (units if t == "f32" else 0.51)

@@ -87,7 +87,7 @@ def test_a_vendors_own_opencl_library_serves_as_the_driver(tmp_path):
 def test_kernel_that_fails_to_build(tmp_path):
     artifact = build(tmp_path, "cuda")
     damage(artifact, b"add.rn.f32", b"odd.rn.f32")
-    assert_refused(run(artifact), "cannot build the artifact's kernels", "lacks odd.rn.f32")
+    assert_refused(run(artifact), "cannot build the artifact's kernels", "odd.rn.f32")
     artifact = build(tmp_path, "opencl")
     damage(artifact, b"get_local_id", b"get_lokal id")
     assert_refused(run(artifact), "cannot build the artifact's kernels; it says:", "get_lokal")

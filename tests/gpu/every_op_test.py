@@ -37,7 +37,7 @@ REFUSED = {
 
 # Operands and results, in which T and U stand for any two types.
 PATTERNS = [("T", "U"), ("T U", "T"), ("T T", "T"), ("T T", "i1"), ("T T T", "T"), ("i1 T T", "T")]
-PATTERNS += [("T T", "U"), ("T", "T T"), ("T T", "T T"), ("T T", "T i1")]
+PATTERNS += [("T", "i1"), ("T T", "U"), ("T", "T T"), ("T T", "T T"), ("T T", "T i1")]
 
 
 def fill_in(pattern, types):

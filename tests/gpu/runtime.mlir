@@ -11,3 +11,14 @@ relax.func @fourth_power(%x: tensor<[n], f32>) -> tensor<[n], f32> {
   %power = relax.multiply %square, %square : tensor<[n], f32>, tensor<[n], f32>
   relax.return %power : tensor<[n], f32>
 }
+
+// The host reads the condition.
+relax.func @choose(%x: tensor<[n], f32>, %flag: tensor<[], i1>) -> tensor<[n], f32> {
+  %y = relax.if %flag : tensor<[], i1> -> tensor<[n], f32> {
+    %square = relax.multiply %x, %x : tensor<[n], f32>, tensor<[n], f32>
+    relax.yield %square : tensor<[n], f32>
+  } else {
+    relax.yield %x : tensor<[n], f32>
+  }
+  relax.return %y : tensor<[n], f32>
+}

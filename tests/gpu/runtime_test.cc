@@ -195,6 +195,14 @@ TEST(PluginTest, AChildGetsTheDriversLockAndFreesNothingOfItsParents) {
 
 INSTANTIATE_TEST_SUITE_P(Drivers, DeviceTest, testing::Values("opencl", "cuda"));
 
+int countCalls(const std::string &log, const char *name) {
+  std::string calls = File::open(log)->readToEnd();
+  int found = 0;
+  for (size_t at = 0; (at = calls.find(name, at + 1)) != std::string::npos;)
+    ++found;
+  return found;
+}
+
 class CudaTest : public testing::Test {
 protected:
   template <typename Function>
@@ -371,6 +379,20 @@ TEST_F(StreamTest, NeitherTheFirstCallNorALargerOneWaitsForInputsOfTheHost) {
   EXPECT_EQ(read(2), 81);
 }
 
+TEST_F(StreamTest, CallsThatGrowAndNeverWaitKeepLittleMemory) {
+  startStream();
+  cuda::Address input = 0, output = 0;
+  ASSERT_EQ(CUDA(cuMemAlloc_v2)(&input, 4096) + CUDA(cuMemAlloc_v2)(&output, 4096), 0);
+  addresses = {input, output};
+  std::string log = testing::TempDir() + "growing";
+  Setting logging("SIMULATED_LOG", log);
+  for (shape = {16}; shape[0] <= 1024; shape[0] += 16) {
+    bind(0, 1);
+    runner->run();
+  }
+  EXPECT_LE(countCalls(log, "cuMemAlloc"), 10);
+}
+
 TEST_F(StreamTest, AnyCallMayBeCapturedAndItsGraphOutlastsALargerWorkspace) {
   cuda::Handle stream = startStream();
   bind(0, 1);
@@ -414,6 +436,19 @@ TEST_F(StreamTest, ACaptureRefusesPageableMemory) {
   runner->setInput(0, denseView(&x, kF32, shape));
   capture(stream,
           [&] { EXPECT_THAT(tryToRun(), HasSubstr("'x' is in the host's pageable memory")); });
+}
+
+TEST_F(StreamTest, ACaptureRefusesACallThatMustWaitAndStaysValid) {
+  runner.emplace(module, "choose");
+  cuda::Handle stream = startStream();
+  DLTensor flag = denseView(allocatePinned<bool>(), {6, 8, 1});
+  flag.device = {kDLCUDAHost, 0};
+  bind(0, 1);
+  runner->setInput(1, flag);
+  capture(stream, [&] { EXPECT_THAT(tryToRun(), HasSubstr("cannot be captured in a graph")); });
+  runner->run();
+  ASSERT_EQ(CUDA(cuStreamSynchronize)(stream), 0);
+  EXPECT_EQ(read(1), 2);
 }
 
 TEST_F(StreamTest, TheNextCallReportsACheckThatFailedInAGraph) {
@@ -537,16 +572,9 @@ TEST_F(CudaTest, LaunchesThatRepeatBecomeOneGraph) {
   Setting logging("SIMULATED_LOG", log);
   for (float x : {1, 2, 3, 4, 5})
     EXPECT_THAT(*raise(context, module, {x}), ElementsAre(x * x * x * x));
-  std::string calls = File::open(log)->readToEnd();
-  auto count = [&](const char *name) {
-    int found = 0;
-    for (size_t at = 0; (at = calls.find(name, at + 1)) != std::string::npos;)
-      ++found;
-    return found;
-  };
-  EXPECT_EQ(count("cuLaunchKernel"), 4); // Once directly, and once to record.
-  EXPECT_EQ(count("cuGraphLaunch"), 4);
-  EXPECT_EQ(count("cuMemAlloc"), 3);
+  EXPECT_EQ(countCalls(log, "cuLaunchKernel"), 4); // Once directly, and once to record.
+  EXPECT_EQ(countCalls(log, "cuGraphLaunch"), 4);
+  EXPECT_EQ(countCalls(log, "cuMemAlloc"), 3);
 }
 
 TEST_F(CudaTest, MemoryRunsOutAndTheNextCallIsRight) {

@@ -94,6 +94,12 @@ TEST_F(ApiTest, AnArchiveHoldsItsWeights) {
   EXPECT_TRUE(computes(Runner(Module(tir_model_linked, optionsWith(kScale)), "main"), Sample(7)));
 }
 
+TEST_F(ApiTest, ReadsNoOptionBeyondTheirSize) {
+  TirOptions options = optionsWith(kScale);
+  options.size = offsetof(TirOptions, opencl_context);
+  EXPECT_TRUE(computes(Runner(Module(tir_model_linked, options), "main"), Sample(7)));
+}
+
 TEST_F(ApiTest, RefusesToLoad) {
   EXPECT_THAT([] { Module("absent.so"); }, failsWith("absent.so: cannot open the file"));
   EXPECT_THAT([] { Module{tir_model_linked}; }, failsWith("'scale': give it when loading"));
