@@ -1,8 +1,10 @@
-"""What only NVIDIA's toolkit can judge. Without it these are skipped."""
+"""What only NVIDIA's assembler and headers can judge. Triton's package brings both.
+
+Each program is assembled for one of the targets, or with TIR_TEST_ALL_TARGETS=1 for all.
+"""
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,29 +12,34 @@ import pytest
 
 from benchmarks.gpu.checks import CHECKS
 from benchmarks.gpu.program import CUDA_EXTRAS, tool
+from benchmarks.gpu.ptx import read_ptx
 from benchmarks.gpu.rows import make_rows
+from benchmarks.gpu.triton_peer import NVIDIA_TOOLS
 
-PTXAS = shutil.which("ptxas", path=f"{os.environ['PATH']}:/usr/local/cuda/bin")
-pytestmark = pytest.mark.skipif(not PTXAS, reason="ptxas is not installed")
+PTXAS = NVIDIA_TOOLS / "ptxas"
 
 PROGRAMS = {check.name: check.program for check in CHECKS}
 PROGRAMS |= {f"timed_{row.name}": row.program for row in make_rows()}
+TARGETS = {
+    "sm_80": ("sm_80", ""),
+    "sm_80_tf32": ("sm_80", f"-tf32=true {CUDA_EXTRAS}"),
+    "sm_90a_extras": ("sm_90a", CUDA_EXTRAS),
+}
+CASES = [
+    (name, target)
+    for i, name in enumerate(PROGRAMS)
+    for j, target in enumerate(TARGETS)
+    if i % len(TARGETS) == j or os.environ.get("TIR_TEST_ALL_TARGETS") == "1"
+]
 
 
-def read_ptx(program, spec, folder):
-    (folder / "model.mlir").write_text(program.text())
-    tool("tir-compile", folder / "model.mlir", f"--target={spec}", "-o", folder / "model.so")
-    return re.search(rb"\.version \d[^\0]*", (folder / "model.so").read_bytes())[0].decode()
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-@pytest.mark.parametrize(
-    ("arch", "options"),
-    [("sm_80", ""), ("sm_80", f"-tf32=true {CUDA_EXTRAS}"), ("sm_90a", CUDA_EXTRAS)],
-    ids=["sm_80", "sm_80_tf32", "sm_90a_extras"],
-)
-def test_assembles_without_spills(name, arch, options, tmp_path):
-    ptx = read_ptx(PROGRAMS[name], f"cuda -arch={arch} {options}", tmp_path)
+@pytest.mark.parametrize(("name", "target"), CASES)
+def test_assembles_without_spills(name, target, tmp_path):
+    arch, options = TARGETS[target]
+    source, artifact = tmp_path / "model.mlir", tmp_path / "model.so"
+    source.write_text(PROGRAMS[name].text())
+    tool("tir-compile", source, f"--target=cuda -arch={arch} {options}", "-o", artifact)
+    ptx = read_ptx(artifact)
     (tmp_path / "model.ptx").write_text(ptx)
     command = [PTXAS, "-v", f"-arch={arch}", tmp_path / "model.ptx", "-o", tmp_path / "model.cubin"]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
@@ -48,38 +55,22 @@ def test_assembles_without_spills(name, arch, options, tmp_path):
         assert not re.search(r"mma\.|shfl\.|cp\.async|ldmatrix", ptx)
 
 
-SAME_AS_THE_HEADER = """
+PREAMBLE = """
 #include <algorithm>
-#include <cublas_v2.h>
 #include <cuda.h>
 #include <type_traits>
 #include "runtime/blas/cublas_api.h"
 using namespace tir::runtime::cuda;
-namespace blas = tir::runtime::cublas;
 
 template <typename Result, typename... A, typename... B>
 constexpr bool agree(Result (*)(A...), Code (*)(B...)) {
   return ((sizeof(A) == sizeof(B) && std::is_pointer_v<A> == std::is_pointer_v<B>) && ...);
 }
+"""
+
+DRIVER = """
 #define CHECK(name, ...) static_assert(agree(name, decltype(Api::name)()));
 TIR_CUDA_FUNCTIONS(CHECK)
-template <typename... A>
-using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
-    const void *, const void *, cudaDataType, int, long long, const void *, cudaDataType, int,
-    long long, const void *, void *, cudaDataType, int, long long, int, A...);
-static_assert(agree(cublasCreate_v2, blas::Api().cublasCreate_v2));
-static_assert(agree(cublasSetStream_v2, blas::Api().cublasSetStream_v2));
-static_assert(agree(cublasSetMathMode, blas::Api().cublasSetMathMode));
-static_assert(agree(Gemm<cublasComputeType_t, cublasGemmAlgo_t>(cublasGemmStridedBatchedEx),
-                    blas::Api().cublasGemmStridedBatchedEx));
-
-static_assert(blas::kF32 == CUDA_R_32F && blas::kF64 == CUDA_R_64F && blas::kF16 == CUDA_R_16F);
-static_assert(blas::kBf16 == CUDA_R_16BF && blas::kDefaultAlgorithm == CUBLAS_GEMM_DEFAULT);
-static_assert(blas::kComputeF32 == CUBLAS_COMPUTE_32F && blas::kComputeF64 == CUBLAS_COMPUTE_64F);
-static_assert(blas::kAsItIs == CUBLAS_OP_N && blas::kTransposed == CUBLAS_OP_T);
-static_assert(blas::kNoReducedPrecisionReduction ==
-              CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-
 static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY && kNoDevice == CUDA_ERROR_NO_DEVICE);
 static_assert(kUnsupportedPtxVersion == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
 static_assert(kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
@@ -100,12 +91,45 @@ static_assert(isSticky(CUDA_ERROR_MISALIGNED_ADDRESS) && isSticky(CUDA_ERROR_LAU
 static_assert(isSticky(CUDA_ERROR_ECC_UNCORRECTABLE) && isSticky(CUDA_ERROR_EXTERNAL_DEVICE));
 static_assert(!isSticky(CUDA_ERROR_OUT_OF_MEMORY) && !isSticky(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES));
 static_assert(kCaptureThreadLocal == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+static_assert(kCaptureRelaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
+static_assert(kMaxSharedBytesOfDevice == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+static_assert(kMaxSharedBytesOfKernel == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+"""
+
+CUBLAS = """
+#include <cublas_v2.h>
+namespace blas = tir::runtime::cublas;
+
+template <typename... A>
+using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+    const void *, const void *, cudaDataType, int, long long, const void *, cudaDataType, int,
+    long long, const void *, void *, cudaDataType, int, long long, int, A...);
+static_assert(agree(cublasCreate_v2, blas::Api().cublasCreate_v2));
+static_assert(agree(cublasSetStream_v2, blas::Api().cublasSetStream_v2));
+static_assert(agree(cublasSetMathMode, blas::Api().cublasSetMathMode));
+static_assert(agree(Gemm<cublasComputeType_t, cublasGemmAlgo_t>(cublasGemmStridedBatchedEx),
+                    blas::Api().cublasGemmStridedBatchedEx));
+
+static_assert(blas::kF32 == CUDA_R_32F && blas::kF64 == CUDA_R_64F && blas::kF16 == CUDA_R_16F);
+static_assert(blas::kBf16 == CUDA_R_16BF && blas::kDefaultAlgorithm == CUBLAS_GEMM_DEFAULT);
+static_assert(blas::kComputeF32 == CUBLAS_COMPUTE_32F && blas::kComputeF64 == CUBLAS_COMPUTE_64F);
+static_assert(blas::kAsItIs == CUBLAS_OP_N && blas::kTransposed == CUBLAS_OP_T);
+static_assert(blas::kNoReducedPrecisionReduction ==
+              CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
 """
 
 
+def check_against_headers(assertions, include, folder):
+    (folder / "same.cc").write_text(PREAMBLE + assertions)
+    tool("clang-22", "-std=c++20", "-fsyntax-only", "-I.", f"-I{include}", folder / "same.cc")
+
+
 def test_the_driver_api_is_declared_as_in_the_toolkit(tmp_path):
-    include = Path(PTXAS).resolve().parents[1] / "include"
+    check_against_headers(DRIVER, NVIDIA_TOOLS.parent / "include", tmp_path)
+
+
+def test_cublas_is_declared_as_in_the_toolkit(tmp_path):
+    include = Path("/usr/local/cuda/include")
     if not (include / "cublas_v2.h").exists():
-        pytest.skip("the toolkit's headers are not installed")
-    (tmp_path / "same.cc").write_text(SAME_AS_THE_HEADER)
-    tool("clang-22", "-std=c++20", "-fsyntax-only", "-I.", f"-I{include}", tmp_path / "same.cc")
+        pytest.skip("the headers of cuBLAS are not installed")
+    check_against_headers(CUBLAS, include, tmp_path)

@@ -58,7 +58,7 @@ public:
     Space space = resolve(op.space, address);
     if (space == Space::Global) {
       inGlobal |= Mask{1} << lane;
-      return warp.group.global.find(address, bytes);
+      return warp.group.findGlobal(address, bytes);
     }
     if (space != Space::Shared)
       return findBytes(warp, lane, space, address, bytes);
@@ -182,12 +182,20 @@ Handler findLoadOrStore(const Instruction &op) {
 
 } // namespace
 
+uint8_t *Group::findGlobal(uint64_t address, uint64_t bytes) const {
+  if (auto row = storedRows.upper_bound(address);
+      row != storedRows.end() && row->second.start < address + bytes)
+    throw Fault("hazard: it accesses global memory that is written at " +
+                row->second.op->describe() + ", while that may still be in flight");
+  return global.find(address, bytes);
+}
+
 uint8_t *findBytes(Warp &warp, int lane, Space space, uint64_t address, uint64_t bytes) {
   const Group &group = warp.group;
   space = resolve(space, address);
   expect(space != Space::Shared, "the address must not be of shared memory");
   if (space == Space::Global)
-    return group.global.find(address, bytes);
+    return group.findGlobal(address, bytes);
   if (space == Space::Const)
     return const_cast<uint8_t *>(within(group.module.constants, address, bytes));
   if (address >= kKernelParameters)

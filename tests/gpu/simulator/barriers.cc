@@ -135,6 +135,7 @@ void expectBytes(Warp &warp, const Instruction &op) {
 
 void completeCopy(Group &group, Mbarrier &barrier) {
   const Mbarrier::Completion &copy = barrier.completions.front();
+  std::ranges::for_each(copy.sources, &CopySource::check);
   for (Range range : copy.ranges)
     group.shared.complete(range, copy.writer, barrier.agent);
   barrier.current.finished.raise(barrier.agent, group.shared.now++);

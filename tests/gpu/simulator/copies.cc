@@ -10,6 +10,10 @@ namespace {
 
 constexpr uint64_t kPieceBytes = 16;
 
+std::string_view view(const uint8_t *start, uint64_t bytes) {
+  return {bytes ? reinterpret_cast<const char *>(start) : "", bytes};
+}
+
 /// `cp.async [to], [from], bytes, bytesToRead`, which fills the rest with zeros.
 void copy(Warp &warp, const Instruction &op) {
   Group &group = warp.group;
@@ -28,15 +32,17 @@ void copy(Warp &warp, const Instruction &op) {
     expect(numRead <= bytes, "the source is larger than the copy");
     expect(to[lane] % bytes == 0 && (!numRead || from[lane] % bytes == 0),
            "an access is misaligned");
-    uint8_t values[kPieceBytes] = {};
+    uint8_t values[kPieceBytes] = {}, *source = values;
     if (numRead) {
-      std::memcpy(values, findBytes(warp, lane, Space::Global, from[lane], numRead), numRead);
+      source = findBytes(warp, lane, Space::Global, from[lane], numRead);
+      std::memcpy(values, source, numRead);
       reading |= Mask{1} << lane;
     }
     Accessor writer = warp.getAccessor(lane, Access::Copy);
     writer.access.time = kInFlight;
     group.shared.write(writer, {to[lane], bytes}, values);
-    warp.pending[lane].copies.push_back({{to[lane], bytes}, warp.pending[lane].numCommitted});
+    warp.pending[lane].copies.push_back(
+        {{to[lane], bytes}, {&op, view(source, numRead)}, warp.pending[lane].numCommitted});
   });
   if (group.counts) {
     group.counts->addSharedRequest(op, to, warp.active, bytes);
@@ -55,10 +61,11 @@ void wait(Warp &warp, const Instruction &op) {
   forEachLane(warp.active, [&](int lane) {
     PendingCopies &pending = warp.pending[lane];
     std::erase_if(pending.copies, [&](const PendingCopies::Copy &copy) {
-      bool isDue = copy.group + numPending < pending.numCommitted;
-      if (isDue)
-        warp.group.shared.complete(copy.range, warp.firstThread + lane, warp.firstThread + lane);
-      return isDue;
+      if (copy.group + numPending >= pending.numCommitted)
+        return false;
+      copy.source.check();
+      warp.group.shared.complete(copy.range, warp.firstThread + lane, warp.firstThread + lane);
+      return true;
     });
   });
 }
@@ -69,8 +76,10 @@ void arriveAfterCopies(Warp &warp, const Instruction &op) {
         findMbarrier(warp, lane, warp.toShared(op.space, warp.get(op.operands[0])[lane]));
     barrier.numPending += !op.has("noinc");
     Mbarrier::Completion completion{&op, {}, uint16_t(warp.firstThread + lane), 0, 1};
-    for (const PendingCopies::Copy &copy : warp.pending[lane].copies)
+    for (const PendingCopies::Copy &copy : warp.pending[lane].copies) {
       completion.ranges.push_back(copy.range);
+      completion.sources.push_back(copy.source);
+    }
     warp.pending[lane].copies.clear();
     barrier.completions.push_back(std::move(completion));
     ++warp.group.numEvents;
@@ -154,6 +163,10 @@ private:
       std::memcpy(isLoad ? piece : row + done, isLoad ? row + done : piece,
                   std::min(kPieceBytes, bytes - done));
     }
+    if (isLoad)
+      sources.push_back({&op, view(row, bytes)});
+    else if (const BulkStores &stores = group.bulkStores.at(warp.firstThread + lane); bytes)
+      group.storedRows[address + bytes] = {address, &op, stores.agent, stores.reads.lastIssued};
     if (Counts *counts = group.counts)
       (isLoad ? counts->sectorsRead : counts->sectorsWritten) += countSectors(address, bytes);
   }
@@ -174,8 +187,8 @@ private:
     if (isNew)
       stores.agent = group.addAgent();
     stores.last = &op;
-    stores.groups.lastIssued = group.shared.now++;
-    Accessor reader = getAccessor(Access::AsyncLoad, stores.agent, stores.groups.lastIssued);
+    stores.reads.lastIssued = stores.writes.lastIssued = group.shared.now++;
+    Accessor reader = getAccessor(Access::AsyncLoad, stores.agent, stores.reads.lastIssued);
     std::copy_n(group.shared.read(reader, range), range.bytes, values.begin());
   }
 
@@ -188,7 +201,8 @@ private:
                writer.clock.fenced[barrier.initializer] >= barrier.initialized,
            "hazard: no fence follows the mbarrier's initialization");
     group.shared.write(writer, range, values.data());
-    barrier.completions.push_back({&op, {range}, barrier.agent, int64_t(range.bytes), 0});
+    barrier.completions.push_back(
+        {&op, {range}, barrier.agent, int64_t(range.bytes), 0, std::move(sources)});
     ++group.numEvents;
   }
 
@@ -202,6 +216,7 @@ private:
   uint64_t swizzleBytes = kPieceBytes;
   /// As they lie in shared memory.
   std::vector<uint8_t> values;
+  std::vector<CopySource> sources;
 };
 
 void copyInBulk(Warp &warp, const Instruction &op) {
@@ -214,11 +229,20 @@ void commitOrWaitInBulk(Warp &warp, const Instruction &op) {
     if (found == warp.group.bulkStores.end())
       return;
     BulkStores &stores = found->second;
-    if (op.operands.empty())
-      return stores.groups.commit();
-    stores.groups.waitUntil(op.operands[0].constant);
+    if (op.operands.empty()) {
+      stores.reads.commit();
+      return stores.writes.commit();
+    }
+    stores.reads.waitUntil(op.operands[0].constant);
+    // With .read, it waits only until shared memory has been read.
+    if (!op.has("read")) {
+      stores.writes.waitUntil(op.operands[0].constant);
+      std::erase_if(warp.group.storedRows, [&](const auto &row) {
+        return row.second.agent == stores.agent && row.second.issued <= stores.writes.finished;
+      });
+    }
     warp.clocks.update(Mask{1} << lane, [&](Clock &clock) {
-      clock.finished.raise(stores.agent, stores.groups.finished);
+      clock.finished.raise(stores.agent, stores.reads.finished);
     });
   });
 }
@@ -237,10 +261,16 @@ Handler findBulkCopy(const Instruction &op) {
 
 } // namespace
 
+void CopySource::check() const {
+  if (hash() != hashAtIssue)
+    throw Fault("hazard: the source of " + op->describe() +
+                " has changed while that was in flight");
+}
+
 void checkCopiesAreFinished(const Group &group) {
   const Instruction *unfinished = nullptr;
   for (const auto &[thread, stores] : group.bulkStores)
-    if (stores.groups.finished < stores.groups.lastIssued)
+    if (stores.reads.finished < stores.reads.lastIssued)
       unfinished = stores.last;
   for (const auto &[address, barrier] : group.mbarriers)
     for (const Mbarrier::Completion &completion : barrier.completions)

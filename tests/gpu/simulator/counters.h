@@ -22,7 +22,8 @@ struct Counts {
 
   /// Those that ran.
   uint64_t groups = 0;
-  /// Of warps. The second counts mma and wgmma.mma_async.
+  /// Of warps. The first counts an instruction again each time it has had to wait, and the second
+  /// counts mma and wgmma.mma_async.
   uint64_t instructions = 0, matrixInstructions = 0;
   /// Of loads, stores, atomics, cp.async, ldmatrix and stmatrix, but not of TMA or wgmma.
   uint64_t sharedRequests = 0, sharedWavefronts = 0;

@@ -3,6 +3,7 @@
 // return a CUresult, and getLastFault then gives the reason.
 
 #include <cstring>
+#include <iostream>
 
 #include "tests/gpu/simulator/counters.h"
 #include "tests/gpu/simulator/machine.h"
@@ -35,13 +36,16 @@ int cuTensorMapEncodeTiled(void *result, int type, unsigned rank, void *address,
                            const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
                            const uint32_t *steps, int interleave, int swizzle, int promotion,
                            int fill) {
-  return attempt([&] {
+  int code = attempt([&] {
     expect(uint64_t(result) % TensorMap::kAlignment == 0,
            "a tensor map must be aligned to 64 bytes");
     TensorMap map = TensorMap::encode(type, rank, uint64_t(address), sizes, strides, box, steps,
                                       interleave, swizzle, promotion, fill);
     std::memcpy(result, &map, sizeof(map));
   });
+  if (code)
+    std::cerr << "simulator: cuTensorMapEncodeTiled: " << lastFault << "\n";
+  return code;
 }
 
 const char *getLastFault() { return lastFault.c_str(); }

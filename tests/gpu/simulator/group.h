@@ -31,10 +31,21 @@ struct Path {
   State state;
 };
 
+/// Global memory that an asynchronous copy reads, and that must not change until it completes.
+struct CopySource {
+  size_t hash() const { return std::hash<std::string_view>()(bytes); }
+  void check() const;
+
+  const Instruction *op;
+  std::string_view bytes;
+  size_t hashAtIssue = hash();
+};
+
 /// What a thread has issued and not waited for.
 struct PendingCopies {
   struct Copy {
     Range range;
+    CopySource source;
     /// How many groups were committed before it.
     uint32_t group;
   };
@@ -154,6 +165,7 @@ struct Mbarrier {
     std::vector<Range> ranges;
     uint16_t writer;
     int64_t bytes, arrivals;
+    std::vector<CopySource> sources;
   };
 
   uint16_t agent;
@@ -169,11 +181,21 @@ struct Mbarrier {
 struct BulkStores {
   uint16_t agent;
   const Instruction *last;
-  AsyncGroups groups;
+  AsyncGroups reads, writes;
+};
+
+/// Global memory that a bulk store may still be writing.
+struct StoredRow {
+  uint64_t start;
+  const Instruction *op;
+  uint16_t agent;
+  uint32_t issued;
 };
 
 struct Group {
   uint16_t addAgent();
+  /// Faults if a bulk store to it is in flight.
+  uint8_t *findGlobal(uint64_t address, uint64_t bytes) const;
 
   const Module &module;
   const Function &kernel;
@@ -187,6 +209,8 @@ struct Group {
   /// By address, and by thread.
   std::map<uint64_t, Mbarrier> mbarriers;
   std::map<int, BulkStores> bulkStores;
+  /// By their ends.
+  std::map<uint64_t, StoredRow> storedRows;
   uint16_t numAgents = 0;
   /// Counts what may let a waiting warp go on.
   uint64_t numEvents = 0;

@@ -141,6 +141,7 @@ void startGroup(Group &group, const Launch &launch, uint64_t index) {
   group.barriers = {};
   group.mbarriers.clear();
   group.bulkStores.clear();
+  group.storedRows.clear();
   group.numAgents = kFirstAsyncAgent + kMaxWarps;
   std::array<uint64_t, 3> ids = toIds(index, launch.groups);
   for (Warp &warp : group.warps) {

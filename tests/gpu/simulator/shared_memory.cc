@@ -53,7 +53,7 @@ void SharedMemory::checkRead(const Accessor &reader, const Cell &cell) const {
   const Access *write = &cell.write;
   // Where several threads stored the same value, it is enough to come after one of them.
   for (const Other *other = &cell.others; !isSettled(*write) && findUnordered(*write, reader) >= 0;
-       other = other->next ? &pool[other->next] : nullptr) {
+       other = getNext(*other)) {
     if (!other)
       report(reader, cell.write, cell);
     if (other->access.kind == Access::Store && cell.write.kind == Access::Store)
@@ -79,26 +79,31 @@ void SharedMemory::write(const Accessor &writer, Range range, const uint8_t *val
 
 void SharedMemory::checkWrite(const Accessor &writer, Cell &cell, bool isSameValue) {
   const Access &access = writer.access;
-  auto isConcurrent = [&](const Access &earlier) {
-    if (isSettled(earlier) || findUnordered(earlier, writer) < 0)
-      return false;
-    bool commutes =
-        access.kind == Access::Atomic || (isSameValue && access.kind == Access::Store) ||
-        (isSameValue && access.kind == Access::Copy && access.instruction == earlier.instruction &&
-         access.first == earlier.first && access.lanes != earlier.lanes);
-    if (!commutes || earlier.kind != access.kind)
-      report(writer, earlier, cell);
-    return true;
+  bool isShared = false;
+  auto commutesWith = [&](const Access &earlier) {
+    // A store that repeats another changes nothing for those who have read that one.
+    if (earlier.kind == Access::Load)
+      return isShared && isSameValue && access.kind == Access::Store;
+    if (access.kind == Access::Copy)
+      return isSameValue && access.instruction == earlier.instruction &&
+             access.first == earlier.first && access.lanes != earlier.lanes;
+    return earlier.kind == access.kind &&
+           (access.kind == Access::Atomic || (access.kind == Access::Store && isSameValue));
   };
-  // After one atomic operation, the others need no check against the list that grows behind it.
-  bool joinsAtomics = access.kind == Access::Atomic && cell.write.kind == Access::Atomic &&
+  auto check = [&](const Access &earlier) {
+    if (isSettled(earlier) || findUnordered(earlier, writer) < 0)
+      return;
+    if (!commutesWith(earlier))
+      report(writer, earlier, cell);
+    isShared = true;
+  };
+  check(cell.write);
+  // In a run of atomic operations only the first looks at the list, which grows with each.
+  bool continuesRun = access.kind == Access::Atomic && cell.write.kind == Access::Atomic &&
                       cell.others.access.kind == Access::Atomic;
-  bool isShared = isConcurrent(cell.write) || joinsAtomics;
-  for (const Other *other = &cell.others; !joinsAtomics; other = &pool[other->next]) {
-    isShared |= isConcurrent(other->access);
-    if (!other->next)
-      break;
-  }
+  isShared |= continuesRun;
+  for (const Other *other = &cell.others; other && !continuesRun; other = getNext(*other))
+    check(other->access);
   if (!isShared)
     while (cell.others.access.time)
       dropFirst(cell.others);

@@ -78,6 +78,9 @@ private:
   bool isSettled(const Access &access) const {
     return access.time <= settled && access.first < kFirstAsyncAgent;
   }
+  const Other *getNext(const Other &other) const {
+    return other.next ? &pool[other.next] : nullptr;
+  }
   void checkRead(const Accessor &reader, const Cell &cell) const;
   void checkWrite(const Accessor &writer, Cell &cell, bool isSameValue);
   void remember(Cell &cell, const Access &access);
