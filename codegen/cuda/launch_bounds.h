@@ -20,7 +20,7 @@ namespace tir::cuda {
 int64_t countBufferRegisters(const llvm::Function &function);
 
 /// Asks for as many groups as the threads and the shared memory allow, and as leave a thread room
-/// for its buffers.
+/// for its buffers and for the values that its loops hold.
 void setLaunchBounds(llvm::Function &function, const DeviceCode::Kernel &kernel,
                      int64_t bufferRegisters, const runtime::cuda::Architecture &arch);
 
