@@ -34,8 +34,13 @@ static void addLaunchStages(TargetPoint point, Stages &stages) {
     stages.addOffloading();
   if (point == TargetPoint::BeforeRules)
     stages.add(createTirSumInLevels({.unmapped = true}), 0);
-  if (point == TargetPoint::AfterRules)
+  if (point == TargetPoint::AfterRules) {
     stages.add(createTirMapToGpu(), 0);
+    // These two add blocks, which need a distribution too.
+    stages.add(createTirHoistGuards(), 0);
+    stages.add(createTirSumInLevels(), 0);
+    stages.add(createTirDistribute(), 0);
+  }
   if (point == TargetPoint::BeforeLowering)
     stages.add(createTirInsertBarriers(), 0);
 }

@@ -39,7 +39,7 @@ def TirTargetStages : Pass<"tir-target-stages", "::mlir::ModuleOp"> {
     | `buffers` | `tir-concatenate-in-place`, `tir-slice-batches` | |
     | `after-users-schedule` | `tir-slice-batches` | |
     | `before-rules` | | `tir-sum-in-levels` |
-    | `after-rules` | | `tir-map-to-gpu` |
+    | `after-rules` | | `tir-map-to-gpu`, `tir-hoist-guards`, `tir-sum-in-levels`, `tir-distribute` |
     | `before-lowering` | | `tir-insert-barriers` |
 
     A plugin's device of a CPU's family has both columns, as far as its capabilities go.

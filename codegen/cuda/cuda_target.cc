@@ -39,15 +39,17 @@ public:
   static llvm::Expected<std::unique_ptr<Target>> create(const TargetOptions &options) {
     gpu::SpecReader reader("cuda", options);
     cuda::PtxOptions ptx{readArchitecture(reader), reader.getText("libclc")};
+    bool isAmpere = ptx.arch.capability >= 80;
     GpuDescription gpu{.maxThreads = 1024,
                        .sharedBytes = getPortableSharedBytes(ptx.arch),
                        .cores = ptx.arch.cores,
-                       .hasShuffles = reader.isSet("shuffles"),
-                       .hasAsyncCopies = reader.isSet("async-copies"),
-                       .hasTensorCores = reader.isSet("tensor-cores"),
+                       .hasShuffles = reader.isSet("shuffles", /*usual=*/true),
+                       .hasAsyncCopies = reader.isSet("async-copies", isAmpere),
+                       .hasTensorCores = reader.isSet("tensor-cores", isAmpere),
                        .allowsTf32 = reader.isSet("tf32")};
     gpu.hasTensorCores |= gpu.allowsTf32;
-    reader.require(ptx.arch.capability >= 80 || !(gpu.hasAsyncCopies || gpu.hasTensorCores),
+    gpu.hasWgmma = gpu.hasTensorCores && ptx.arch.name == "sm_90a";
+    reader.require(isAmpere || !(gpu.hasAsyncCopies || gpu.hasTensorCores),
                    "-async-copies, -tensor-cores and -tf32 need -arch=sm_80 or later, not " +
                        Twine(ptx.arch.name));
     bool usesGraphs = reader.isSet("graphs", /*usual=*/true);

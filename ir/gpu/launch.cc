@@ -2,14 +2,12 @@
 
 #include "ir/gpu/launch.h"
 
-#include "ir/annotations/keys.h"
+#include "ir/gpu/distribution.h"
 #include "ir/tir/scope.h"
 
 using namespace mlir;
 
 namespace tir {
-
-bool isProved(Operation *op) { return isa<ForOp>(op) && isSet(kProved, op); }
 
 bool asksFor(BlockOp block, Instruction instruction) {
   return kInstruction.get(block).value_or(std::nullopt) == instruction;
@@ -27,7 +25,12 @@ std::optional<GpuId> getGpuId(Operation *op) {
   if (!loop || !loop.isParallel())
     return std::nullopt;
   std::optional<GpuId> id = kBind.get(op).value_or(std::nullopt);
-  return id >= GpuId::ThreadX && !loop.getExtent().getConstant() ? std::nullopt : id;
+  return id >= GpuId::ThreadX && getThreadCount(loop) == INT64_MAX ? std::nullopt : id;
+}
+
+int64_t getThreadCount(ForOp loop) {
+  return std::max<int64_t>(Analyzer().getConstantUpperBound(loop.getExtent()).value_or(INT64_MAX),
+                           0);
 }
 
 bool isThreadLoop(Operation *op) { return getGpuId(op) >= GpuId::ThreadX; }
@@ -69,12 +72,17 @@ SmallVector<ForOp> getThreadLoops(ForOp outermost) {
 
 int64_t countThreads(ForOp launch) {
   int64_t most = 1;
-  launch.walk<WalkOrder::PreOrder>([&](ForOp loop) {
-    if (!isThreadLoop(loop))
+  launch.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto block = dyn_cast<BlockOp>(op)) {
+      most = std::max(most, Distribution::ofMark(block).value_or(Distribution()).countThreads());
+      return WalkResult::skip();
+    }
+    if (!isThreadLoop(op))
       return WalkResult::advance();
+    auto loop = cast<ForOp>(op);
     Expr count = loop.getExtent().withValue(1);
     for (ForOp level : getThreadLoops(loop))
-      count = count * max(level.getExtent(), 0);
+      count = count * getThreadCount(level);
     most = std::max(most, count.getConstant().value_or(INT64_MAX));
     return WalkResult::skip();
   });
@@ -84,41 +92,6 @@ int64_t countThreads(ForOp launch) {
 Expr getThreadNumber(Operation *op) {
   ForOp loop = getThreadLoop(op);
   return loop && getThreadLoops(loop).size() == 1 ? loop.getSymbol() : Expr();
-}
-
-Expr getThreadOfWholeWarps(BlockOp block, const GpuDescription &gpu) {
-  Expr thread = getThreadNumber(block);
-  ForOp threads = getThreadLoop(block);
-  if (!thread || !mod(threads.getExtent(), gpu.warpSize).is(0))
-    return {};
-  for (Operation *op = block->getParentOp(); op != threads; op = op->getParentOp())
-    if (auto loop = dyn_cast<ForOp>(op); !loop || !loop.getExtent().getConstant())
-      return {};
-  return thread;
-}
-
-std::optional<Shuffle> Shuffle::match(BlockOp block, const GpuDescription &gpu) {
-  if (!gpu.hasShuffles || !asksFor(block, Instruction::Shuffle) || block.getChecked() ||
-      block.getVectorAxis() || block.getAxes().size() != 1 || block.getReducingAxes().size() != 1 ||
-      block.getYielded().size() != 1)
-    return std::nullopt;
-  AxisAttr axis = block.getAxes().front();
-  int64_t lanes = axis.getEnd().getConstant().value_or(0);
-  Expr thread = getThreadOfWholeWarps(block, gpu);
-  auto load = block.getYielded().front().getDefiningOp<LoadOp>();
-  if (!thread || !axis.getBegin().is(0) || !llvm::isPowerOf2_64(lanes) || lanes > gpu.warpSize ||
-      !load || load.getChecked() || block.getLoads().size() != 1 || load.getIndices().empty() ||
-      load.getBuffer() == block.getDestination() ||
-      !(load.getType().isF32() || load.getType().isInteger(32)))
-    return std::nullopt;
-  // With as many lanes as threads, the quotient may have been simplified away.
-  Expr first = load.getIndices().front() - axis.getVar();
-  bool startsItsRun = first == floorDiv(thread, lanes) * lanes ||
-                      (first.is(0) && getThreadLoop(block).getExtent().is(lanes));
-  auto varies = [&](Expr index) { return index.uses(thread) || index.uses(axis.getVar()); };
-  if (!startsItsRun || llvm::any_of(load.getIndices().drop_front(), varies))
-    return std::nullopt;
-  return Shuffle{lanes};
 }
 
 BufferType getBoundingType(AllocOp alloc) {
@@ -136,14 +109,12 @@ BufferType getBoundingType(AllocOp alloc) {
   return BufferType::get(shape, type.getElementType(), type.getLayout());
 }
 
-bool isUsedPerThread(AllocOp alloc, const GpuDescription &gpu) {
+bool isUsedPerThread(AllocOp alloc) {
   if (alloc.getOrigin() || alloc.getType().getLayout() || alloc.getType().getRank() == 0)
     return false;
   auto isOwn = [&](const Access &access) {
-    auto block = access.op->getParentOfType<BlockOp>();
     return access.buffer != alloc.getResult() ||
-           access.indices.front() == getThreadNumber(access.op) ||
-           (block && Shuffle::match(block, gpu));
+           access.indices.front() == getThreadNumber(access.op);
   };
   return llvm::all_of(alloc->getUsers(), [&](Operation *user) {
     if (auto load = dyn_cast<LoadOp>(user))

@@ -1,9 +1,10 @@
 // What a statement means to a GPU.
 //
 // A launch is a loop with `tir.bind`. The perfectly nested loops over blocks at its top number its
-// groups. The statements inside them are run by a group as a whole: perfectly nested loops over
-// threads by as many of its threads, any other block by its first, and all else by all in step. Any
-// further parallel loop runs in series. Run in order on one thread, a launch gives the same result.
+// groups. The statements inside them are run by a group as a whole: a block with a distribution
+// (distribution.h) by all its threads, perfectly nested loops over threads by as many of them, any
+// other block by its first, and all else by all in step. Any further parallel loop runs in series.
+// Run in order on one thread, a launch gives the same result.
 
 #ifndef TIR_IR_GPU_LAUNCH_H_
 #define TIR_IR_GPU_LAUNCH_H_
@@ -28,28 +29,30 @@ inline const Annotation<annotation::Bool> kProved{{
     .name = "tir.proved",
     .carriers = {"tir.for"},
     .survival = Survival::Stays,
-    .doc = "The loop was made from checked blocks, so its bounds and races are not proved again.",
+    .doc = "Has no effect. IR that version 0.1.0 has scheduled for a GPU carries it.",
 }};
 
-enum class Instruction { Shuffle, AsyncCopy, Matrix };
+enum class Instruction { Shuffle, AsyncCopy, Matrix, Wgmma };
 
 inline const Annotation<annotation::Enum<Instruction>> kInstruction{{
     .name = "tir.instruction",
-    .type = {"shuffle", "async_copy", "matrix"},
+    .type = {"shuffle", "async_copy", "matrix", "wgmma"},
     .carriers = {"tir.block"},
     .survival = Survival::Stays,
-    .doc = "A GPU that has such instructions runs the block with them, if it has their form.",
+    .doc = "The instructions with which a GPU runs a block that has `tir.threads`.",
 }};
 
-bool isProved(mlir::Operation *op);
 bool asksFor(BlockOp block, Instruction instruction);
 
 /// Whether this is a statement that cannot stand in a parallel loop.
 bool needsCallingThread(mlir::Operation *op);
 
-/// Nothing unless `op` is a parallel loop with `tir.bind`. One over threads has a constant extent.
+/// Nothing unless `op` is a parallel loop with `tir.bind`. One over threads has a bounded extent.
 std::optional<GpuId> getGpuId(mlir::Operation *op);
 bool isThreadLoop(mlir::Operation *op);
+
+/// The most iterations of a loop over threads.
+int64_t getThreadCount(ForOp loop);
 
 /// The launch that is or holds `op`, or null.
 ForOp getLaunch(mlir::Operation *op);
@@ -64,23 +67,10 @@ Expr getThreadNumber(mlir::Operation *op);
 /// How many threads each group of the launch has.
 int64_t countThreads(ForOp launch);
 
-/// A block of the form `into total[t] reduce(l < lanes) { partial[t floordiv lanes * lanes + l] }`,
-/// which every thread `t` of a warp runs.
-struct Shuffle {
-  int64_t lanes;
-
-  /// Nothing unless the block asks for shuffles, and the GPU can run it so.
-  static std::optional<Shuffle> match(BlockOp block, const GpuDescription &gpu);
-};
-
-/// The variable of the loop over threads around the block, if all threads of a warp run it
-/// together.
-Expr getThreadOfWholeWarps(BlockOp block, const GpuDescription &gpu);
-
 /// The largest type that the buffer has in any iteration, or null if there is no bound.
 BufferType getBoundingType(AllocOp alloc);
 /// Whether each thread uses only that part of a group's buffer whose first index is its own number.
-bool isUsedPerThread(AllocOp alloc, const GpuDescription &gpu);
+bool isUsedPerThread(AllocOp alloc);
 
 } // namespace tir
 

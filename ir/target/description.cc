@@ -39,6 +39,7 @@ void mapFields(auto &&field, GpuDescription &gpu) {
   field("async_copies", gpu.hasAsyncCopies);
   field("tensor_cores", gpu.hasTensorCores);
   field("tf32", gpu.allowsTf32);
+  field.optional("wgmma", gpu.hasWgmma);
 }
 
 /// In the order of the enum.
@@ -49,6 +50,10 @@ struct Writer {
   void operator()(StringRef key, bool flag) { fields.set(key, builder.getBoolAttr(flag)); }
   void operator()(StringRef key, int64_t number, int64_t, int64_t) {
     fields.set(key, builder.getI64IntegerAttr(number));
+  }
+  void optional(StringRef key, bool flag) {
+    if (flag)
+      (*this)(key, flag);
   }
   void optional(StringRef key, int64_t number, int64_t least, int64_t most) {
     if (number != least)
@@ -71,6 +76,10 @@ struct Reader {
     number = given && given.getType().isSignlessInteger(64) ? given.getInt() : -1;
     require(number >= least && number <= most,
             "needs '" + key + "', an integer from " + Twine(least) + " to " + Twine(most));
+  }
+  void optional(StringRef key, bool &flag) {
+    if (fields.get(key))
+      (*this)(key, flag);
   }
   void optional(StringRef key, int64_t &number, int64_t least, int64_t most) {
     number = least;

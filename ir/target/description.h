@@ -30,6 +30,8 @@ struct GpuDescription {
   bool hasAsyncCopies = false;
   bool hasTensorCores = false;
   bool allowsTf32 = false;
+  /// Whether four warps together can multiply tiles straight from shared memory.
+  bool hasWgmma = false;
 };
 
 /// What a target's rules and emitter can make use of. A pass that prepares one of these does
@@ -62,11 +64,12 @@ struct TargetDescription {
   int64_t l2Bytes = 512 << 10;
   /// If there is one, it runs every block and holds every buffer.
   std::optional<GpuDescription> gpu;
-  /// If they are not stated, a CPU has them all and a device none.
+  /// If they are not stated, a CPU has them all, and a device only ScheduleSteps.
   std::optional<std::vector<Capability>> capabilities;
 
   bool has(Capability capability) const {
-    return capabilities ? llvm::is_contained(*capabilities, capability) : !gpu;
+    return capabilities ? llvm::is_contained(*capabilities, capability)
+                        : !gpu || capability == Capability::ScheduleSteps;
   }
 
   /// That of the module that is or holds `op`. If it has none, the error names the pass to run.

@@ -21,6 +21,10 @@ using namespace mlir;
 namespace tir::upstream {
 namespace {
 
+constexpr int64_t kPieceBytes = 16;
+/// In place of the width in a Scope::Key.
+constexpr int64_t kIsPrefetch = -1, kIsSwizzled = -2;
+
 SmallVector<Expr> subtractOrigin(Value buffer, ArrayRef<Expr> indices) {
   SmallVector<Expr> relative;
   for (auto [index, origin] : llvm::zip(indices, getOrigin(buffer)))
@@ -57,8 +61,52 @@ Elements::Elements(Scope &scope, Value source, ArrayRef<Expr> indices, const Lan
       buffer(emitter.buffers.lookup(source)),
       storageType(getStorageType(buffer.type.getElementType())), lanes(lanes) {
   SmallVector<Expr> relative = subtractOrigin(source, indices);
+  if (buffer.isDistributed)
+    for (auto [own, index] : llvm::zip(relative, indices))
+      own = emitter.ownIndices.lookup_or(index, own);
   offset = scope.resolve(buffer.type.getOffsetOf(ArrayRef(relative).drop_front(buffer.isPerThread)),
                          lanes.count);
+}
+
+/// The number of each 16-byte piece within its line is XORed with the low bits of the number of the
+/// 128 bytes that hold it. This is the pattern that `wgmma` reads.
+Value Elements::swizzle(Value offsets) {
+  if (buffer.swizzleBytes == 0)
+    return offsets;
+  auto number = [&](int64_t value) {
+    Type type = getElementTypeOrSelf(offsets);
+    return broadcast(emitter,
+                     arith::ConstantOp::create(emitter, emitter.getIntegerAttr(type, value)),
+                     getWidth(offsets));
+  };
+  Value pieces = number((buffer.swizzleBytes - kPieceBytes) / getElementBytes(storageType));
+  Value row = arith::ShRUIOp::create(emitter, offsets, number(3));
+  return arith::XOrIOp::create(emitter, offsets, arith::AndIOp::create(emitter, row, pieces));
+}
+
+Value Elements::emitOffset(int64_t lane) {
+  if (buffer.swizzleBytes == 0)
+    return emitUnswizzledOffset(lane);
+  Expr own = getInLane(scope, offset, lane);
+  // Whole periods of the pattern are added last, so that the accesses of a tile share the rest.
+  int64_t period = 8 * buffer.swizzleBytes / getElementBytes(storageType);
+  Expr periods = own.withValue(own.getOffset() - llvm::mod(own.getOffset(), period));
+  Scope::Key key{own - periods, buffer.memory, kIsSwizzled, 0, {}};
+  Value place = scope.lookup(key);
+  if (!place)
+    place = scope.remember(key, swizzle(scope.emit(own - periods)));
+  for (Expr part : {buffer.stageOffset, periods})
+    if (part && !part.is(0))
+      place =
+          arith::AddIOp::create(emitter, place, scope.emit(part), arith::IntegerOverflowFlags::nsw);
+  return place;
+}
+
+bool Elements::isContiguous() const {
+  if (buffer.swizzleBytes == 0)
+    return getLaneStride(scope, offset) == 1;
+  return lanes.areAllActive() && lanes.width * getElementBytes(storageType) <= kPieceBytes &&
+         isAlignedVector();
 }
 
 bool Elements::isAlignedVector() const {
@@ -128,7 +176,7 @@ Value Elements::loadStored() {
   if (isUniform())
     return loadUniform();
   int64_t stride = getLaneStride(scope, offset).value_or(0);
-  if (stride == 1)
+  if (isContiguous())
     return loadContiguous();
   if (lanes.areAllActive() && !emitter.kernel && (stride == -1 || stride == 2 || stride == -2))
     return loadInterleaved(stride);
@@ -197,7 +245,7 @@ Value Elements::loadClamped() {
 }
 
 Value Elements::loadUniform() {
-  Value index = scope.emit(offset);
+  Value index = emitOffset(0);
   auto read = [&]() -> Value { return memref::LoadOp::create(emitter, buffer.memory, index); };
   if (!lanes.mayAllBeInactive || isInBoundsInAllLanes())
     return read();
@@ -264,19 +312,21 @@ Value Elements::loadEachLane() {
 
 std::pair<Value, Value> Elements::emitScatteredOffsets() {
   std::optional<int64_t> stride = getLaneStride(scope, offset);
-  if (Value steps = stride ? emitSmallSteps(emitter, *stride, lanes.width) : Value())
+  if (Value steps =
+          stride && !buffer.swizzleBytes ? emitSmallSteps(emitter, *stride, lanes.width) : Value())
     return {emitOffset(0), steps};
-  return {scope.emit(0), broadcast(emitter, emitPerLane(scope, offset, lanes.width), lanes.width)};
+  return {buffer.stageOffset ? scope.emit(buffer.stageOffset) : scope.emit(0),
+          swizzle(broadcast(emitter, emitPerLane(scope, offset, lanes.width), lanes.width))};
 }
 
 void Elements::store(Value value, bool streaming) {
   value = toStorage(emitter, value);
   if (lanes.width == 0) {
-    memref::StoreOp::create(emitter, value, buffer.memory, scope.emit(offset));
+    memref::StoreOp::create(emitter, value, buffer.memory, emitOffset(0));
     return;
   }
   value = broadcast(emitter, value, lanes.width);
-  if (getLaneStride(scope, offset) == 1) {
+  if (isContiguous()) {
     bool isWhole = lanes.areAllActive() && !emitter.kernel &&
                    lanes.width * getElementBytes(storageType) == emitter.target.vectorBytes;
     return streaming && isWhole ? storeStreaming(value) : storeContiguous(value);
@@ -334,7 +384,7 @@ void Elements::storeStreaming(Value value) {
 }
 
 void emitPrefetches(Scope &scope, Value source, ArrayRef<Expr> offsets) {
-  static constexpr int64_t kSecondLevel = 2, kIsPrefetch = -1;
+  static constexpr int64_t kSecondLevel = 2;
   Emitter &emitter = scope.getEmitter();
   Value memory = emitter.buffers.lookup(source).memory;
   for (Expr offset : offsets) {

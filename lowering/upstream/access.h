@@ -28,11 +28,21 @@ public:
   /// Whether the elements follow each other from a multiple of their number.
   bool isAlignedVector() const;
   mlir::Value getMemory() const { return buffer.memory; }
-  mlir::Value emitOffset(int64_t lane) { return scope.emit(getInLane(scope, offset, lane)); }
+  /// Where the lane's element lies in the memory.
+  mlir::Value emitOffset(int64_t lane);
+  /// For an instruction that swizzles by itself.
+  mlir::Value emitUnswizzledOffset(int64_t lane = 0) {
+    Expr own = getInLane(scope, offset, lane);
+    return scope.emit(buffer.stageOffset ? own + buffer.stageOffset : own);
+  }
 
 private:
   Elements(const Elements &other, Scope &scope, Expr offset, const Lanes &lanes);
 
+  /// Whether the lanes' elements follow each other in memory.
+  bool isContiguous() const;
+  /// Turns offsets, in a scalar or a vector, into their places in a swizzled buffer.
+  mlir::Value swizzle(mlir::Value offsets);
   mlir::Value loadStored();
   mlir::Value loadClamped();
   mlir::Value loadUniform();

@@ -14,6 +14,8 @@ struct VectorNest {
   BlockOp block;
 };
 
+/// Whether all that the block does has a form for vectors along this axis.
+bool hasVectorBody(BlockOp block, Expr axis);
 /// Whether the block has a vector mark, and becomes vector code.
 bool becomesVectors(BlockOp block);
 /// The lanes of a marked block's vectors.

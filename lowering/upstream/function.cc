@@ -10,12 +10,14 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-#include "ir/gpu/launch.h"
+#include "ir/gpu/tile_buffers.h"
 #include "ir/tir/assertion.h"
 #include "ir/tir/queries.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/blocks.h"
 #include "lowering/upstream/checks.h"
+#include "lowering/upstream/distributed.h"
+#include "lowering/upstream/frame_buffers.h"
 #include "lowering/upstream/host.h"
 #include "lowering/upstream/launch.h"
 #include "lowering/upstream/let.h"
@@ -26,9 +28,6 @@ using namespace mlir;
 
 namespace tir::upstream {
 namespace {
-
-/// Far below any thread's stack, and far above what a memory plan puts there.
-constexpr int64_t kMaxStackBufferBytes = 256 << 10;
 
 /// A parallel loop, and a resolved bound of its extent that holds for all those around it.
 struct ParallelLevel {
@@ -55,6 +54,7 @@ public:
 
 private:
   Values emitStatements(Scope &scope, Block &body);
+  void emitInBody(Scope &scope, Operation *op);
   void emitStatement(Scope &scope, Operation *op);
   void emitForGpu(Scope &scope, Operation *op);
   void emitLoop(Scope &scope, ForOp loop);
@@ -62,7 +62,6 @@ private:
   void emitParallelBody(Scope &scope, ArrayRef<ParallelLevel> levels, Value iteration);
   void emitBranch(Scope &scope, IfOp branch);
   void emitAlloc(Scope &scope, AllocOp alloc);
-  Buffer allocateInFrame(AllocOp alloc);
   void emitConstant(Scope &scope, ConstantOp constant);
   void emitCall(Scope &scope, CallOp call);
   void announceKernel(Operation *op, FuncOp kernel, const Substitution &symbols);
@@ -106,18 +105,21 @@ LogicalResult FunctionEmitter::emit(func::FuncOp function) {
 }
 
 Values FunctionEmitter::emitStatements(Scope &scope, Block &body) {
-  Location outer = emitter.getLoc();
-  for (Operation &op : body) {
-    emitter.setLoc(op.getLoc());
-    if (emitter.kernel)
-      isolateFailures(scope, &op, [&](Scope &inner) { emitForGpu(inner, &op); });
-    else if (emitter.target.gpu)
-      emitForGpu(scope, &op);
-    else
-      emitStatement(scope, &op);
-  }
-  emitter.setLoc(outer);
+  for (Operation &op : body)
+    emitInBody(scope, &op);
   return {};
+}
+
+void FunctionEmitter::emitInBody(Scope &scope, Operation *op) {
+  Location outer = emitter.getLoc();
+  emitter.setLoc(op->getLoc());
+  if (emitter.kernel)
+    isolateFailures(scope, op, [&](Scope &inner) { emitForGpu(inner, op); });
+  else if (emitter.target.gpu)
+    emitForGpu(scope, op);
+  else
+    emitStatement(scope, op);
+  emitter.setLoc(outer);
 }
 
 void FunctionEmitter::emitForGpu(Scope &scope, Operation *op) {
@@ -128,9 +130,14 @@ void FunctionEmitter::emitForGpu(Scope &scope, Operation *op) {
     emitLaunch(scope, cast<ForOp>(op), emitBody);
   else if (kernel && !kernel->isInThread && isThreadLoop(op))
     emitThreadLoops(scope, cast<ForOp>(op), emitBody);
+  else if (kernel && block && Distribution::of(block))
+    emitDistributedBlock(scope, block);
   else if (kernel && !kernel->isInThread && block)
     emitInFirstThread(scope, [&](Scope &inner) { emitStatement(inner, op); });
-  else if (!kernel || !block || !emitInstruction(scope, block))
+  else if (auto loop = dyn_cast<ForOp>(op); kernel && loop && !getPipelinedCopies(loop).empty())
+    emitPipeline(scope, loop,
+                 [&](Scope &inner, Operation *statement) { emitInBody(inner, statement); });
+  else
     emitStatement(scope, op);
 }
 
@@ -235,7 +242,7 @@ void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
   if (!alloc.getOffset()) {
     auto [known, isNew] = stackBuffers.try_emplace({alloc, emitter.frame});
     if (isNew)
-      known->second = allocateInFrame(alloc);
+      known->second = allocateInFrame(emitter, alloc);
     emitter.buffers[alloc] = known->second;
     return;
   }
@@ -250,39 +257,6 @@ void FunctionEmitter::emitAlloc(Scope &scope, AllocOp alloc) {
     bytes = func::CallOp::create(emitter, kScratchFunction, workspace.getType()).getResult(0);
   Value offset = scope.emit(scope.resolve(*alloc.getOffset()));
   emitter.buffers[alloc] = {emitView(emitter, bytes, offset, type.getElementType()), type};
-}
-
-Buffer FunctionEmitter::allocateInFrame(AllocOp alloc) {
-  Type elementType = getStorageType(alloc.getType().getElementType());
-  BufferType bounding = getBoundingType(alloc);
-  bool isPerThread = emitter.kernel && bounding && alloc.getMemory() == Memory::Registers;
-  bool isShared = emitter.kernel && alloc.getMemory() == Memory::Shared;
-  if (isPerThread)
-    bounding = BufferType::get(bounding.getShape().drop_front(), bounding.getElementType());
-  std::optional<int64_t> bytes = bounding ? bounding.getSizeInBytes().getConstant() : std::nullopt;
-  if (!bytes || (*bytes > kMaxStackBufferBytes && !isShared)) {
-    emitter.hasFailed = true;
-    alloc.emitError() << "a buffer on the stack may have at most " << kMaxStackBufferBytes
-                      << " bytes, but a " << alloc.getType().str()
-                      << " may have more; remove 'in stack' and run --tir-plan-memory";
-    bytes = 0;
-  }
-  // A CPU reads whole vectors, also at the end.
-  int64_t alignment = emitter.kernel ? kDeviceAlignment : Manifest::kAlignment;
-  int64_t room = emitter.kernel ? std::max(*bytes, getElementBytes(elementType))
-                                : int64_t(llvm::alignTo(*bytes, alignment));
-  int64_t capacity = room / getElementBytes(elementType);
-  // Constant strides give constant offsets, but views and callees count on a dense buffer.
-  bool isOnlyIndexed = llvm::all_of(alloc->getUsers(), llvm::IsaPred<LoadOp, LetOp, BlockOp>);
-  BufferType type = bounding && (isOnlyIndexed || isPerThread) ? bounding : alloc.getType();
-  if (isShared)
-    return {allocateShared(emitter, capacity, elementType), type};
-
-  OpBuilder::InsertionGuard guard(emitter);
-  emitter.setInsertionPointToStart(emitter.frame);
-  Value memory = memref::AllocaOp::create(emitter, MemRefType::get(capacity, elementType),
-                                          emitter.getI64IntegerAttr(alignment));
-  return {memory, type, capacity, emitter.frame, isPerThread};
 }
 
 void FunctionEmitter::emitConstant(Scope &scope, ConstantOp constant) {

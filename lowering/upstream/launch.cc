@@ -10,9 +10,7 @@
 
 #include "ir/gpu/launch.h"
 #include "ir/tir/queries.h"
-#include "lowering/upstream/access.h"
 #include "lowering/upstream/manifest.h"
-#include "lowering/upstream/point.h"
 
 using namespace mlir;
 
@@ -28,7 +26,8 @@ void defineLoops(Scope &scope, ArrayRef<ForOp> loops, Value number) {
     sorted.insert(llvm::find_if(sorted, [&](ForOp x) { return getGpuId(x) >= getGpuId(loop); }),
                   loop);
   for (ForOp loop : sorted) {
-    Expr extent = scope.resolve(loop.getExtent());
+    Expr extent = isThreadLoop(loop) ? emitter.lane.withValue(getThreadCount(loop))
+                                     : scope.resolve(loop.getExtent());
     Value value = number;
     if (loop != sorted.back()) {
       value = arith::RemUIOp::create(emitter, number, scope.emit(extent));
@@ -36,11 +35,6 @@ void defineLoops(Scope &scope, ArrayRef<ForOp> loops, Value number) {
     }
     emitter.define(loop.getSymbol(), extent.is(1) ? extent - 1 : scope.bindCounter(extent, value));
   }
-}
-
-bool hasAsyncCopies(ForOp launch, const GpuDescription &gpu) {
-  auto isAsync = [](BlockOp block) { return asksFor(block, Instruction::AsyncCopy); };
-  return gpu.hasAsyncCopies && findOp(launch, isAsync);
 }
 
 void checkLimits(Emitter &emitter, ForOp launch, const Kernel &kernel) {
@@ -54,65 +48,6 @@ void checkLimits(Emitter &emitter, ForOp launch, const Kernel &kernel) {
   };
   check(kernel.threads, gpu.maxThreads, "threads", "bind shorter loops to threads");
   check(kernel.sharedBytes, gpu.sharedBytes, "bytes of shared memory", "use smaller tiles");
-}
-
-/// Each step exchanges with the thread whose number differs in one bit.
-bool emitShuffle(Scope &scope, BlockOp block) {
-  Emitter &emitter = scope.getEmitter();
-  std::optional<Shuffle> shuffle = Shuffle::match(block, *emitter.target.gpu);
-  if (!shuffle)
-    return false;
-  Scope inner = scope.nest();
-  emitter.define(block.getAxes().front().getVar(), mod(emitter.kernel->thread, shuffle->lanes));
-  auto join = [&](Value a, Value b) {
-    return combine(emitter, emitter.getLoc(), *block.getCombiner(), a, b,
-                   block.getDestination().getType().getElementType());
-  };
-  Value total = evaluateBlock(inner, block, {}).front();
-  for (int64_t distance = shuffle->lanes / 2; distance > 0; distance /= 2)
-    total = join(total, gpu::ShuffleOp::create(emitter, total, distance,
-                                               emitter.target.gpu->warpSize, gpu::ShuffleMode::XOR)
-                            .getShuffleResult());
-  storeDestinations(inner, block, {}, join(loadDestinations(inner, block, {}).front(), total));
-  return true;
-}
-
-/// The copy ends at the next barrier, so its own loop over threads must not read the tile.
-bool isReadBeforeBarrier(BlockOp copy) {
-  return llvm::any_of(copy.getDestination().getUsers(), [&](Operation *user) {
-    auto writer = dyn_cast<BlockOp>(user);
-    return isa<ViewOp>(user) ||
-           (getThreadLoop(copy)->isAncestor(user) && (!writer || writer.getCombiner()));
-  });
-}
-
-bool emitAsyncCopy(Scope &scope, BlockOp block) {
-  Emitter &emitter = scope.getEmitter();
-  auto load = block.getYielded().front().getDefiningOp<LoadOp>();
-  auto tile = block.getDestination().getDefiningOp<AllocOp>();
-  SmallVector<AxisAttr> axes = block.getAxes();
-  if (!emitter.kernel->hasAsyncCopies || !load || load.getChecked() || block.getChecked() ||
-      block.getCombiner() || block.getYielded().size() != 1 || axes.size() > 1 || !tile ||
-      tile.getMemory() != Memory::Shared || !getThreadLoop(block) || isReadBeforeBarrier(block) ||
-      load.getType().isInteger(1))
-    return false;
-  Operation *source = getUnderlyingBuffer(load.getBuffer()).getDefiningOp();
-  int64_t width = axes.empty() ? 1 : axes.front().getExtent().getConstant().value_or(0);
-  int64_t bytes = width * getElementBytes(load.getType());
-  if ((source && getLaunch(source)) || (bytes != 4 && bytes != 8 && bytes != 16))
-    return false;
-
-  if (!axes.empty())
-    emitter.define(axes.front().getVar(), scope.resolve(axes.front().getBegin()) + emitter.lane);
-  Lanes lanes{width, width};
-  Elements from(scope, load.getBuffer(), load.getIndices(), lanes);
-  Elements to(scope, tile, block.getIndices(), lanes);
-  if (!from.isAlignedVector() || !to.isAlignedVector())
-    return false;
-  func::CallOp::create(
-      emitter, kCopyAsyncFunction, TypeRange(),
-      {to.getMemory(), to.emitOffset(0), from.getMemory(), from.emitOffset(0), scope.emit(width)});
-  return true;
 }
 
 bool mayFail(Operation *op) { return isa<LetOp, AssertOp>(op) || isChecked(op); }
@@ -137,7 +72,8 @@ void emitLaunch(Scope &scope, ForOp launch, EmitStatements emitStatements) {
   Scope inner = scope.nestWithSymbolsOnly();
   defineLoops(inner, groups, op.getBlockIds().x);
   Kernel kernel{op, inner.bindCounter(emitter.lane.withValue(threads), op.getThreadIds().x),
-                threads, hasAsyncCopies(launch, *emitter.target.gpu)};
+                threads,
+                bool(findOp(launch, [](BlockOp x) { return asksFor(x, Instruction::Wgmma); }))};
   llvm::SaveAndRestore frame(emitter.frame, &op.getBody().front());
   llvm::SaveAndRestore current(emitter.kernel, &kernel);
   if (groups.empty())
@@ -154,15 +90,22 @@ void emitThreadLoops(Scope &scope, ForOp outermost, EmitStatements emitStatement
   llvm::SaveAndRestore inThread(kernel.isInThread, true);
   Expr count = kernel.thread.withValue(1);
   for (ForOp loop : loops)
-    count = count * max(loop.getExtent(), 0);
+    count = count * getThreadCount(loop);
   scope.branch(count - kernel.thread - 1, [&](Scope &active) {
     Scope inner = active.nest();
     if (loops.size() == 1)
       scope.getEmitter().define(outermost.getSymbol(), kernel.thread);
     else
       defineLoops(inner, loops, inner.emit(kernel.thread));
-    emitStatements(inner, *loops.back().getBody());
-    return Values();
+    // A partial tile has fewer iterations than there are threads.
+    SmallVector<Expr> isInRange;
+    for (ForOp loop : loops)
+      if (!loop.getExtent().getConstant())
+        isInRange.push_back(loop.getExtent() - loop.getSymbol() - 1);
+    return inner.branch(isInRange, [&](Scope &inRange) {
+      emitStatements(inRange, *loops.back().getBody());
+      return Values();
+    });
   });
 }
 
@@ -178,8 +121,8 @@ void emitInFirstThread(Scope &scope, function_ref<void(Scope &)> body) {
 void emitBarrier(Emitter &emitter) {
   if (!emitter.kernel || emitter.kernel->isInThread)
     return;
-  if (emitter.kernel->hasAsyncCopies)
-    func::CallOp::create(emitter, kAwaitCopiesFunction, TypeRange());
+  if (emitter.kernel->hasWgmma && emitter.target.gpu->hasWgmma)
+    func::CallOp::create(emitter, kPublishFunction, TypeRange());
   gpu::BarrierOp::create(emitter);
 }
 
@@ -202,13 +145,6 @@ void isolateFailures(Scope &scope, Operation *statement, function_ref<void(Scope
   Scope inner = scope.nest();
   body(inner);
   scf::YieldOp::create(emitter);
-}
-
-bool emitInstruction(Scope &scope, BlockOp block) {
-  if (asksFor(block, Instruction::AsyncCopy))
-    return emitAsyncCopy(scope, block);
-  return asksFor(block, Instruction::Matrix) ? emitMatrixProduct(scope, block)
-                                             : emitShuffle(scope, block);
 }
 
 } // namespace tir::upstream

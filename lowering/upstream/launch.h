@@ -13,10 +13,13 @@ struct Kernel {
   /// The resolved number of the running thread, and how many the group has.
   Expr thread;
   int64_t threads;
-  bool hasAsyncCopies;
+  /// Whether some block reads shared memory by `wgmma`.
+  bool hasWgmma;
   int64_t sharedBytes = 0;
   /// Whether the statements are one thread's own, rather than the whole group's.
   bool isInThread = false;
+  /// The shared memory through which threads exchange partial results, by its type.
+  llvm::DenseMap<mlir::Type, mlir::Value> exchanges = llvm::DenseMap<mlir::Type, mlir::Value>();
 };
 
 using EmitStatements = llvm::function_ref<void(Scope &, mlir::Block &)>;
@@ -31,10 +34,6 @@ mlir::Value allocateShared(Emitter &emitter, int64_t elements, mlir::Type storag
 /// Emits a statement that has checks in a region of its own, which is all that a failure skips.
 void isolateFailures(Scope &scope, mlir::Operation *statement,
                      llvm::function_ref<void(Scope &)> body);
-
-/// Emits a block with the instructions that it asks for. False if it cannot be.
-bool emitInstruction(Scope &scope, BlockOp block);
-bool emitMatrixProduct(Scope &scope, BlockOp block);
 
 } // namespace tir::upstream
 

@@ -78,17 +78,30 @@ constexpr llvm::StringLiteral kWeightsGlobal = "tir_weights";
 /// Launches call the services with this prefix, if the GpuDescription has their instructions. Each
 /// is declared once for every type that it is called with, with a suffix such as `.3`.
 constexpr llvm::StringLiteral kGpuServicePrefix = "tir_gpu_";
-/// `(memref to, index, memref from, index, index count)`: starts to copy a constant number of
-/// elements to shared memory. They are there once the thread has called kAwaitCopiesFunction.
+/// `(memref to, index, memref from, index, [i1 reads,] index count)`: starts to copy a constant
+/// number of elements to shared memory, or to store zeros unless `reads`.
 constexpr llvm::StringLiteral kCopyAsyncFunction = "tir_gpu_copy_async";
+/// `()`: ends a batch of the thread's copies.
+constexpr llvm::StringLiteral kCommitCopiesFunction = "tir_gpu_commit_copies";
+/// `(index batches)` waits for all but so many of the thread's latest batches, and `()` for all its
+/// copies.
 constexpr llvm::StringLiteral kAwaitCopiesFunction = "tir_gpu_await_copies";
 /// `(memref, index, i1 transposed) -> vector<Nx2xT>`: a warp loads N squares of 8 x 8 elements from
 /// shared memory. Each eight lanes give the lines of one square, and every lane gets a pair of
 /// each.
 constexpr llvm::StringLiteral kLoadMatrixFunction = "tir_gpu_load_matrix";
 /// `(4 of left, 2 of right, 4 sums) -> 4 sums`: a warp multiplies matrices that are spread over its
-/// lanes as in ir/gpu/fragments.h. Sums are f32, and the factors f32 or pairs of narrow floats.
+/// lanes as in `mma.sync`. Sums are f32, and the factors f32 or pairs of narrow floats.
 constexpr llvm::StringLiteral kMultiplyMatricesFunction = "tir_gpu_multiply_matrices";
+/// `(memref, index, index line, index panel) -> i64`: tells `wgmma` of a swizzled tile that starts
+/// there. Its lines and its panels have these constant numbers of bytes.
+constexpr llvm::StringLiteral kDescribeTileFunction = "tir_gpu_describe_tile";
+/// `(i1 bf16, i1 transposesLeft, i1 transposesRight, steps..., sums...) -> sums`: four warps
+/// multiply by `wgmma`, and wait for the result. Each step along K has a left tile, or four
+/// registers as for kMultiplyMatricesFunction, and then a right tile.
+constexpr llvm::StringLiteral kWgmmaFunction = "tir_gpu_wgmma";
+/// `()`: lets `wgmma` see, after the next barrier, what the thread has put in shared memory.
+constexpr llvm::StringLiteral kPublishFunction = "tir_gpu_publish";
 
 constexpr int64_t kDeviceAlignment = 16;
 /// That of the workgroup attributions of a launch.

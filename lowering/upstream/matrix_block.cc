@@ -1,19 +1,19 @@
-// Emits a block as the matrix instructions of a warp.
+// Emits a distributed product as `mma.sync` or `wgmma`; see ir/gpu/matrix_product.h.
 //
-// In the block, each thread sums its own elements of a product. If those are where the instructions
-// keep their accumulators, the warp may instead load both factors as fragments and multiply them
-// together.
+// In a step along K, a lane holds a pair of neighbours along K from each square of 8 x 8 elements
+// of a factor. A TF32 register has room for one element, and the instruction wants the elements
+// `k` and `k + 4`. Any order of K will do if both factors share it, so these get a pair too.
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-#include "ir/gpu/fragments.h"
-#include "ir/gpu/launch.h"
-#include "ir/tir/products.h"
+#include "ir/gpu/matrix_product.h"
+#include "ir/gpu/tile_buffers.h"
+#include "ir/tir/body_values.h"
 #include "lowering/upstream/access.h"
-#include "lowering/upstream/blocks.h"
-#include "lowering/upstream/launch.h"
+#include "lowering/upstream/arithmetic.h"
+#include "lowering/upstream/distributed.h"
 #include "lowering/upstream/manifest.h"
 #include "lowering/upstream/point.h"
 
@@ -22,210 +22,234 @@ using namespace mlir;
 namespace tir::upstream {
 namespace {
 
-/// The most sums of a thread, and the greatest K, that become unrolled code.
-constexpr int64_t kMaxSums = 256, kMaxK = 256;
+constexpr int64_t kSide = 8;
 
-/// The block's variables: the thread, the row and the column among the thread's, and K.
-struct Variables {
-  Expr thread;
-  AxisAttr i, j, k;
+/// A square of a factor: the number of its 8 rows or columns among the warp's, and its first K.
+struct Square {
+  int64_t outer;
+  int64_t k;
 };
 
-/// One factor, as the warp reads it.
-class Operand {
+class ProductEmitter {
 public:
-  /// `place` tells where a lane's element number `own` must lie, from the first of its warp.
-  static std::optional<Operand> match(Value factor, const Variables &variables, AxisAttr own,
-                                      Expr (*place)(Expr, Expr)) {
-    if (auto widening = factor.getDefiningOp<arith::ExtFOp>())
-      factor = widening.getIn();
-    auto load = factor.getDefiningOp<LoadOp>();
-    if (!load || load.getChecked())
-      return std::nullopt;
-    Expr thread = variables.thread,
-         other = (own == variables.i ? variables.j : variables.i).getVar();
-    Operand operand(load);
-    for (auto [dim, index] : llvm::enumerate(load.getIndices())) {
-      bool isOuter = index.uses(own.getVar()) || index.uses(thread);
-      bool isK = index.uses(variables.k.getVar());
-      size_t &found = isOuter ? operand.outerDim : operand.dimK;
-      if (index.uses(other) || (isK && index != variables.k.getVar()) ||
-          ((isOuter || isK) && std::exchange(found, dim) != kNone))
-        return std::nullopt;
-    }
-    if (operand.outerDim == kNone || operand.dimK == kNone)
-      return std::nullopt;
-
-    auto at = [&](Expr number, int64_t element) {
-      return load.getIndices()[operand.outerDim].substitute(
-          {{thread, number}, {own.getVar(), thread.withValue(element)}});
-    };
-    for (int64_t number : llvm::seq(*getThreadLoop(load).getExtent().getConstant())) {
-      Expr lane = thread.withValue(number % fragment::kLanes);
-      for (int64_t element : llvm::seq(*own.getEnd().getConstant()))
-        if (at(thread.withValue(number), element) - at(-lane + number, 0) !=
-            place(lane, thread.withValue(element)))
-          return std::nullopt;
-    }
-    operand.first = at(floorDiv(thread, fragment::kLanes) * fragment::kLanes, 0);
-    operand.lane = mod(thread, fragment::kLanes);
-    return operand;
+  ProductEmitter(Scope &scope, const MatrixProduct &product)
+      : scope(scope), emitter(scope.getEmitter()), product(product), block(product.block),
+        share(scope, block), row(share.axes[product.row]), column(share.axes[product.column]),
+        k(share.axes[product.k]), rows(countOwn(product.row)), columns(countOwn(product.column)),
+        step(MatrixProduct::kBytesOfK / getElementBytes(product.type)) {
+    for (Share::Axis &axis : share.axes)
+      share.moveTo(axis, number(0));
+    member = bindDigit(scope, 1, 4);
+    line = bindDigit(scope, 4, kSide);
   }
 
-  Type getType() const { return LoadOp(load).getType(); }
+  void emit() {
+    sums.resize(rows * columns);
+    // Rows beyond a short tile's registers start from nothing, and go nowhere.
+    forEachSum([&](Value &sum, bool isHeld) {
+      sum = isHeld ? loadDestinations(scope, block, {}).front()
+                   : emitZero(emitter, emitter.getF32Type());
+    });
+    product.instruction == Instruction::Wgmma ? multiplyInWarpGroups() : multiplyInWarps();
+    forEachSum([&](Value &sum, bool isHeld) {
+      if (isHeld)
+        storeDestinations(scope, block, {}, sum);
+    });
+  }
 
-  /// The registers of `count` instructions side by side, for the step that starts at `k`.
-  Values loadFragments(Scope &scope, bool isLeft, int64_t count, Expr k) const {
-    int64_t perFragment = isLeft ? 4 : 2, size = isLeft ? fragment::kRows : fragment::kColumns;
-    auto getPlace = [&](Expr ofLane, int64_t reg) {
-      auto [outer, inner] = (isLeft ? fragment::getLeftPlace : fragment::getRightPlace)(
-          ofLane, reg % perFragment, getElementBytes(getType()));
-      return fragment::Place{outer + reg / perFragment * size, k + inner};
+private:
+  Expr number(int64_t value) const { return emitter.lane.withValue(value); }
+  int64_t countOwn(int64_t axis) const {
+    return product.getCoveredExtent(axis) / product.threads.countThreadsAlong(axis);
+  }
+  bool isLeft(const Share::Axis &outer) const { return &outer == &row; }
+
+  /// In the order of the instructions' registers: for each 16 rows and 8 columns, 2 x 2 sums.
+  void forEachSum(function_ref<void(Value &, bool isHeld)> visit) {
+    for (auto [index, sum] : llvm::enumerate(sums)) {
+      int64_t tile = index / 4, i = tile / (columns / 2) * 2 + index % 4 / 2,
+              j = tile % (columns / 2) * 2 + index % 2;
+      share.moveTo(row, number(i));
+      share.moveTo(column, number(j));
+      visit(sum, i < *row.count.getConstant() && j < *column.count.getConstant());
+    }
+  }
+
+  /// Where a square lies along its axis, for the warp or warp group of `size` threads.
+  Expr locate(const Share::Axis &outer, int64_t square, int64_t size) {
+    Expr &first = firstThreads[size];
+    if (!first)
+      first =
+          bindDigit(scope, size, llvm::divideCeilSigned(share.threads.countThreads(), size)) * size;
+    return scope.resolve(share.threads.getFirst(outer.position, first)) +
+           share.threads.getDistance(outer.position, number(isLeft(outer) ? square : 2 * square));
+  }
+
+  /// One element of the lane's pair, from wherever the factor has it. Beyond the box it is 0.
+  Value evaluateElement(Value factor, Share::Axis &outer, Square square, int64_t half) {
+    Expr at = locate(outer, square.outer, MatrixProduct::kLanes) + line,
+         atK = member * 2 + (square.k + half);
+    emitter.define(outer.variable, outer.begin + at);
+    emitter.define(k.variable, k.begin + atK);
+    emitter.ownIndices[outer.variable] = number(square.outer);
+    emitter.ownIndices[k.variable] = number(square.k / kSide * 2 + half);
+    SmallVector<Expr> mask;
+    auto load = factor.getDefiningOp<LoadOp>();
+    bool isHeld = llvm::any_of(getLoadsOf(factor), [&](LoadOp x) {
+      return emitter.buffers.lookup(x.getBuffer()).isDistributed;
+    });
+    for (auto [axis, position] : {std::pair(&outer, at), std::pair(&k, atK)})
+      if (!load || !mayReadBeyond(load, axis->position, product.getCoveredExtent(axis->position),
+                                  /*needsZeros=*/axis == &k))
+        mask.push_back(axis->extent - position - 1);
+    Value zero = emitZero(emitter, product.type);
+    if (isHeld && square.outer >= *outer.count.getConstant())
+      return zero;
+    auto evaluate = [&](Scope &inner) -> Values {
+      Value element = evaluateValue(inner, factor);
+      if (element.getType() != product.type)
+        element = arith::TruncFOp::create(emitter, product.type, element);
+      return {element};
     };
+    return scope.branch(mask, evaluate, [&](Scope &) { return Values{zero}; }).front();
+  }
+
+  /// By `ldmatrix`, in which each eight lanes give the addresses of one square's lines. The squares
+  /// are two or four, and form a parallelogram.
+  Values loadSquares(LoadOp tile, Share::Axis &outer, ArrayRef<Square> squares) {
+    if (bits.empty())
+      bits = {bindDigit(scope, 1, kSide), bindDigit(scope, kSide, 2),
+              bindDigit(scope, 2 * kSide, 2)};
+    auto spread = [&](function_ref<Expr(Square)> place) {
+      Expr first = place(squares[0]), all = first + (place(squares[1]) - first) * bits[1];
+      return squares.size() == 4 ? all + (place(squares[2]) - first) * bits[2] : all;
+    };
+    bool isKMajor = tile.getIndices().back() == k.variable;
+    emitter.define(outer.variable, outer.begin + spread([&](Square x) {
+                                     return locate(outer, x.outer, MatrixProduct::kLanes);
+                                   }) + (isKMajor ? bits[0] : emitter.lane));
+    emitter.define(k.variable, k.begin + spread([&](Square x) { return number(x.k); }) +
+                                   (isKMajor ? emitter.lane : bits[0]));
+    Elements lines(scope, tile.getBuffer(), tile.getIndices(), {kSide, kSide});
+    int64_t count = std::ssize(squares);
+    Value all = func::CallOp::create(emitter, kLoadMatrixFunction,
+                                     VectorType::get({count, 2}, product.type),
+                                     {lines.getMemory(), lines.emitOffset(0),
+                                      arith::ConstantIntOp::create(emitter, !isKMajor, 1)})
+                    .getResult(0);
+    return llvm::map_to_vector(llvm::seq(count), [&](int64_t x) -> Value {
+      return vector::ExtractOp::create(emitter, all, x);
+    });
+  }
+
+  /// The registers of one step, for `count` rows or columns of squares from `first` on.
+  Values loadFragments(Value factor, Share::Axis &outer, int64_t first, int64_t count,
+                       int64_t firstK) {
     Values registers;
-    for (int64_t reg = 0, total = count * perFragment; reg < total; reg = registers.size()) {
-      SmallVector<fragment::Place> corners;
-      for (int64_t next = reg; next < std::min(reg + 4, total); ++next)
-        corners.push_back(getPlace(lane.withValue(0), next));
-      if (!loadSquares(scope, corners, registers))
-        registers.push_back(loadRegister(scope, getPlace(lane, reg)));
+    int64_t together = isLeft(outer) ? 2 : 1;
+    SmallVector<std::pair<Square, int64_t>> order;
+    for (int64_t start = first; start < first + count; start += together)
+      for (int64_t half : {0, 1})
+        for (int64_t square : llvm::seq(start, start + together))
+          order.push_back({{square, product.type.isF32() ? firstK : firstK + half * kSide}, half});
+    LoadOp tile = product.type.isF32() ? LoadOp() : product.getSharedTile(factor, outer.position);
+    while (registers.size() < order.size()) {
+      auto next = ArrayRef(order).drop_front(registers.size()).take_front(4);
+      auto [square, half] = next.front();
+      if (tile) {
+        registers.append(loadSquares(tile, outer, llvm::to_vector(llvm::make_first_range(next))));
+      } else if (product.type.isF32()) {
+        registers.push_back(evaluateElement(factor, outer, square, half));
+      } else {
+        Values pair = {evaluateElement(factor, outer, square, 0),
+                       evaluateElement(factor, outer, square, 1)};
+        registers.push_back(
+            vector::FromElementsOp::create(emitter, VectorType::get(2, product.type), pair));
+      }
     }
     return registers;
   }
 
-private:
-  static constexpr size_t kNone = SIZE_MAX;
-
-  explicit Operand(LoadOp load) : load(load) {}
-
-  SmallVector<Expr> getIndices(fragment::Place place) const {
-    SmallVector<Expr> indices(LoadOp(load).getIndices());
-    indices[outerDim] = first + place.outer;
-    indices[dimK] = place.k;
-    return indices;
+  void update(StringRef service, Values operands, MutableArrayRef<Value> own) {
+    llvm::append_range(operands, own);
+    auto call = func::CallOp::create(emitter, service, ValueRange(own).getTypes(), operands);
+    llvm::copy(call.getResults(), own.begin());
   }
 
-  Value loadRegister(Scope &scope, fragment::Place place) const {
-    Emitter &emitter = scope.getEmitter();
-    auto read = [&](int64_t next) {
-      SmallVector<Expr> indices = getIndices({place.outer, place.k + next});
-      return Elements(scope, LoadOp(load).getBuffer(), indices, {}).load();
-    };
-    if (getType().isF32())
-      return read(0);
-    Values pair{read(0), read(1)};
-    return vector::FromElementsOp::create(emitter, VectorType::get(2, getType()), pair);
-  }
-
-  /// Loads two or four squares of 8 x 8 elements at once, if their lines are aligned in shared
-  /// memory. Each eight lanes give the addresses of one square's lines.
-  bool loadSquares(Scope &scope, ArrayRef<fragment::Place> corners, Values &registers) const {
-    static constexpr int64_t kSide = 8;
-    Emitter &emitter = scope.getEmitter();
-    Value buffer = LoadOp(load).getBuffer();
-    auto alloc = buffer.getDefiningOp<AllocOp>();
-    int64_t count = std::ssize(corners);
-    if (getType().isF32() || !alloc || alloc.getMemory() != Memory::Shared ||
-        registers.size() % 4 != 0)
-      return false;
-
-    // The corners form a parallelogram.
-    Expr square = mod(floorDiv(lane, kSide), count), line = mod(lane, kSide);
-    auto spread = [&](Expr fragment::Place::*side) {
-      Expr start = corners[0].*side;
-      return start + (corners[1].*side - start) * mod(square, 2) +
-             (count == 4 ? (corners[2].*side - start) * floorDiv(square, 2) : start.withValue(0));
-    };
-    Expr outer = spread(&fragment::Place::outer), k = spread(&fragment::Place::k);
-    for (bool isTransposed : {false, true}) {
-      SmallVector<Expr> indices = getIndices(
-          {outer + (isTransposed ? emitter.lane : line), k + (isTransposed ? line : emitter.lane)});
-      Elements elements(scope, buffer, indices, {kSide, kSide});
-      if (!elements.isAlignedVector())
-        continue;
-      auto squares =
-          func::CallOp::create(emitter, kLoadMatrixFunction, VectorType::get({count, 2}, getType()),
-                               {elements.getMemory(), elements.emitOffset(0),
-                                arith::ConstantIntOp::create(emitter, isTransposed, 1)});
-      for (int64_t position : llvm::seq(count))
-        registers.push_back(vector::ExtractOp::create(emitter, squares.getResult(0), position));
-      return true;
+  void multiplyInWarps() {
+    for (int64_t firstK = 0; firstK < product.getCoveredExtent(product.k); firstK += step) {
+      Values a = loadFragments(product.left, row, 0, rows, firstK);
+      Values b = loadFragments(product.right, column, 0, columns / 2, firstK);
+      for (int64_t tile : llvm::seq(rows * columns / 4)) {
+        Values operands(ArrayRef(a).slice(tile / (columns / 2) * 4, 4));
+        llvm::append_range(operands, ArrayRef(b).slice(tile % (columns / 2) * 2, 2));
+        update(kMultiplyMatricesFunction, operands, MutableArrayRef(sums).slice(tile * 4, 4));
+      }
     }
-    return false;
   }
 
-  LoadOp load;
-  size_t outerDim = kNone, dimK = kNone;
-  /// The first row or column of the thread's warp, and the thread's place in that.
-  Expr first, lane;
-};
+  Value describe(LoadOp tile, Share::Axis &outer, int64_t square, int64_t firstK) {
+    emitter.define(outer.variable, outer.begin + locate(outer, square, MatrixProduct::kWarpGroup));
+    emitter.define(k.variable, k.begin + firstK);
+    Elements corner(scope, tile.getBuffer(), tile.getIndices(), {});
+    BufferType type = tile.getBuffer().getType();
+    int64_t lineBytes = chooseSwizzle(type),
+            panelBytes = lineBytes * *type.getShape().end()[-2].getConstant();
+    Values operands = {corner.getMemory(), corner.emitUnswizzledOffset(), scope.emit(lineBytes),
+                       scope.emit(panelBytes)};
+    return func::CallOp::create(emitter, kDescribeTileFunction, emitter.getI64Type(), operands)
+        .getResult(0);
+  }
 
-std::optional<Variables> matchVariables(BlockOp block, const GpuDescription &gpu) {
-  SmallVector<AxisAttr> axes = block.getAxes();
-  Expr thread = getThreadOfWholeWarps(block, gpu);
-  if (!gpu.hasTensorCores || gpu.warpSize != fragment::kLanes || !thread || block.getChecked() ||
-      axes.size() != 3 || block.getReducingAxes().size() != 1 || !canAccumulateInRegisters(block) ||
-      !llvm::is_contained(block.getIndices(), axes[0].getVar()) ||
-      !llvm::is_contained(block.getIndices(), axes[1].getVar()) || axes[2].getBegin().uses(thread))
-    return std::nullopt;
-  auto getPairs = [](AxisAttr axis) {
-    int64_t count = axis.getBegin().is(0) ? axis.getEnd().getConstant().value_or(0) : 0;
-    return count > 0 && count <= kMaxSums && count % 2 == 0 ? count : kMaxSums;
-  };
-  if (getPairs(axes[0]) * getPairs(axes[1]) > kMaxSums)
-    return std::nullopt;
-  return Variables{thread, axes[0], axes[1], axes[2]};
-}
+  void multiplyInWarpGroups() {
+    LoadOp left = product.getSharedTile(product.left, product.row),
+           right = product.getSharedTile(product.right, product.column);
+    auto flag = [&](bool value) -> Value {
+      return arith::ConstantIntOp::create(emitter, value, 1);
+    };
+    for (int64_t square = 0; square < rows; square += 2) {
+      Values operands = {flag(product.type.isBF16()),
+                         flag(left && left.getIndices().back() != k.variable),
+                         flag(right.getIndices().back() != k.variable)};
+      for (int64_t firstK = 0; firstK < product.getCoveredExtent(product.k); firstK += step) {
+        operands.append(left ? Values{describe(left, row, square, firstK)}
+                             : loadFragments(product.left, row, square, 2, firstK));
+        operands.push_back(describe(right, column, 0, firstK));
+      }
+      update(kWgmmaFunction, operands, MutableArrayRef(sums).slice(square * columns, 2 * columns));
+    }
+  }
+
+  Scope &scope;
+  Emitter &emitter;
+  const MatrixProduct &product;
+  BlockOp block;
+  Share share;
+  Share::Axis &row, &column, &k;
+  /// How many of each the thread has sums for, and how much of K one instruction takes.
+  int64_t rows, columns, step;
+  Values sums;
+  /// The lane's pair within a square's line, and its line.
+  Expr member, line;
+  /// The digits of the lane's number that `ldmatrix` reads.
+  SmallVector<Expr> bits;
+  DenseMap<int64_t, Expr> firstThreads;
+};
 
 } // namespace
 
-bool emitMatrixProduct(Scope &outer, BlockOp block) {
-  Emitter &emitter = outer.getEmitter();
-  const GpuDescription &gpu = *emitter.target.gpu;
-  std::optional<Variables> variables = matchVariables(block, gpu);
-  auto [lhs, rhs] = getMultiplicands(block);
-  if (!variables || !lhs || !lhs.getType().isF32())
+bool emitMatrixProduct(Scope &scope, BlockOp block) {
+  FailureOr<MatrixProduct> product = MatrixProduct::match(block);
+  if (failed(product))
     return false;
-  auto left = Operand::match(lhs, *variables, variables->i, fragment::getRow);
-  auto right = Operand::match(rhs, *variables, variables->j, fragment::getColumn);
-  if (!left || !right || left->getType() != right->getType() ||
-      (left->getType().isF32() && !gpu.allowsTf32))
-    return false;
-  int64_t step = fragment::kBytesOfK / getElementBytes(left->getType());
-  int64_t k = variables->k.getExtent().getConstant().value_or(0);
-  if (k <= 0 || k > kMaxK || k % step != 0)
-    return false;
-
-  Scope scope = outer.nest();
-  int64_t down = *variables->i.getEnd().getConstant() / 2;
-  int64_t across = *variables->j.getEnd().getConstant() / 2;
-  auto moveToSum = [&](int64_t number) {
-    int64_t tile = number / 4, reg = number % 4;
-    emitter.define(variables->i.getVar(), emitter.lane.withValue(tile / across * 2 + reg / 2));
-    emitter.define(variables->j.getVar(), emitter.lane.withValue(tile % across * 2 + reg % 2));
-  };
-  Values sums;
-  for (int64_t number : llvm::seq(down * across * 4)) {
-    moveToSum(number);
-    sums.append(loadDestinations(scope, block, {}));
-  }
-  for (int64_t done = 0; done < k; done += step) {
-    Expr first = variables->k.getBegin() + done;
-    Values a = left->loadFragments(scope, /*isLeft=*/true, down, first);
-    Values b = right->loadFragments(scope, /*isLeft=*/false, across, first);
-    for (int64_t tile : llvm::seq(down * across)) {
-      MutableArrayRef<Value> own = MutableArrayRef(sums).slice(tile * 4, 4);
-      Values operands(ArrayRef(a).slice(tile / across * 4, 4));
-      llvm::append_range(operands, ArrayRef(b).slice(tile % across * 2, 2));
-      llvm::append_range(operands, own);
-      auto call = func::CallOp::create(emitter, kMultiplyMatricesFunction,
-                                       ValueRange(own).getTypes(), operands);
-      llvm::copy(call.getResults(), own.begin());
-    }
-  }
-  for (auto [number, sum] : llvm::enumerate(sums)) {
-    moveToSum(number);
-    storeDestinations(scope, block, {}, sum);
+  Emitter &emitter = scope.getEmitter();
+  if (product->findObstacle(*emitter.target.gpu) ||
+      !emitter.buffers.lookup(block.getDestination()).isDistributed) {
+    emitter.hasFailed = true;
+    block.emitError(
+        "tensor cores cannot run this block; run --tir-distribute and --tir-plan-memory first");
+  } else if (product->getCoveredExtent(product->k) > 0) {
+    ProductEmitter(scope, *product).emit();
   }
   return true;
 }

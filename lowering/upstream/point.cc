@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
+#include "ir/tir/body_values.h"
 #include "lowering/upstream/access.h"
 #include "lowering/upstream/arithmetic.h"
 #include "lowering/upstream/let.h"
@@ -105,27 +106,30 @@ Value evaluateLoad(Scope &scope, LoadOp load, const Lanes &lanes) {
   return Elements(scope, load.getBuffer(), load.getIndices(), lanes).loadOnce();
 }
 
-Values evaluate(Scope &scope, Block &body, const Lanes &lanes) {
+void evaluateOp(Scope &scope, Operation *op, const Lanes &lanes) {
   Emitter &emitter = scope.getEmitter();
   IRMapping &scalars = emitter.scalars;
   Location outer = emitter.getLoc();
-  for (Operation &op : llvm::make_range(body.begin(), std::prev(body.end()))) {
-    emitter.setLoc(op.getLoc());
-    llvm::TypeSwitch<Operation *>(&op)
-        .Case([&](LoadOp load) { scalars.map(load.getResult(), evaluateLoad(scope, load, lanes)); })
-        .Case([&](IndexOp index) {
-          Expr value = scope.resolve(index.getValue(), lanes.count);
-          scalars.map(index.getResult(), emitPerLane(scope, value, lanes.width));
-        })
-        .Case([&](IfOp branch) {
-          scalars.map(branch.getResults(), evaluateBranch(scope, branch, lanes));
-        })
-        .Case([&](LetOp let) { scalars.map(let.getResults(), evaluateLet(scope, let, lanes)); })
-        .Default([&](Operation *other) { emitArithmetic(emitter, other); });
-  }
+  emitter.setLoc(op->getLoc());
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](LoadOp load) { scalars.map(load.getResult(), evaluateLoad(scope, load, lanes)); })
+      .Case([&](IndexOp index) {
+        Expr value = scope.resolve(index.getValue(), lanes.count);
+        scalars.map(index.getResult(), emitPerLane(scope, value, lanes.width));
+      })
+      .Case([&](IfOp branch) {
+        scalars.map(branch.getResults(), evaluateBranch(scope, branch, lanes));
+      })
+      .Case([&](LetOp let) { scalars.map(let.getResults(), evaluateLet(scope, let, lanes)); })
+      .Default([&](Operation *other) { emitArithmetic(emitter, other); });
   emitter.setLoc(outer);
+}
+
+Values evaluate(Scope &scope, Block &body, const Lanes &lanes) {
+  for (Operation &op : llvm::make_range(body.begin(), std::prev(body.end())))
+    evaluateOp(scope, &op, lanes);
   return llvm::map_to_vector(body.back().getOperands(),
-                             [&](Value value) { return scalars.lookup(value); });
+                             [&](Value value) { return scope.getEmitter().scalars.lookup(value); });
 }
 
 bool shouldFuseMultiplication(Emitter &emitter, BlockOp block, Value yielded) {
@@ -146,6 +150,12 @@ Value fuseMultiplication(Emitter &emitter, arith::MulFOp product, Value total) {
 
 Values evaluateBlock(Scope &scope, BlockOp block, const Lanes &lanes) {
   return evaluate(scope, *block.getBody(), lanes);
+}
+
+Value evaluateValue(Scope &scope, Value value) {
+  for (Operation *op : getNeededOps(value))
+    evaluateOp(scope, op, {});
+  return scope.getEmitter().scalars.lookup(value);
 }
 
 Values accumulateBlock(Scope &scope, BlockOp block, const Lanes &lanes, ArrayRef<Value> totals) {

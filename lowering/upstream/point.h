@@ -13,6 +13,9 @@ namespace tir::upstream {
 /// What the block yields. Values that are the same in all lanes are scalars.
 Values evaluateBlock(Scope &scope, BlockOp block, const Lanes &lanes);
 
+/// One value of a block's body, in scalar code.
+mlir::Value evaluateValue(Scope &scope, mlir::Value value);
+
 /// `totals` combined with what a reducing block yields, in every lane.
 Values accumulateBlock(Scope &scope, BlockOp block, const Lanes &lanes,
                        llvm::ArrayRef<mlir::Value> totals);

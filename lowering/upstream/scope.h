@@ -27,6 +27,12 @@ struct Buffer {
   mlir::Block *frame = nullptr;
   /// Whether the memory holds only the running thread's part, so that the first index is ignored.
   bool isPerThread = false;
+  /// Likewise, but the part is given by a Distribution; see Emitter::ownIndices.
+  bool isDistributed = false;
+  /// See kSwizzle.
+  int64_t swizzleBytes = 0;
+  /// The resolved offset of the stage that is in use, or null.
+  Expr stageOffset;
 };
 
 struct Kernel;
@@ -48,6 +54,8 @@ public:
   /// The symbol for the position in a vector.
   Expr lane;
   Substitution definitions;
+  /// For each axis of a distributed block: which of the thread's own positions it stands at.
+  Substitution ownIndices;
   mlir::IRMapping scalars;
   llvm::DenseMap<mlir::Value, Buffer> buffers;
   /// The body of the function or parallel loop that is being emitted.

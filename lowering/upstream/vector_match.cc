@@ -13,17 +13,6 @@ using namespace mlir;
 namespace tir::upstream {
 namespace {
 
-bool hasVectorBody(BlockOp block) {
-  auto isScalarOnly = [&](Operation *op) {
-    if (isa<LoadOp>(op))
-      return isChecked(op);
-    return op != block && !isa<IfOp, IndexOp, LetOp, YieldOp>(op) && !hasVectorForm(op);
-  };
-  return !findOp(block, isScalarOnly) &&
-         (block.getLets().empty() ||
-          areLetsUniform(block, Expr::symbol(block.getVectorAxisAttr())));
-}
-
 /// Whether the index tells the value of each of these axes that it uses, as a number tells its
 /// digits: each step of one passes all that the smaller steps reach.
 bool determinesItsAxes(const Analyzer &analyzer, Expr index, ArrayRef<AxisAttr> axes) {
@@ -117,8 +106,17 @@ bool mayLoadAccumulatorsEarly(const VectorNest &nest) {
 
 } // namespace
 
+bool hasVectorBody(BlockOp block, Expr axis) {
+  auto isScalarOnly = [&](Operation *op) {
+    if (isa<LoadOp, BlockOp>(op))
+      return isChecked(op);
+    return !isa<IfOp, IndexOp, LetOp, YieldOp>(op) && !hasVectorForm(op);
+  };
+  return !findOp(block, isScalarOnly) && (block.getLets().empty() || areLetsUniform(block, axis));
+}
+
 bool becomesVectors(BlockOp block) {
-  if (!block.getVectorAxis() || block.getChecked() || !hasVectorBody(block))
+  if (!block.getVectorAxis() || !hasVectorBody(block, Expr::symbol(block.getVectorAxisAttr())))
     return false;
   if (!block.getCombiner())
     return readsOnlyItsOwnElements(block);

@@ -4,7 +4,8 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
-#include "ir/tir/scope.h"
+#include "ir/tir/queries.h"
+#include "passes/analysis/joined_indices.h"
 
 namespace tir {
 using namespace mlir;
@@ -90,6 +91,40 @@ bool accumulateAlike(const Footprint &a, const Footprint &b) {
          a.getBlock().getCombiner() == b.getBlock().getCombiner();
 }
 
+/// The buffer or view through which blocks and lets make all uses of the memory in `nest`, or null.
+Value findOnlyName(ForOp nest, Value memory) {
+  Value name;
+  WalkResult result = nest.walk([&](Operation *op) -> WalkResult {
+    for (Value operand : op->getOperands())
+      if (isa<BufferType>(operand.getType()) && getUnderlyingBuffer(operand) == memory &&
+          (!isa<BlockOp, LoadOp, LetOp>(op) ||
+           !llvm::is_contained({Value(), operand}, std::exchange(name, operand))))
+        return failure();
+    return success();
+  });
+  return result.wasInterrupted() ? Value() : name;
+}
+
+/// Joins the dimensions that the first store indexes by the digits of one number. Fails if there
+/// are none.
+LogicalResult joinFootprints(ForOp nest, const Analyzer &analyzer,
+                             MutableArrayRef<Footprint> footprints) {
+  DimSets sets = findJoinedDims(
+      llvm::find_if(footprints, [](const Footprint &x) { return x.access.isWrite; })->access);
+  if (sets.size() == footprints.front().box.size())
+    return failure();
+  for (Footprint &footprint : footprints) {
+    footprint.box.clear();
+    for (Expr index : joinIndices(footprint.access, sets)) {
+      std::optional<Range> range = getIndexRange(nest, footprint.access, index, analyzer);
+      if (!range || isChecked(footprint.access.op))
+        return failure();
+      footprint.box.push_back(*range);
+    }
+  }
+  return success();
+}
+
 /// A buffer that `nest` may touch at two values of `var`, of which one writes.
 Value findDependence(ForOp nest, const Analyzer &outside, Expr var, Range range,
                      bool mayAccumulate) {
@@ -98,17 +133,20 @@ Value findDependence(ForOp nest, const Analyzer &outside, Expr var, Range range,
   for (Value buffer : Effects(nest).writes) {
     if (nest->isAncestor(buffer.getParentBlock()->getParentOp()))
       continue;
-    if (llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-          return isa<ViewLikeOpInterface>(user) ||
-                 (!isa<BlockOp, LoadOp, LetOp>(user) && nest->isAncestor(user));
-        }))
+    Value name = findOnlyName(nest, buffer);
+    if (!name)
       return buffer;
-    SmallVector<Footprint> footprints = getFootprints(nest, buffer, inside);
-    for (auto [position, a] : llvm::enumerate(footprints))
-      for (const Footprint &b : ArrayRef(footprints).drop_front(position))
-        if ((a.access.isWrite || b.access.isWrite) && !(mayAccumulate && accumulateAlike(a, b)) &&
-            !separates(outside, var, range, a.box, b.box))
-          return buffer;
+    SmallVector<Footprint> footprints = getFootprints(nest, name, inside);
+    auto areApart = [&] {
+      for (auto [position, a] : llvm::enumerate(footprints))
+        for (const Footprint &b : ArrayRef(footprints).drop_front(position))
+          if ((a.access.isWrite || b.access.isWrite) && !(mayAccumulate && accumulateAlike(a, b)) &&
+              !separates(outside, var, range, a.box, b.box))
+            return false;
+      return true;
+    };
+    if (!areApart() && (failed(joinFootprints(nest, inside, footprints)) || !areApart()))
+      return buffer;
   }
   return {};
 }
@@ -150,6 +188,28 @@ bool spanTiles(const Analyzer &outside, ArrayRef<ForOp> loops, Box &tile) {
   return true;
 }
 
+bool tellsSpatialAxes(BlockOp block, ArrayRef<Expr> indices) {
+  Box point = llvm::map_to_vector<4>(indices, [](Expr index) { return Range{index, index + 1}; });
+  SmallVector<AxisAttr> open = block.getSpatialAxes();
+  if (llvm::all_of(open, [&](AxisAttr axis) { return llvm::is_contained(indices, axis.getVar()); }))
+    return true;
+
+  Analyzer fixed = getAnalyzerAt(block);
+  fixWhilePossible(open, [&](AxisAttr axis) {
+    Analyzer analyzer = fixed;
+    analyzer.bind(axis.getVar(), axis.getRange());
+    for (AxisAttr other : open)
+      if (other != axis)
+        analyzer.bind(other.getVar(), other.getRange());
+    std::optional<Box> box = sweep(analyzer, fixed.getDepth() + 1, point);
+    if (!box || !separates(fixed, axis.getVar(), axis.getRange(), *box, *box))
+      return false;
+    fixed.bind(axis.getVar(), axis.getRange());
+    return true;
+  });
+  return open.empty();
+}
+
 } // namespace
 
 Value findRace(ForOp loop) {
@@ -174,26 +234,10 @@ SmallVector<ForOp> findOrderedLoops(ArrayRef<ForOp> nest) {
 }
 
 bool writesEachElementOnce(BlockOp block, unsigned destination) {
-  ArrayRef<Expr> indices = block.getIndices(destination);
-  Box point = llvm::map_to_vector<4>(indices, [](Expr index) { return Range{index, index + 1}; });
-  SmallVector<AxisAttr> open = block.getSpatialAxes();
-  if (llvm::all_of(open, [&](AxisAttr axis) { return llvm::is_contained(indices, axis.getVar()); }))
-    return true;
-
-  Analyzer fixed = getAnalyzerAt(block);
-  fixWhilePossible(open, [&](AxisAttr axis) {
-    Analyzer analyzer = fixed;
-    analyzer.bind(axis.getVar(), axis.getRange());
-    for (AxisAttr other : open)
-      if (other != axis)
-        analyzer.bind(other.getVar(), other.getRange());
-    std::optional<Box> box = sweep(analyzer, fixed.getDepth() + 1, point);
-    if (!box || !separates(fixed, axis.getVar(), axis.getRange(), *box, *box))
-      return false;
-    fixed.bind(axis.getVar(), axis.getRange());
-    return true;
-  });
-  return open.empty();
+  Access store = getStore(block, destination);
+  DimSets sets = findJoinedDims(store);
+  return tellsSpatialAxes(block, store.indices) ||
+         (sets.size() < store.indices.size() && tellsSpatialAxes(block, joinIndices(store, sets)));
 }
 
 bool areTilesDisjoint(ArrayRef<ForOp> loops, const Box &tile) {

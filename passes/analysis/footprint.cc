@@ -64,15 +64,30 @@ static bool usesInnerSize(Range range, Operation *op, Operation *statement) {
   return false;
 }
 
-Footprint getFootprint(Operation *statement, const Access &access, const Analyzer &outside) {
+static Analyzer descendTo(const Access &access, Operation *statement, const Analyzer &outside) {
   Region *region = access.isWrite ? &access.op->getRegion(0) : access.op->getParentRegion();
-  Analyzer analyzer =
-      region == statement->getParentRegion() ? outside : descend(outside, statement, region);
+  return region == statement->getParentRegion() ? outside : descend(outside, statement, region);
+}
+
+static std::optional<Range> findRange(Operation *statement, const Access &access, Expr index,
+                                      const Analyzer &inside, const Analyzer &outside) {
+  std::optional<Range> found = inside.getRange(index, outside.getDepth());
+  if (!found || usesInnerSize(*found, access.op, statement))
+    return std::nullopt;
+  return outside.simplify(*found);
+}
+
+std::optional<Range> getIndexRange(Operation *statement, const Access &access, Expr index,
+                                   const Analyzer &outside) {
+  return findRange(statement, access, index, descendTo(access, statement, outside), outside);
+}
+
+Footprint getFootprint(Operation *statement, const Access &access, const Analyzer &outside) {
+  Analyzer inside = descendTo(access, statement, outside);
   Box box = getBounds(access.buffer);
   for (auto [range, index] : llvm::zip(box, access.indices)) {
-    std::optional<Range> found = analyzer.getRange(index, outside.getDepth());
-    range =
-        outside.simplify(found && !usesInnerSize(*found, access.op, statement) ? *found : range);
+    std::optional<Range> found = findRange(statement, access, index, inside, outside);
+    range = found ? *found : outside.simplify(range);
   }
   return {access, box};
 }

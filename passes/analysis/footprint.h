@@ -36,6 +36,9 @@ struct Footprint {
 
 /// That of one access in `statement`, in terms of the variables that `outside` binds.
 Footprint getFootprint(mlir::Operation *statement, const Access &access, const Analyzer &outside);
+/// Likewise for any expression at the access. Nothing if no range is found.
+std::optional<Range> getIndexRange(mlir::Operation *statement, const Access &access, Expr index,
+                                   const Analyzer &outside);
 /// The footprints on `buffer` of the blocks and lets in `statement`, in terms of the variables that
 /// `outside` binds. Those may include loops inside the statement, which then count as fixed.
 /// Accesses through views and calls are left out; see isOnlyUsedByBlocks.

@@ -1,6 +1,5 @@
 // Proves that indices and sizes lie in their bounds, or leaves a check for run time.
 
-#include "ir/gpu/launch.h"
 #include "ir/tir/assertion.h"
 #include "ir/tir/effects.h"
 #include "ir/tir/queries.h"
@@ -189,8 +188,6 @@ public:
 
 private:
   LogicalResult check(Operation *op, Analyzer &analyzer) {
-    if (isProved(op) && !markAll)
-      return success();
     if (auto load = dyn_cast<LoadOp>(op)) {
       FailureOr<bool> proved = isInBounds({load, load.getBuffer(), load.getIndices()}, analyzer);
       load.setChecked(markAll || !proved.value_or(true));

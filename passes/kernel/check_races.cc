@@ -3,7 +3,6 @@
 
 #include <numeric>
 
-#include "ir/gpu/launch.h"
 #include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
@@ -108,8 +107,6 @@ LogicalResult checkRaces(FuncOp function) {
   FactCount facts(function);
   auto inUse = facts.use();
   WalkResult result = function.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
-    if (isProved(op))
-      return WalkResult::skip();
     if (auto loop = dyn_cast<ForOp>(op))
       checkIterations(loop);
     auto block = dyn_cast<BlockOp>(op);

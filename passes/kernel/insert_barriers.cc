@@ -1,6 +1,6 @@
 // Puts a barrier wherever threads of a group might otherwise meet in an element of a buffer.
 
-#include "ir/gpu/launch.h"
+#include "ir/gpu/tile_buffers.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/passes.h"
 #include "support/statistics.h"
@@ -42,7 +42,8 @@ bool conflict(ArrayRef<Touch> earlier, ArrayRef<Touch> later) {
 void addTouch(Touches &touches, const Access &access, Operation *statement) {
   Value buffer = getUnderlyingBuffer(access.buffer);
   auto alloc = buffer.getDefiningOp<AllocOp>();
-  if (alloc && (alloc.getMemory() == Memory::Registers || getThreadLoop(alloc)))
+  if (alloc &&
+      (alloc.getMemory() == Memory::Registers || getThreadLoop(alloc) || countStages(alloc) > 1))
     return;
   Expr first = access.indices.empty() || buffer != access.buffer || (alloc && alloc.getOrigin())
                    ? Expr()
@@ -52,10 +53,8 @@ void addTouch(Touches &touches, const Access &access, Operation *statement) {
   for (Operation *op = access.op; isStage && statement->isAncestor(op); op = op->getParentOp())
     for (auto [variable, range] : getBoundVariables(op))
       isStage &= !first.uses(variable);
-  // An asynchronous copy ends only at a barrier.
-  bool isAsync = access.isWrite && asksFor(cast<BlockOp>(access.op), Instruction::AsyncCopy);
   touches.push_back({buffer, access.isWrite, isStage ? first : Expr(),
-                     first && first == getThreadNumber(access.op) && !isAsync});
+                     first && first == getThreadNumber(access.op)});
 }
 
 Touches getTouches(Operation *statement) {
@@ -91,6 +90,9 @@ Touches protect(Block &statements, Touches pending);
 /// Returns what may have happened since the last barrier, when the loop ends.
 Touches protectLoop(ForOp loop) {
   Touches last = protect(*loop.getBody(), {});
+  // A pipeline starts each iteration with a barrier of its own.
+  if (!getPipelinedCopies(loop).empty())
+    return forgetStages(last);
   // Unless each iteration passes a barrier, all the earlier ones are pending too.
   auto carry = [&] {
     Touches carried = last;

@@ -4,7 +4,7 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 
-#include "ir/gpu/launch.h"
+#include "ir/gpu/tile_buffers.h"
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
 
@@ -95,24 +95,24 @@ private:
 
 LogicalResult hoistBuffer(AllocOp alloc) { return Hoister(alloc, getLaunch(alloc)).run(); }
 
-LogicalResult hoistLargeBuffers(FuncOp function, const GpuDescription &gpu) {
-  function.walk([](ConstantOp constant) {
-    if (ForOp launch = getLaunch(constant))
-      constant->moveBefore(launch);
-  });
-  DenseMap<Operation *, int64_t> sharedBytes;
-  for (AllocOp alloc : collectOps<AllocOp>(function)) {
-    ForOp launch = getLaunch(alloc);
-    if (!launch)
-      continue;
+LogicalResult hoistLargeBuffers(ForOp launch, std::optional<int64_t> sharedBytes) {
+  launch.walk([&](ConstantOp constant) { constant->moveBefore(launch); });
+  SmallVector<AllocOp> allocs = collectOps<AllocOp>(launch);
+  auto mustStay = [&](AllocOp x) {
+    return !sharedBytes || kScope.isOn(x.getOperation()) || countStages(x) > 1 || getSwizzle(x) > 0;
+  };
+  SmallVector<AllocOp> ordered = llvm::filter_to_vector(allocs, mustStay);
+  llvm::append_range(ordered, llvm::make_filter_range(allocs, std::not_fn(mustStay)));
+  int64_t used = 0;
+  for (AllocOp alloc : ordered) {
     if (BufferType bounding = getBoundingType(alloc)) {
       int64_t bytes = bounding.getSizeInBytes().getConstant().value_or(INT32_MAX);
       if (getThreadLoop(alloc) ? bytes <= kMaxBytesInThread
-                               : !isProved(launch) || isUsedPerThread(alloc, gpu))
+                               : isUsedPerThread(alloc) || findRegisterLayout(alloc))
         continue;
-      if (int64_t &used = sharedBytes[launch];
-          !getThreadLoop(alloc) && used + bytes <= gpu.sharedBytes) {
-        used += llvm::alignTo(bytes, 16);
+      bytes = llvm::alignTo(bytes, 16) * countStages(alloc);
+      if (!getThreadLoop(alloc) && (mustStay(alloc) || used + bytes <= *sharedBytes)) {
+        used += bytes;
         continue;
       }
     }

@@ -8,9 +8,10 @@
 
 namespace tir::gpu {
 
-/// Each becomes a buffer before its launch, with a part for each group or thread. One of a bounded
-/// size that a schedule has given to a group stays. Constants move out as they are.
-mlir::LogicalResult hoistLargeBuffers(FuncOp function, const GpuDescription &gpu);
+/// Each becomes a buffer before the launch, with a part for each group or thread. A group's buffer
+/// of a bounded size moves only if `sharedBytes` is given and used up, and no step has placed it.
+/// Constants move out as they are.
+mlir::LogicalResult hoistLargeBuffers(ForOp launch, std::optional<int64_t> sharedBytes);
 /// Moves one buffer out of its launch, with a part for each group or thread.
 mlir::LogicalResult hoistBuffer(AllocOp alloc);
 

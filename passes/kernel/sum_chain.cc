@@ -2,7 +2,7 @@
 
 #include "passes/kernel/sum_chain.h"
 
-#include "ir/gpu/launch.h"
+#include "ir/gpu/matrix_product.h"
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
 #include "lowering/upstream/blocks.h"
@@ -106,6 +106,17 @@ void addAxes(SumChain &chain, bool vectors) {
   BlockOp block = chain.block;
   for (AxisAttr axis : block.getReducingAxes())
     chain.steps.insert(chain.steps.begin(), {axis.getVar(), axis.getRange()});
+  if (std::optional<Distribution> threads = vectors ? Distribution::of(block) : std::nullopt) {
+    // A matrix instruction sums a step of K before it adds that to the accumulator.
+    FailureOr<MatrixProduct> product = MatrixProduct::match(block);
+    for (SumStep &step : chain.steps) {
+      int64_t axis = getAxisPosition(block, step.variable);
+      step.lanes = succeeded(product) && product->k == axis
+                       ? MatrixProduct::kBytesOfK / getElementBytes(product->type)
+                       : threads->countThreadsAlong(axis);
+    }
+    return;
+  }
   auto *marked = llvm::find_if(chain.steps, [&](const SumStep &step) {
     return step.variable.getName() == block.getVectorAxisAttr();
   });

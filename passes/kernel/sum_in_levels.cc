@@ -16,7 +16,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include "ir/annotations/keys.h"
-#include "ir/gpu/launch.h"
+#include "ir/gpu/distribution.h"
 #include "ir/tir/assertion.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/launch_buffers.h"
@@ -106,12 +106,13 @@ private:
       setInsertionPointToEnd(IfOp::create(*this, TypeRange(), open).getThen());
   }
 
-  /// Where a GPU's group runs the statement as a whole, gives each of its threads a part of the
-  /// box.
+  /// Where a group with loops over threads runs the statement as a whole, gives each thread a part
+  /// of the box. Among distributed blocks, tir-distribute does that.
   void shareAmongThreads(Value sum, Box &box) {
     Operation *parent = getInsertionBlock()->getParentOp();
     ForOp launch = getLaunch(parent);
-    if (!launch || isThreadLoop(parent) || getThreadLoop(parent) || box.empty())
+    if (!launch || isThreadLoop(parent) || getThreadLoop(parent) || box.empty() ||
+        hasDistributedBlock(launch))
       return;
     int64_t threads = countThreads(launch);
     auto getSize = [](Range x) { return x.getExtent().getConstant().value_or(INT64_MAX); };
@@ -338,12 +339,12 @@ private:
 
 /// Totals take no shared memory, so a launch that fitted still does. Nor do they take many
 /// registers from a sum that may well be short.
-bool shouldLeaveLaunch(AllocOp total, bool mayStayUnused, const GpuDescription &gpu) {
+bool shouldLeaveLaunch(AllocOp total, bool mayStayUnused) {
   static constexpr int64_t kFewRegisters = 8;
   ForOp launch = getLaunch(total);
   if (!launch || getThreadLoop(total))
     return false;
-  return !isUsedPerThread(total, gpu) ||
+  return !(hasDistributedBlock(launch) || isUsedPerThread(total)) ||
          (mayStayUnused &&
           total.getType().getNumElements().getConstant() > kFewRegisters * countThreads(launch));
 }
@@ -368,7 +369,8 @@ struct TirSumInLevels : impl::TirSumInLevelsBase<TirSumInLevels> {
     std::vector<std::pair<SumChain, Expr>> chains;
     function.walk([&](BlockOp block) {
       // Without its vectors, a chunk has as many times more terms as they had lanes.
-      if (isSet(kInLevels, block) && !(reference && block.getVectorAxis()))
+      if (isSet(kInLevels, block) &&
+          !(reference && (block.getVectorAxis() || kThreads.isOn(block))))
         return;
       if (unmapped && getLaunch(block))
         return;
@@ -392,7 +394,7 @@ struct TirSumInLevels : impl::TirSumInLevelsBase<TirSumInLevels> {
     for (const auto &[chain, additions] : chains) {
       bool mayStayUnused = additions && !additions.getConstant() && chain.scalers.empty();
       for (AllocOp total : LevelWriter(chain, additions, around).write())
-        if (target.gpu && shouldLeaveLaunch(total, mayStayUnused, *target.gpu))
+        if (target.gpu && shouldLeaveLaunch(total, mayStayUnused))
           leaving.push_back(total);
     }
     return failure(llvm::any_of(leaving, [](AllocOp x) { return failed(gpu::hoistBuffer(x)); }));

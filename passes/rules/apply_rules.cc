@@ -6,6 +6,7 @@
 
 #include "ir/annotations/keys.h"
 #include "ir/annotations/verify.h"
+#include "ir/gpu/distribution.h"
 #include "ir/tir/assertion.h"
 #include "passes/kernel/checks.h"
 #include "passes/rules/passes.h"
@@ -120,7 +121,8 @@ private:
   /// It takes blocks outside all loops, or for a GPU, outside all those that will be launches.
   BlockOp takeFrom(Operation &statement, int turn) {
     if (auto block = dyn_cast<BlockOp>(statement))
-      return !block.getVectorAxis() && getTurn(block) <= turn && taken.insert(block).second
+      return !block.getVectorAxis() && !kThreads.isOn(block) && getTurn(block) <= turn &&
+                     taken.insert(block).second
                  ? block
                  : BlockOp();
     if (target.gpu && statement.getNumRegions() > 0 && staysOnHost(&statement))

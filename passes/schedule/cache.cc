@@ -96,16 +96,19 @@ static bool overwrites(Operation *statement, Value buffer, const Box &box) {
 
 /// Whether the statement stands outside all loops, and nothing has written the buffer by then.
 static bool isUnwrittenAt(Operation *statement, Value buffer) {
-  return isa<FuncOp>(statement->getParentOp()) &&
+  return isa<FuncOp>(statement->getParentOp()) && isOnlyUsedByBlocks(buffer) &&
          llvm::none_of(getWriters(buffer), [&](BlockOp writer) {
            return statement->getBlock()->findAncestorOpInBlock(*writer)->isBeforeInBlock(statement);
          });
 }
 
 FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {
-  if (failed(checkPlainBlock(block)))
-    return failure();
   Value buffer = block.getDestination();
+  // A block that only writes the buffer needs to know nothing of its other users.
+  bool isAlone = !loop && writesAtItsAxes(block) && !block.getChecked() &&
+                 !Effects(block).reads.contains(getUnderlyingBuffer(buffer));
+  if (!isAlone && failed(checkPlainBlock(block)))
+    return failure();
   if (loop && !loop->isAncestor(block))
     return refuse(loop, describe(loop) + " does not hold " + describe(block));
   if (loop && loop->isAncestor(buffer.getParentBlock()->getParentOp()))
@@ -114,7 +117,8 @@ FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {
   SmallVector<Operation *> statements = {block};
   if (loop)
     statements = getStatementsTouching(loop, buffer);
-  else if (BlockOp fill = findFill(block); fill && fill->getNextNode() == block)
+  else if (BlockOp fill = findFill(block);
+           fill && fill->getNextNode() == block && !fill.getChecked())
     statements = {fill, block};
 
   Analyzer analyzer = getAnalyzerAt(statements.front());

@@ -19,6 +19,11 @@ std::string describe(Operation *statement) {
   return "'" + statement->getName().getStringRef().str() + "'";
 }
 
+std::string describeMissingAxis(BlockOp block, Expr axis) {
+  auto vars = llvm::map_to_vector(block.getAxes(), [](AxisAttr x) { return x.getVar(); });
+  return describe(block) + " has no axis '" + axis.str() + "'; its axes are " + str(vars);
+}
+
 SmallVector<Operation *> getStatementsBetween(Operation *first, Operation *last) {
   SmallVector<Operation *> statements;
   for (Operation *op = first->getNextNode(); op != last; op = op->getNextNode())

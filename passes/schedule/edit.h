@@ -12,6 +12,7 @@ class NameIndex;
 
 /// `block "C"` or `loop i_0`.
 std::string describe(mlir::Operation *statement);
+std::string describeMissingAxis(BlockOp block, Expr axis);
 
 /// The statements strictly between two of one body.
 llvm::SmallVector<mlir::Operation *> getStatementsBetween(mlir::Operation *first,

@@ -1,4 +1,4 @@
-// The primitive that splits a reduction into a partial and a final one.
+// The primitives that split a reduction into a partial and a final one.
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -25,16 +25,77 @@ static void guardBody(BlockOp block, Expr nonNegative, TypedAttr identity) {
   YieldOp::create(builder, block.getLoc(), builder.insert(guard)->getResults());
 }
 
-FailureOr<BlockOp> Schedule::factorReduction(BlockOp block, Expr axis, int64_t factor) {
-  AxisAttr factored = block.getAxis(axis);
-  if (!factored || !factored.getReducing())
+LogicalResult Schedule::checkFactoring(BlockOp block, Expr axis, int64_t size) {
+  if (!block.getAxis(axis) || !block.getAxis(axis).getReducing())
     return refuse(block, describe(block) + " has no reducing axis '" + axis.str() + "'");
-  if (factor < 1 || factor > kMaxTileSize)
-    return refuse(block, "a factor is from 1 to " + Twine(kMaxTileSize) + ", not " + Twine(factor));
+  if (size < 1 || size > kMaxTileSize)
+    return refuse(block, "a factor is from 1 to " + Twine(kMaxTileSize) + ", not " + Twine(size));
   if (block.getVectorAxis() || block.getDestination().getType().getRank() == kMaxRank)
     return refuse(block, describe(block) + " is vectorised already, or has too many dimensions");
-  if (failed(checkPlainBlock(block)))
+  return failure(failed(checkAxesMayChange(block)) || failed(checkPlainBlock(block)));
+}
+
+/// Makes the block combine partial results in place of what it did.
+static void combineParts(BlockOp block, AxisAttr part, Value partials, ArrayRef<Expr> indices) {
+  SmallVector<AxisAttr> axes = block.getSpatialAxes();
+  axes.push_back(part);
+  block.setAxes(axes);
+  ImplicitLocOpBuilder builder(block.getLoc(), block.getContext());
+  builder.createBlock(&block.getRegion());
+  YieldOp::create(builder, ValueRange{LoadOp::create(builder, partials, indices)});
+}
+
+FailureOr<BlockOp> Schedule::splitReduction(BlockOp block, Expr axis, int64_t size) {
+  if (failed(checkFactoring(block, axis, size)))
     return failure();
+  Range whole = block.getAxis(axis).getRange();
+  Expr part = makeVariable(axis.getName().getValue() + "_part"),
+       number = makeVariable(axis.getName().getValue());
+  Range parts =
+      Range::upTo(getAnalyzerAt(block).simplify(hoistExtrema(ceilDiv(whole.getExtent(), size))));
+  Expr begin = whole.begin + number * size, end = min(begin + size, whole.end);
+  SmallVector<Expr> indices(block.getIndices());
+  indices.insert(indices.begin(), part);
+  Box box = getWrittenBox(block);
+  box.insert(box.begin(), parts);
+
+  Type elementType = block.getDestination().getType().getElementType();
+  ImplicitLocOpBuilder builder(block.getLoc(), block);
+  if (BlockOp fill = findFill(block);
+      fill && fill->getNextNode() == block &&
+      !Effects(block).reads.contains(getUnderlyingBuffer(fill.getDestination())))
+    builder.setInsertionPoint(fill);
+  auto partials = AllocOp::create(builder, BufferType::get({}, elementType));
+  resize(partials, box);
+  if (failed(checkExprs(block, {parts.end, begin, end})) ||
+      failed(checkBufferType(block, partials.getType().getShape(), elementType))) {
+    partials.erase();
+    return failure();
+  }
+  auto loop = ForOp::create(builder, number, parts.end);
+  builder.setInsertionPointToEnd(loop.getBody());
+  std::string name = makeBlockName(block.getName() + ".partial");
+  SmallVector<AxisAttr> axes = block.getSpatialAxes();
+  axes.insert(axes.begin(), AxisAttr::get(part, {number, number + 1}));
+  auto fill = BlockOp::create(builder, makeBlockName(name + ".init"), axes, partials, indices);
+  yieldConstant(fill.getBody(), block.getLoc(), getIdentity(*block.getCombiner(), elementType));
+  axes.append(block.getReducingAxes());
+  auto partial = BlockOp::create(builder, name, axes, partials, indices, block.getCombiner());
+  partial.getRegion().takeBody(block.getRegion());
+  setRanges(partial, axis, {{begin, getAnalyzerAt(partial).dropDominated(end)}});
+
+  combineParts(block, AxisAttr::get(part, parts, /*reducing=*/true), partials, indices);
+  names.updateAll(loop);
+  names.update(block);
+  record("split_reduction", {block}, {{"axis", axis}, {"size", builder.getI64IntegerAttr(size)}},
+         {partial});
+  return partial;
+}
+
+FailureOr<BlockOp> Schedule::factorReduction(BlockOp block, Expr axis, int64_t factor) {
+  if (failed(checkFactoring(block, axis, factor)))
+    return failure();
+  AxisAttr factored = block.getAxis(axis);
 
   // The partial results have one more dimension, and the axis is `axis * factor + part`.
   Location loc = block.getLoc();
@@ -75,11 +136,7 @@ FailureOr<BlockOp> Schedule::factorReduction(BlockOp block, Expr axis, int64_t f
   guardBody(partial, room, identity);
   simplifyExprs(partial);
 
-  axes = block.getSpatialAxes();
-  axes.push_back(AxisAttr::get(part, parts, /*reducing=*/true));
-  block.setAxes(axes);
-  builder.createBlock(&block.getRegion());
-  YieldOp::create(builder, loc, ValueRange{LoadOp::create(builder, loc, partials, indices)});
+  combineParts(block, AxisAttr::get(part, parts, /*reducing=*/true), partials, indices);
   for (BlockOp changed : {fill, partial, block})
     names.update(changed);
   record("factor_reduction", {block},

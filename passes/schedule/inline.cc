@@ -3,6 +3,7 @@
 #include "mlir/IR/IRMapping.h"
 
 #include "ir/annotations/survival.h"
+#include "ir/gpu/tile_buffers.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/users.h"
 #include "passes/schedule/edit.h"
@@ -79,6 +80,8 @@ static Value computeInPlaceOf(BlockOp producer, LoadOp load) {
 
 void Schedule::substituteIntoReaders(BlockOp producer) {
   auto alloc = producer.getDestination().getDefiningOp<AllocOp>();
+  for (StringRef mark : {kThreads.getName(), kZeroFill.getName(), kInstruction.getName()})
+    producer->removeDiscardableAttr(mark);
   llvm::SetVector<BlockOp> readers;
   DenseMap<std::pair<Block *, Attribute>, Value> computed;
   for (LoadOp load : getUsersInOrder<LoadOp>(alloc)) {

@@ -2,6 +2,7 @@
 
 #include "passes/schedule/schedule.h"
 
+#include "ir/gpu/distribution.h"
 #include "ir/tir/effects.h"
 #include "ir/tir/scope.h"
 #include "passes/analysis/dependence.h"
@@ -65,6 +66,12 @@ LogicalResult Schedule::checkPlainBlock(BlockOp block) {
     return refuse(block,
                   describe(block) + " does not write one buffer at exactly its spatial axes");
   return checkAccessesKnown(block);
+}
+
+LogicalResult Schedule::checkAxesMayChange(BlockOp block) {
+  if (block.getVectorAxis() || kThreads.isOn(block))
+    return refuse(block, describe(block) + " is vectorised or distributed already");
+  return success();
 }
 
 LogicalResult Schedule::checkAccessesKnown(BlockOp block) {

@@ -22,6 +22,14 @@ struct TileLoop {
   int64_t size;
 };
 
+/// A digit of a thread's number: its `count` values lie `stride` apart along an axis. If that is
+/// null, they run the same points.
+struct ThreadDigit {
+  Expr axis;
+  int64_t count;
+  int64_t stride = 1;
+};
+
 /// Why a step was not taken, and the op that stood in its way.
 struct Refusal {
   std::string reason;
@@ -130,6 +138,24 @@ public:
   /// Makes the loop parallel, over a GPU id such as "block.x" or "thread.y".
   mlir::LogicalResult bind(ForOp loop, llvm::StringRef id);
 
+  /// Shares the block's points among the threads of a GPU's group. With an `instruction`, "mma" or
+  /// "wgmma", the digits are those of the warps or warp groups that run it.
+  mlir::LogicalResult distribute(BlockOp block, llvm::ArrayRef<ThreadDigit> digits,
+                                 llvm::StringRef instruction = "");
+  /// Lets the copies to shared memory in the loop's body run `stages - 1` iterations ahead.
+  mlir::LogicalResult pipeline(ForOp loop, int64_t stages);
+  /// Says where a GPU keeps the allocation that the block writes: in "shared" memory or
+  /// "registers".
+  mlir::LogicalResult setScope(BlockOp block, llvm::StringRef scope);
+
+  /// Merges axes into one, which runs through all their points and takes the name of the last. Once
+  /// all blocks that use an allocation have merged the same of its dimensions, those merge too.
+  mlir::LogicalResult reindex(BlockOp block, llvm::ArrayRef<Expr> axes);
+  /// Whether that step would succeed.
+  mlir::LogicalResult checkReindex(BlockOp block, llvm::ArrayRef<Expr> axes);
+  /// Takes a softmax, and the sums over its weights, through its axis once, in tiles of `size`.
+  mlir::FailureOr<ForOp> onlineSoftmax(BlockOp maximum, int64_t size);
+
   /// Moves a block, with its fill, into a later loop, and narrows it to what an iteration needs.
   mlir::LogicalResult computeAt(BlockOp producer, ForOp loop);
   /// Moves a block into an earlier loop, and narrows it to what an iteration has finished.
@@ -145,6 +171,10 @@ public:
   /// Makes the block write a local buffer, and returns the block that copies it back: in each
   /// iteration of `loop`, or if that is null, just after the block.
   mlir::FailureOr<BlockOp> cacheWrite(BlockOp block, ForOp loop = {});
+
+  /// Makes a product read its factor 0 or 1 from a buffer that the product's own axes index, and
+  /// returns the block that fills that, just before it.
+  mlir::FailureOr<BlockOp> cacheFactor(BlockOp block, int64_t number);
 
   /// Spreads over each iteration of `loop` requests for the memory that the block's load number
   /// `load` reads in the next one.
@@ -163,6 +193,10 @@ public:
   /// Reduces `axis` into `factor` interleaved partial results by a new block, which is returned.
   /// `block` then combines those.
   mlir::FailureOr<BlockOp> factorReduction(BlockOp block, Expr axis, int64_t factor);
+
+  /// Likewise, but each partial result takes `size` neighbours along the axis. The new block stands
+  /// in a loop over those, with its fill.
+  mlir::FailureOr<BlockOp> splitReduction(BlockOp block, Expr axis, int64_t size);
 
   /// Erases the block, and as many before it as `description` holds beyond one, for the statements
   /// of `implementation`. The bounds of both functions must have been checked.
@@ -190,6 +224,8 @@ private:
   std::string makeBlockName(const llvm::Twine &hint);
 
   mlir::LogicalResult checkPlainBlock(BlockOp block);
+  mlir::LogicalResult checkAxesMayChange(BlockOp block);
+  mlir::LogicalResult checkFactoring(BlockOp block, Expr axis, int64_t size);
   mlir::LogicalResult checkAccessesKnown(BlockOp block);
   mlir::FailureOr<LoadOp> getLoad(BlockOp block, unsigned position);
   mlir::FailureOr<AllocOp> getOwnAllocation(BlockOp block);

@@ -9,11 +9,6 @@
 namespace tir {
 using namespace mlir;
 
-static std::string describeMissingAxis(BlockOp block, Expr axis) {
-  auto vars = llvm::map_to_vector(block.getAxes(), [](AxisAttr x) { return x.getVar(); });
-  return describe(block) + " has no axis '" + axis.str() + "'; its axes are " + str(vars);
-}
-
 FailureOr<SmallVector<ForOp>> Schedule::tile(BlockOp block, ArrayRef<TileLoop> loops) {
   for (auto [axis, size] : loops) {
     if (!block.getAxis(axis))

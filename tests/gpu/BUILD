@@ -110,8 +110,8 @@ cc_test(
 )
 
 mlir_test(
-    name = "fragments_test",
-    srcs = ["fragments_test.cc"],
+    name = "distribution_test",
+    srcs = ["distribution_test.cc"],
     deps = [
         "//ir/gpu",
         "//ir/tir",

@@ -15,7 +15,7 @@
 #include "llvm/ADT/SetOperations.h"
 #include "mlir/IR/SymbolTable.h"
 
-#include "ir/gpu/launch.h"
+#include "ir/gpu/tile_buffers.h"
 #include "ir/tir/ops.h"
 #include "ir/tir/queries.h"
 #include "ir/tir/scope.h"
@@ -100,7 +100,8 @@ private:
       if (getThreadLoop(alloc))
         alloc.setMemory(Memory::Stack);
       else if (getLaunch(alloc))
-        alloc.setMemory(isUsedPerThread(alloc, *gpu) ? Memory::Registers : Memory::Shared);
+        alloc.setMemory(isUsedPerThread(alloc) || findRegisterLayout(alloc) ? Memory::Registers
+                                                                            : Memory::Shared);
     }
   }
 

@@ -12,5 +12,6 @@ mlir_library(
         "//passes/rules",
         "//passes/rules/match",
         "//passes/schedule",
+        "//support:remarks",
     ],
 )

@@ -3,10 +3,10 @@
 #include "passes/rules/gpu/chain.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "mlir/IR/Matchers.h"
 
 #include "ir/tir/effects.h"
 #include "passes/rules/gpu/rules.h"
+#include "support/remarks.h"
 
 namespace tir::gpu {
 using namespace mlir;
@@ -24,9 +24,11 @@ bool mustPrecede(BlockOp block, Operation *statement) {
 }
 
 BlockOp findOwnFill(BlockOp block) {
-  BlockOp fill = findFill(block);
-  if (!fill || fill->getBlock() != block->getBlock() || !isPlain(fill) ||
-      getWrittenBox(fill) != getWrittenBox(block))
+  SmallVector<BlockOp> writers = getWriters(block.getDestination());
+  const BlockOp *own = llvm::find(writers, block);
+  BlockOp fill = block.getCombiner() && own != writers.begin() ? own[-1] : BlockOp();
+  if (!fill || fill.getCombiner() || !isUnmarked(fill) || fill->getBlock() != block->getBlock() ||
+      !isPlain(fill) || getWrittenBox(fill) != getWrittenBox(block))
     return {};
   for (Operation *op = fill->getNextNode(); op != block; op = op->getNextNode())
     if (Effects(op).touches(getUnderlyingBuffer(block.getDestination())) || mustPrecede(fill, op))
@@ -61,26 +63,6 @@ size_t getDimension(const Link &link, Expr axis) {
 
 } // namespace
 
-SmallVector<Expr> Link::getIndicesAt(const Substitution &point) const {
-  return substitute(BlockOp(block).getIndices(), point);
-}
-
-bool Link::startsFromIdentity() const {
-  Attribute first;
-  return fill && matchPattern(BlockOp(fill).getYielded().front(), m_Constant(&first)) &&
-         first == getIdentity(*getCombiner(), getElementType());
-}
-
-Value Link::getStart(Writer &writer, const Substitution &point) const {
-  SmallVector<Expr> indices = getIndicesAt(point);
-  if (!fill)
-    return writer.load(getResult(), indices);
-  Substitution own;
-  for (auto [axis, index] : llvm::zip(BlockOp(fill).getIndices(), indices))
-    own[axis] = index;
-  return writer.evaluate(BlockOp(fill).getYielded().front(), own);
-}
-
 std::optional<Link> FusedChain::match(BlockOp block, const Effects &earlier) const {
   if (!isPlain(block) || !isUnmarked(block) ||
       earlier.touches(getUnderlyingBuffer(block.getDestination())))
@@ -98,6 +80,8 @@ std::optional<Link> FusedChain::match(BlockOp block, const Effects &earlier) con
       return std::nullopt;
     rowAxes = own;
   }
+  if (!rowAxes)
+    return std::nullopt;
   for (auto [variable, row] : llvm::zip(*rowAxes, rows.getAxes())) {
     AxisAttr axis = block.getAxis(variable);
     if (!axis || axis.getReducing() || axis.getRange() != row.getRange() ||
@@ -124,8 +108,7 @@ std::optional<FusedChain> FusedChain::find(ArrayRef<BlockOp> blocks, ArrayRef<Ax
   if (!isPlain(first))
     return std::nullopt;
   FusedChain chain(Points(first, rows));
-  chain.links.push_back(makeLink(
-      first, llvm::map_to_vector(chain.rows.getAxes(), [](AxisAttr x) { return x.getVar(); })));
+  chain.links.push_back(makeLink(first, chain.rows.getVariables()));
   auto isSimple = [](const Link &link) {
     return link.inner.isSimple() && link.reducing.isSimple();
   };
@@ -143,12 +126,6 @@ std::optional<FusedChain> FusedChain::find(ArrayRef<BlockOp> blocks, ArrayRef<Ax
   return chain;
 }
 
-Location FusedChain::getLoc() const {
-  return FusedLoc::get(getLast().getContext(), llvm::map_to_vector(links, [](const Link &link) {
-                         return link.block->getLoc();
-                       }));
-}
-
 const Link *FusedChain::findWriter(Value buffer) const {
   const Link *found = llvm::find_if(links, [&](const Link &x) { return x.getResult() == buffer; });
   return found == links.end() ? nullptr : found;
@@ -159,49 +136,86 @@ bool FusedChain::isLocal(const Link &link) const {
     return user == link.fill ||
            llvm::any_of(links, [&](const Link &other) { return other.block->isAncestor(user); });
   };
-  return link.getResult().getDefiningOp<AllocOp>() && (link.fill || !link.getCombiner()) &&
+  return link.getResult().getDefiningOp<AllocOp>() &&
+         link.getResult().getParentBlock() == link.block->getBlock() &&
+         (link.fill || !link.getCombiner()) && !hasCheckedAccess(link.getResult()) &&
          llvm::all_of(link.getResult().getUsers(), isOwn);
 }
 
-void FusedChain::keepOneResult(size_t least) {
-  auto isOwn = [&](const Link &link) { return isLocal(link); };
-  while (links.size() > least && !llvm::all_of(getLinks().drop_back(), isOwn))
+void FusedChain::keepOneResult() {
+  auto isPassedOn = [&](const Link &link) {
+    return isLocal(link) && llvm::any_of(link.getResult().getUsers(), llvm::IsaPred<LoadOp>);
+  };
+  while (!llvm::all_of(getLinks().drop_back(), isPassedOn))
     links.pop_back();
 }
 
-Substitution FusedChain::locate(const Link &link, const Substitution &first) const {
-  Substitution point = getFixedAxes(link.block);
-  for (auto [own, row] : llvm::zip(link.rowAxes, rows.getAxes()))
-    point[own] = first.lookup(row.getVar());
-  return point;
+LogicalResult FusedChain::endWithStore(Schedule &schedule) {
+  if (!links.back().getCombiner())
+    return success();
+  FailureOr<BlockOp> store = schedule.cacheWrite(getLast());
+  if (failed(store))
+    return failure();
+  Link &last = links.back();
+  last.fill = findOwnFill(last.block);
+  links.push_back(makeLink(*store, llvm::map_to_vector(last.rowAxes, [&](Expr axis) {
+    return store->getIndices()[getDimension(last, axis)];
+  })));
+  return success();
 }
 
-SmallVector<Expr> FusedChain::getInnerIndices(LoadOp load) const {
-  const Link &source = *findWriter(load.getBuffer());
-  return llvm::map_to_vector(source.inner.getAxes(), [&](AxisAttr axis) {
-    return load.getIndices()[getDimension(source, axis.getVar())];
-  });
+Expr FusedChain::getRowAxis(const Link &link, Expr axis) const {
+  ArrayRef<Expr> firsts = links.front().rowAxes;
+  return link.rowAxes[llvm::find(firsts, axis) - firsts.begin()];
 }
 
-Value FusedChain::evaluate(Writer &writer, ArrayRef<Link> some, const Substitution &row,
-                           Expr position, Value value, Writer::Given given) const {
-  for (const Link &link : some) {
-    value =
-        writer.evaluate(link.getYielded(), link.inner.locate(position, locate(link, row)), given);
-    given[link.getResult()] = value;
+void FusedChain::mergeRows(Schedule &schedule, ArrayRef<Expr> axes) {
+  SmallVector<std::pair<BlockOp, SmallVector<Expr>>> merges;
+  for (const Link &link : links) {
+    auto own = llvm::map_to_vector(axes, [&](Expr axis) { return getRowAxis(link, axis); });
+    if (!mayMerge(link.block, own))
+      return;
+    if (BlockOp fill = link.fill)
+      merges.emplace_back(fill, llvm::map_to_vector(own, [&](Expr x) {
+                            return fill.getIndices()[getDimension(link, x)];
+                          }));
+    merges.emplace_back(link.block, own);
   }
-  return value;
+  // A refusal after the first would leave the links unlike each other.
+  if (llvm::all_of(merges, [&](auto &merge) {
+        return succeeded(schedule.checkReindex(merge.first, merge.second));
+      })) {
+    for (auto &[block, own] : merges)
+      (void)schedule.reindex(block, own);
+    llvm::append_range(gone, axes.drop_back());
+  }
 }
 
-void FusedChain::erase(Schedule &schedule) {
-  for (const Link &link : llvm::reverse(links)) {
-    auto alloc = link.getResult().getDefiningOp<AllocOp>();
-    eraseReplaced(schedule, link.block);
-    if (link.fill)
-      eraseReplaced(schedule, link.fill);
-    if (alloc && alloc->use_empty())
-      schedule.erase(alloc);
-  }
+SmallVector<ForOp> FusedChain::fuse(Schedule &schedule, ArrayRef<TileLoop> tiles) {
+  SmallVector<TileLoop> all;
+  for (Expr axis : links.front().rowAxes)
+    if (!llvm::is_contained(gone, axis) &&
+        llvm::none_of(tiles, [&](TileLoop x) { return x.axis == axis; }))
+      all.push_back({axis, 1});
+  llvm::append_range(all, tiles);
+  for (TileLoop &tile : all)
+    tile.axis = getRowAxis(links.back(), tile.axis);
+  // One row needs a loop too, and any axis with one value gives it.
+  for (AxisAttr axis : getLast().getSpatialAxes())
+    if (all.empty() && axis.getExtent().is(1))
+      all.push_back({axis.getVar(), 1});
+  if (all.empty())
+    return {};
+  FailureOr<SmallVector<ForOp>> loops = schedule.tile(getLast(), all);
+  if (failed(loops))
+    return {};
+  for (const Link &link : llvm::reverse(getLinks().drop_back()))
+    for (BlockOp block : {link.block, link.fill})
+      if (block && block->getParentOp() != loops->back() &&
+          failed(schedule.computeAt(block, loops->back())))
+        remarkMissed(block, "fusion", "it gets a launch of its own: {0}",
+                     schedule.getRefusal().reason);
+  return *loops;
 }
 
 } // namespace tir::gpu

@@ -3,14 +3,14 @@
 #ifndef TIR_PASSES_RULES_GPU_CHAIN_H_
 #define TIR_PASSES_RULES_GPU_CHAIN_H_
 
-#include "passes/rules/gpu/writer.h"
+#include "passes/rules/gpu/points.h"
 #include "passes/schedule/schedule.h"
 
 namespace tir::gpu {
 
 struct Link {
   BlockOp block;
-  /// Null unless the block reduces and its first values may be computed where they are needed.
+  /// Null unless the block reduces and the block that gives its first values may move with it.
   BlockOp fill;
   /// The block's own axis for each that numbers the chain's rows.
   llvm::SmallVector<Expr> rowAxes;
@@ -19,18 +19,11 @@ struct Link {
   Points reducing;
 
   mlir::TypedValue<BufferType> getResult() const { return BlockOp(block).getDestination(); }
-  mlir::Type getElementType() const { return getResult().getType().getElementType(); }
   mlir::Value getYielded() const { return BlockOp(block).getYielded().front(); }
   std::optional<Combiner> getCombiner() const { return BlockOp(block).getCombiner(); }
-  std::string getName() const { return BlockOp(block).getName().str(); }
-  llvm::SmallVector<Expr> getIndicesAt(const Substitution &point) const;
 
   /// Whether it gives one element for each row.
   bool isScalar() const { return inner.getAxes().empty(); }
-  /// Whether a reduction starts from the identity of its combiner.
-  bool startsFromIdentity() const;
-  /// The value that a reduction starts from at a point.
-  mlir::Value getStart(Writer &writer, const Substitution &point) const;
 };
 
 class FusedChain {
@@ -44,30 +37,27 @@ public:
 
   llvm::ArrayRef<Link> getLinks() const { return links; }
   const Points &getRows() const { return rows; }
-  /// Where the launch belongs.
   BlockOp getLast() const { return links.back().block; }
-  mlir::Location getLoc() const;
   /// Null unless a link writes the buffer.
   const Link *findWriter(mlir::Value buffer) const;
   /// Whether nothing but the chain uses the link's result.
   bool isLocal(const Link &link) const;
 
   void truncate(size_t size) { links.truncate(size); }
-  /// Drops links until only the last one's result is used outside.
-  void keepOneResult(size_t least);
+  /// Drops links until only the last one's result is used outside, and each other is used by a
+  /// later one.
+  void keepOneResult();
+  /// If the last link reduces, gives it a write cache, whose store becomes the last link.
+  mlir::LogicalResult endWithStore(Schedule &schedule);
 
-  /// The values of a link's axes in the row where the first link's have these, and of those that
-  /// have one value.
-  Substitution locate(const Link &link, const Substitution &first) const;
-  /// The indices of an access to a link's result that do not select the row.
-  llvm::SmallVector<Expr> getInnerIndices(LoadOp load) const;
-
-  /// Inside a block: runs element-wise links, one after another, on the element `value` at
-  /// `position` of a row.
-  mlir::Value evaluate(Writer &writer, llvm::ArrayRef<Link> some, const Substitution &row,
-                       Expr position, mlir::Value value, Writer::Given given) const;
-  /// Erases the blocks, and the buffers that nothing uses then.
-  void erase(Schedule &schedule);
+  /// Merges these of the first link's row axes in every link, if all can. Otherwise the last of
+  /// them stands for them all, and the others are to be tiled by 1.
+  void mergeRows(Schedule &schedule, llvm::ArrayRef<Expr> axes);
+  /// Tiles the rows, and brings all links into the innermost of the loops, which are returned. The
+  /// row axes of the first link that are not given come first, by 1.
+  llvm::SmallVector<ForOp> fuse(Schedule &schedule, llvm::ArrayRef<TileLoop> tiles);
+  /// A link's own axis for a row axis of the first link.
+  Expr getRowAxis(const Link &link, Expr axis) const;
 
 private:
   explicit FusedChain(Points rows) : rows(std::move(rows)) {}
@@ -75,6 +65,8 @@ private:
   std::optional<Link> match(BlockOp block, const Effects &earlier) const;
 
   Points rows;
+  /// The first link's row axes that have been merged into others.
+  llvm::SmallVector<Expr> gone;
   llvm::SmallVector<Link, 0> links;
 };
 

@@ -3,9 +3,7 @@
 
 #include "passes/rules/gpu/gemm.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-
-#include "ir/gpu/fragments.h"
+#include "ir/gpu/matrix_product.h"
 
 namespace tir::gpu {
 using namespace mlir;
@@ -15,23 +13,17 @@ static bool usesAny(Expr index, const Points &points) {
          llvm::any_of(points.getAxes(), [&](AxisAttr axis) { return index.uses(axis.getVar()); });
 }
 
-Factor Factor::getNarrow() const {
-  auto widening = value.getDefiningOp<arith::ExtFOp>();
-  return {block, widening ? widening.getIn() : value, outer, k};
-}
+Type Factor::getType() const { return getNarrow(value).getType(); }
 
 bool Factor::isKMajor() const {
   LoadOp load = findMainLoad(getLoadsOf(value));
   return load && !usesAny(getInnermostIndex(load), outer);
 }
 
-int64_t Factor::getWidth(int64_t most) const {
-  return findWidth(block, isKMajor() ? k : outer, value, most);
-}
-
 std::optional<Gemm> Gemm::match(BlockOp block) {
   std::optional<Product> found = Product::match(block);
-  if (!found || found->left.value.getType().isInteger(1))
+  if (!found || found->left.value.getType().isInteger(1) || getLoadsOf(found->left.value).empty() ||
+      getLoadsOf(found->right.value).empty() || found->left.value == found->right.value)
     return std::nullopt;
   auto &[a, b] = *found;
   SmallVector<AxisAttr> batch, onlyA, onlyB;
@@ -41,17 +33,18 @@ std::optional<Gemm> Gemm::match(BlockOp block) {
   }
   Points k(block, block.getReducingAxes());
   Gemm product{Points(block, batch),
-               {block, a.value, Points(block, onlyA), k},
-               {block, b.value, Points(block, onlyB), k}};
+               {block, a.value, 0, Points(block, onlyA), k},
+               {block, b.value, 1, Points(block, onlyB), k}};
   if (usesAny(getInnermostIndex(block), product.left.outer))
     std::swap(product.left, product.right);
   return product;
 }
 
 bool Gemm::suitsMatrixInstructions(const GpuDescription &gpu) const {
-  Type type = left.getNarrow().value.getType();
-  return gpu.hasTensorCores && gpu.warpSize == fragment::kLanes && left.value.getType().isF32() &&
-         type == right.getNarrow().value.getType() && (!type.isF32() || gpu.allowsTf32);
+  Type type = left.getType();
+  return gpu.hasTensorCores && gpu.warpSize == MatrixProduct::kLanes &&
+         left.value.getType().isF32() && type == right.getType() &&
+         (!type.isF32() || gpu.allowsTf32);
 }
 
 } // namespace tir::gpu

@@ -11,15 +11,15 @@ namespace tir::gpu {
 
 /// One side of a product: a value of the block's body, as a matrix.
 struct Factor {
-  /// The same before it is widened, as matrix instructions take it.
-  Factor getNarrow() const;
+  /// Its type before it is widened, which is that of its cache.
+  mlir::Type getType() const;
   /// Whether its elements follow each other in memory along K, rather than across it.
   bool isKMajor() const;
-  /// How many elements in that direction are one aligned vector, up to `most`.
-  int64_t getWidth(int64_t most) const;
 
   BlockOp block;
   mlir::Value value;
+  /// Which of the product's operands it is.
+  int64_t number;
   /// The product's rows or columns.
   Points outer;
   Points k;

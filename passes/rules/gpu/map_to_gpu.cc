@@ -1,16 +1,17 @@
 // Makes a launch of every statement that no rule or schedule has given to the GPU.
 
+#include "ir/tir/queries.h"
 #include "passes/kernel/checks.h"
 #include "passes/kernel/launch_buffers.h"
+#include "passes/rules/gpu/coalescing.h"
 #include "passes/rules/gpu/passes.h"
+#include "passes/rules/gpu/points.h"
 #include "passes/rules/gpu/rules.h"
-#include "passes/rules/gpu/writer.h"
 #include "passes/rules/placement.h"
 
 namespace tir {
 using namespace mlir;
 using gpu::Points;
-using gpu::Writer;
 
 #define GEN_PASS_DEF_TIRMAPTOGPU
 #include "passes/rules/gpu/passes.h.inc"
@@ -26,114 +27,142 @@ int64_t getWidestBlock(Operation *statement) {
   return widest;
 }
 
-/// Runs a nest of loops. Those of its outermost that are parallel go to the threads, or if it holds
-/// wide blocks, to the groups, whose threads then share each of those.
-class NestMapper {
+class Mapper {
 public:
-  NestMapper(Operation *nest, const GpuDescription &gpu)
-      : nest(nest), gpu(gpu), count(Expr::constant(nest->getContext(), 1)) {
-    for (auto loop = dyn_cast<ForOp>(nest); loop && loop.isParallel();) {
-      if (llvm::any_of(axes, [&](AxisAttr x) { return loop.getExtent().uses(x.getVar()); }) ||
-          (!axes.empty() && !Points::isSimple(count * loop.getExtent())))
-        break;
-      count = count * loop.getExtent();
-      axes.push_back(AxisAttr::get(loop.getSymbol(), loop.getRange()));
-      body = loop.getBody();
-      loop = llvm::hasSingleElement(*body) ? dyn_cast<ForOp>(body->front()) : ForOp();
-    }
-  }
+  Mapper(FuncOp function, const TargetDescription &target)
+      : schedule(function), target(target), gpu(*target.gpu) {}
 
-  void run() {
-    int64_t widest = getWidestBlock(nest);
-    bool sharesBlocks = widest >= kWide && gpu.maxThreads > 1;
-    Writer writer(
-        nest, nest->getLoc(),
-        gpu::chooseThreads(
-            sharesBlocks ? widest : count.getConstant().value_or(gpu.preferredThreads), gpu));
-    writer.enterUnlessEmpty(axes);
-    Expr group = writer.enterGroups(sharesBlocks ? count : ceilDiv(count, writer.threads)).front();
-    if (sharesBlocks) {
-      moveBody(writer, group);
-      share(writer, *writer.getInsertionBlock());
-    } else {
-      Expr position = group * writer.threads + writer.thread;
-      writer.forThreads(
-          [&] { writer.when(count - position - 1, [&] { moveBody(writer, position); }); });
-    }
+  LogicalResult run() {
+    mapStatements(*schedule.getFunction().getBody());
+    // tir-distribute decides which buffers of its launches need shared memory.
+    for (ForOp loop : collectOps<ForOp>(schedule.getFunction()))
+      if (getLaunch(loop) == loop && !hasDistributedBlock(loop) &&
+          failed(gpu::hoistLargeBuffers(loop, made.contains(loop) ? std::optional(gpu.sharedBytes)
+                                                                  : std::nullopt)))
+        return failure();
+    return success();
   }
 
 private:
   static constexpr int64_t kWide = 32;
 
-  void moveBody(Writer &writer, Expr position) {
-    Block *into = writer.getInsertionBlock();
-    if (!body)
-      return nest->moveBefore(into, into->end());
-    Substitution values;
-    for (AxisAttr axis : llvm::reverse(axes)) {
-      values[axis.getVar()] = axis == axes.front() ? position : mod(position, axis.getEnd());
-      position = floorDiv(position, axis.getEnd());
+  void mapStatements(Block &statements) {
+    for (Operation &op : llvm::make_early_inc_range(statements)) {
+      if (op.getNumRegions() == 0 || getGpuId(&op))
+        continue;
+      Operation *statement = &op;
+      if (auto block = dyn_cast<BlockOp>(op);
+          block && gpu.maxThreads > 1 && !kThreads.isOn(block)) {
+        gpu::schedulePoints(schedule, block, target);
+        statement = statements.findAncestorOpInBlock(*block);
+      }
+      if (getGpuId(statement))
+        continue;
+      if (!staysOnHost(statement)) {
+        mapNest(statement);
+        continue;
+      }
+      if (auto loop = dyn_cast<ForOp>(statement); loop && loop.isParallel())
+        loop.setKind(LoopKind::Serial);
+      for (Region &region : statement->getRegions())
+        mapStatements(region.front());
     }
-    into->getOperations().splice(into->end(), body->getOperations());
-    for (Operation &op : *into)
-      substituteIn(&op, values);
-    nest->erase();
+  }
+
+  /// Puts a statement in a new loop over one id.
+  ForOp wrap(Operation *statement, GpuId id, Expr extent = {}) {
+    MLIRContext *context = statement->getContext();
+    OpBuilder builder(statement);
+    auto loop = ForOp::create(
+        builder, statement->getLoc(),
+        Expr::symbol(context, schedule.getNames().findUnused(
+                                  NameIndex::Symbols, id < GpuId::ThreadX ? "group" : "thread")),
+        extent ? extent : Expr::constant(context, 1), LoopKind::Parallel);
+    (void)kBind.set(loop, id);
+    schedule.getNames().update(loop);
+    statement->moveBefore(loop.getBody(), loop.getBody()->end());
+    return loop;
+  }
+
+  /// The outermost loops that are parallel go to the groups. Their threads share each wide block,
+  /// or if there is none, the innermost of those loops.
+  void mapNest(Operation *nest) {
+    SmallVector<ForOp> loops;
+    for (auto loop = dyn_cast<ForOp>(nest); loop && loop.isParallel(); loop = getNestedLoop(loop)) {
+      if (llvm::any_of(loops,
+                       [&](ForOp outer) { return loop.getExtent().uses(outer.getSymbol()); }))
+        break;
+      loops.push_back(loop);
+    }
+    for (auto [inner, loop] : llvm::enumerate(llvm::reverse(loops)))
+      (void)kBind.set(loop, static_cast<GpuId>(std::min<size_t>(inner, 2)));
+    if (loops.empty())
+      loops.push_back(wrap(nest, GpuId::BlockX));
+    made.insert(loops.front());
+    int64_t widest = getWidestBlock(loops.front());
+    if (hasDistributedBlock(loops.front()) || (widest >= kWide && gpu.maxThreads > 1))
+      shareBlocks(*loops.back().getBody(), gpu::chooseThreads(widest, gpu));
+    else
+      shareIterations(loops);
   }
 
   /// A statement without a wide block is left to the first thread.
-  void share(Writer &writer, Block &statements) {
+  void shareBlocks(Block &statements, int64_t threads) {
     for (Operation &op : llvm::make_early_inc_range(statements)) {
-      if (op.getNumRegions() == 0)
+      auto block = dyn_cast<BlockOp>(op);
+      if (op.getNumRegions() == 0 || (block && kThreads.isOn(block)))
         continue;
-      writer.setInsertionPoint(&op);
-      if (getWidestBlock(&op) < kWide) {
-        writer.forThreads(
-            [&] { op.moveBefore(writer.getInsertionBlock(), writer.getInsertionPoint()); }, 1);
-      } else if (auto block = dyn_cast<BlockOp>(op)) {
-        shareBlock(writer, block);
-      } else {
+      if (getWidestBlock(&op) < kWide && !hasDistributedBlock(&op))
+        wrap(&op, GpuId::ThreadX);
+      else if (block)
+        gpu::distribute(schedule, block, gpu::chooseCoalesced(block, threads, 1));
+      else
         for (Region &region : op.getRegions())
-          share(writer, region.front());
-      }
+          shareBlocks(region.front(), threads);
     }
   }
 
-  static void shareBlock(Writer &writer, BlockOp block) {
-    Points points = Points::ofLast(block, getSpatialAxesInMemoryOrder(block));
-    writer.forThreads([&] {
-      Expr rounds = ceilDiv(points.getCount() - writer.thread, writer.threads);
-      writer.repeat("round", rounds, 0, [&](Expr round) {
-        Expr position = round * writer.threads + writer.thread;
-        writer.writeAt(block, points.locate(position, getFixedAxes(block)), 1);
-      });
-    });
-    block.erase();
+  /// Each of up to three loops keeps its groups, and gets a loop over threads inside all of those.
+  void shareIterations(ArrayRef<ForOp> loops) {
+    ForOp innermost = loops.back(), first;
+    int64_t left = gpu.preferredThreads;
+    for (auto [position, loop] : llvm::enumerate(llvm::reverse(loops.take_back(3)))) {
+      Expr extent = ForOp(loop).getExtent();
+      int64_t wanted = extent.getConstant()
+                           ? llvm::PowerOf2Ceil(std::clamp<int64_t>(*extent.getConstant(), 1, left))
+                       : loop == loops.front() ? left
+                                               : gpu.warpSize;
+      int64_t count = std::min(wanted, left);
+      if (count == 1 && first)
+        continue;
+      left /= count;
+      splitOffThreads(loop, innermost, static_cast<GpuId>(int(GpuId::ThreadX) + position), count);
+      first = loop;
+    }
   }
 
-  Operation *nest;
+  void splitOffThreads(ForOp loop, ForOp innermost, GpuId id, int64_t count) {
+    Block *body = innermost.getBody();
+    if (body->empty())
+      return;
+    Expr group = loop.getSymbol(), extent = loop.getExtent();
+    loop.setExtentAttr(hoistExtrema(ceilDiv(extent, count)));
+    Expr rest = hoistExtrema(min(extent - group * count, count));
+    ForOp threads =
+        wrap(&body->front(), id, mod(extent, count).is(0) ? rest.withValue(count) : rest);
+    threads.getBody()->getOperations().splice(threads.getBody()->end(), body->getOperations(),
+                                              std::next(body->begin()), body->end());
+    // The extents of the loops over threads inside use only other variables.
+    for (Operation &op : *threads.getBody())
+      substituteIn(&op, {{group, group * count + threads.getSymbol()}});
+  }
+
+  Schedule schedule;
+  const TargetDescription &target;
   const GpuDescription &gpu;
-  SmallVector<AxisAttr> axes;
-  Expr count;
-  /// What the parallel loops hold, if there are any.
-  Block *body = nullptr;
+  /// The launches that no schedule has asked for.
+  DenseSet<Operation *> made;
 };
-
-void mapStatements(Block &statements, Schedule &schedule, const TargetDescription &target) {
-  for (Operation &op : llvm::make_early_inc_range(statements)) {
-    if (op.getNumRegions() == 0 || getGpuId(&op))
-      continue;
-    if (auto block = dyn_cast<BlockOp>(op); block && target.gpu->maxThreads > 1) {
-      gpu::schedulePoints(schedule, block, target);
-    } else if (!staysOnHost(&op)) {
-      NestMapper(&op, *target.gpu).run();
-    } else {
-      if (auto loop = dyn_cast<ForOp>(op); loop && loop.isParallel())
-        loop.setKind(LoopKind::Serial);
-      for (Region &region : op.getRegions())
-        mapStatements(region.front(), schedule, target);
-    }
-  }
-}
 
 struct TirMapToGpu : impl::TirMapToGpuBase<TirMapToGpu> {
   void runOnOperation() override {
@@ -143,11 +172,7 @@ struct TirMapToGpu : impl::TirMapToGpuBase<TirMapToGpu> {
     if (!target->gpu)
       return markAllAnalysesPreserved();
     for (FuncOp function : getOperation().getOps<FuncOp>()) {
-      if (failed(checkAccesses(function)))
-        return signalPassFailure();
-      Schedule schedule(function);
-      mapStatements(*function.getBody(), schedule, *target);
-      if (failed(gpu::hoistLargeBuffers(function, *target->gpu)))
+      if (failed(checkAccesses(function)) || failed(Mapper(function, *target).run()))
         return signalPassFailure();
     }
   }

@@ -1,4 +1,4 @@
-// The pass that finishes the launches of a module.
+// The passes that finish the launches of a module.
 
 include "mlir/Pass/PassBase.td"
 
@@ -16,5 +16,18 @@ def TirMapToGpu : Pass<"tir-map-to-gpu", "::mlir::ModuleOp"> {
 
     A buffer in a launch moves out of it, with a part for each group or thread, if its size has no
     constant bound or it takes more than 4 KB of a thread.
+  }];
+}
+
+def TirDistribute : Pass<"tir-distribute", "::mlir::ModuleOp"> {
+  let summary = "Completes the launches that have a distributed block";
+  let description = [{
+    - Each block without `tir.threads` gets the distribution that keeps a buffer of the group in
+      registers, or else one under which neighbouring threads touch neighbouring memory.
+    - A cache that a product reads gets room for a whole tile, and `tir.zero_fill`, so that the product
+      needs no masks. For tensor cores it also gets a layout and `tir.swizzle`.
+    - Copies to shared memory and reductions across threads get the `tir.instruction` that the target
+      has for them. A product that asks for tensor cores in vain is an error.
+    - Buffers for which shared memory has no room move out of the launch.
   }];
 }

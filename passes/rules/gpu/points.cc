@@ -65,19 +65,14 @@ Substitution Points::locate(Expr position, Substitution point) const {
   return point;
 }
 
-Expr Points::clamp(Expr position, int64_t tile) const {
-  return isMultipleOf(tile) ? position : min(position, count - 1);
-}
-
-int64_t getMaxWidth(Type elementType, int64_t vectorBytes) {
-  return std::clamp<int64_t>(vectorBytes / getElementBytes(elementType), 1, 8);
+int64_t getMaxWidth(Type elementType) {
+  static constexpr int64_t kVectorBytes = 16;
+  return std::clamp<int64_t>(kVectorBytes / getElementBytes(elementType), 1, 8);
 }
 
 int64_t findWidth(BlockOp block, const Points &along, Value buffer, ArrayRef<Expr> indices,
                   int64_t most) {
   for (int64_t width = most; width > 1; width /= 2) {
-    if (!along.isMultipleOf(width))
-      continue;
     Run run(block, along, width);
     Expr first = run.resolve(getElementOffset(buffer, indices)) - run.lane;
     if (!first.uses(run.lane) && mod(first, width).is(0))
@@ -88,6 +83,8 @@ int64_t findWidth(BlockOp block, const Points &along, Value buffer, ArrayRef<Exp
 
 int64_t findWidth(BlockOp block, const Points &along, ValueRange values, int64_t most) {
   LoadOp load = findMainLoad(getLoadsOf(values));
+  while (!along.isMultipleOf(most))
+    most /= 2;
   int64_t width = load ? findWidth(block, along, load.getBuffer(), load.getIndices(), most) : 1;
   return isUniform(block, along, values, width) ? width : 1;
 }

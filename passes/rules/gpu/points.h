@@ -3,6 +3,7 @@
 #ifndef TIR_PASSES_RULES_GPU_POINTS_H_
 #define TIR_PASSES_RULES_GPU_POINTS_H_
 
+#include "ir/gpu/distribution.h"
 #include "passes/rules/match/matchers.h"
 
 namespace tir::gpu {
@@ -25,12 +26,13 @@ public:
   Expr getCount() const { return count; }
   /// The count, or a guess if it is known only at run time.
   int64_t estimate() const { return estimated; }
-  bool isMultipleOf(int64_t size) const { return mod(count, size).is(0); }
+  bool isMultipleOf(int64_t size) const { return tir::isMultipleOf(count, size); }
+  llvm::SmallVector<Expr> getVariables() const {
+    return llvm::map_to_vector(axes, [](AxisAttr axis) { return axis.getVar(); });
+  }
 
   /// Adds to `point` the value of each axis at this position.
   Substitution locate(Expr position, Substitution point = Substitution()) const;
-  /// `position`, or the last one if it lies beyond. It is below the next multiple of `tile`.
-  Expr clamp(Expr position, int64_t tile) const;
 
 private:
   llvm::SmallVector<AxisAttr> axes;
@@ -39,11 +41,11 @@ private:
 };
 
 /// How many elements of this type one access moves at most.
-int64_t getMaxWidth(mlir::Type elementType, int64_t vectorBytes);
+int64_t getMaxWidth(mlir::Type elementType);
 /// The longest runs of points, up to `most`, that are aligned vectors in the access's memory.
 int64_t findWidth(BlockOp block, const Points &along, mlir::Value buffer,
                   llvm::ArrayRef<Expr> indices, int64_t most);
-/// Likewise for the main load of the values, and 1 if they take a branch within such a run.
+/// Likewise for the main load of the values, and 1 if a branch or the end falls within such a run.
 int64_t findWidth(BlockOp block, const Points &along, mlir::ValueRange values, int64_t most);
 /// Whether the branches and lets of the values are the same in each run of `width` points.
 bool isUniform(BlockOp block, const Points &along, mlir::ValueRange values, int64_t width);

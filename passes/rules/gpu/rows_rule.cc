@@ -10,7 +10,7 @@ using namespace mlir;
 
 namespace {
 
-/// The most elements of a row that one thread keeps in registers, and runs as unrolled code.
+/// The most elements of a row that one thread keeps in registers.
 constexpr int64_t kMaxHeld = 32;
 /// So many threads of each core hide the latency of memory.
 constexpr int64_t kThreadsPerCore = 1024;
@@ -38,10 +38,9 @@ bool reducesAlongMemory(const Link &link) {
   return index && llvm::none_of(link.rowAxes, [&](Expr axis) { return index.uses(axis); });
 }
 
-int64_t chooseWidth(const FusedChain &chain, const TargetDescription &target) {
+int64_t chooseWidth(const FusedChain &chain) {
   const Link &first = chain.getLinks().front();
-  int64_t width =
-      getMaxWidth(findMainLoad(getLoadsOf(first.getYielded())).getType(), target.vectorBytes);
+  int64_t width = getMaxWidth(findMainLoad(getLoadsOf(first.getYielded())).getType());
   width = findWidth(first.block, first.reducing, first.getYielded(), width);
   for (const Link &link : chain.getLinks())
     if (const Points &points = getSharedPoints(link); !points.getAxes().empty())
@@ -65,7 +64,7 @@ RowLayout chooseLayout(const FusedChain &chain, const TargetDescription &target)
     layout.threadsPerRow = std::min<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(among, 1)), most);
   };
   if (length >= kShortRow && reducesAlongMemory(first)) {
-    layout.width = chooseWidth(chain, target);
+    layout.width = chooseWidth(chain);
     int64_t steps = length / layout.width;
     share(std::max<int64_t>(llvm::divideCeil(steps, kStepsPerThread),
                             std::min(steps, std::max<int64_t>(wanted, 8))),
@@ -88,209 +87,47 @@ RowLayout chooseLayout(const FusedChain &chain, const TargetDescription &target)
   return layout;
 }
 
-class RowsWriter {
-public:
-  RowsWriter(const FusedChain &chain, const RowLayout &layout)
-      : chain(chain), layout(layout), writer(chain.getLast(), chain.getLoc(), layout.threads),
-        rowsPerGroup(layout.threads / layout.threadsPerRow) {
-    const Points &rows = chain.getRows();
-    writer.enterUnlessEmpty(rows.getAxes());
-    SmallVector<Expr, 3> group =
-        writer.enterGroups({writer.number(layout.splits), ceilDiv(rows.getCount(), rowsPerGroup)});
-    split = group[0];
+/// The axis that the threads of a row share, or null. It stands for all of the link's if they
+/// merge.
+Expr mergeSharedAxes(Schedule &schedule, const Link &link, const RowLayout &layout) {
+  SmallVector<Expr> axes = getSharedPoints(link).getVariables();
+  if (axes.empty() || (layout.threadsPerRow == 1 && layout.width == 1))
+    return {};
+  if (link.isScalar() ? axes.size() > 1 : mayMerge(link.block, axes))
+    (void)schedule.reindex(link.block, axes);
+  return axes.back();
+}
 
-    Expr thread = writer.thread;
-    int64_t fastest = layout.isInterleaved ? rowsPerGroup : layout.threadsPerRow;
-    Expr slot = fastest == layout.threads ? writer.number(0) : floorDiv(thread, fastest);
-    member = fastest == layout.threads ? thread : mod(thread, fastest);
+/// `outer` is the loop of a split reduction, or null.
+void scheduleChain(Schedule &schedule, FusedChain chain, const RowLayout &layout,
+                   ForOp outer = {}) {
+  SmallVector<Expr> rows = chain.getRows().getVariables();
+  bool hasLoop = !rows.empty() || llvm::any_of(chain.getLast().getSpatialAxes(),
+                                               [](AxisAttr x) { return x.getExtent().is(1); });
+  if (!hasLoop || failed(chain.endWithStore(schedule)))
+    chain.truncate(1);
+  int64_t rowsPerGroup = layout.threads / layout.threadsPerRow;
+  chain.mergeRows(schedule, rows);
+  auto shared = llvm::map_to_vector(
+      chain.getLinks(), [&](const Link &x) { return mergeSharedAxes(schedule, x, layout); });
+  SmallVector<ForOp> loops =
+      chain.fuse(schedule, rows.empty() ? SmallVector<TileLoop>()
+                                        : SmallVector<TileLoop>{{rows.back(), rowsPerGroup}});
+  for (auto [link, axis] : llvm::zip(chain.getLinks(), shared)) {
+    if (!loops.empty() && !loops.back()->isAncestor(link.block))
+      continue;
+    SmallVector<ThreadDigit> digits = {
+        {axis, layout.threadsPerRow, axis ? layout.width : 1},
+        {rows.empty() ? Expr() : chain.getRowAxis(link, rows.back()), rowsPerGroup}};
     if (layout.isInterleaved)
-      std::swap(slot, member);
-    // Threads beyond the last row repeat it, and so meet every barrier. They store nothing.
-    Expr number = group[1] * rowsPerGroup + slot;
-    hasRow = rows.getCount() - number - 1;
-    row = rows.locate(rows.clamp(number, rowsPerGroup));
+      std::swap(digits[0], digits[1]);
+    llvm::erase_if(digits, [](ThreadDigit digit) { return digit.count == 1; });
+    (void)schedule.distribute(link.block, digits);
   }
-
-  void writeChain() {
-    for (const Link &link : chain.getLinks()) {
-      if (!link.isScalar()) {
-        writeBroadcast(link);
-        continue;
-      }
-      Value scalar = registers[link.getResult()] = writeScalar(link);
-      if (!chain.isLocal(link))
-        store(link, scalar, link.getResult(), link.getIndicesAt(chain.locate(link, row)));
-    }
-  }
-
-  void writePartial(Value partial, GetPartialIndices getIndices) {
-    const Link &link = chain.getLinks().front();
-    store(link, writeReduction(link), partial, getIndices(split, chain.locate(link, row)));
-  }
-
-private:
-  using Visitor = function_ref<void(const Substitution &point, Expr round)>;
-
-  Expr countRounds(const Points &points) const {
-    return ceilDiv(points.getCount(), layout.threadsPerRow * layout.width * layout.splits);
-  }
-
-  bool fitsRegisters(const Points &points) const {
-    return countRounds(points).getConstant().value_or(kMaxHeld + 1) * layout.width <= kMaxHeld;
-  }
-
-  /// Visits the thread's vectors of the points that the threads of a row share.
-  void forEachRound(const Link &link, Visitor visit) {
-    const Points &points = getSharedPoints(link);
-    Expr rounds = countRounds(points);
-    writer.repeat("round", rounds, kMaxHeld / layout.width, [&](Expr round) {
-      Expr first = ((split * rounds + round) * layout.threadsPerRow + member) * layout.width;
-      writer.when(points.getCount() - first - layout.width, [&] {
-        visit(points.locate(first + writer.getLane(layout.width), chain.locate(link, row)), round);
-      });
-    });
-  }
-
-  /// Whether each reader takes an element in the thread and the round that computed it.
-  bool isReadWhereWritten(const Link &link) const {
-    return llvm::all_of(chain.getLinks(), [&](const Link &reader) {
-      ArrayRef<AxisAttr> axes = getSharedPoints(reader).getAxes();
-      auto agrees = [&](LoadOp load) {
-        return load.getBuffer() != link.getResult() ||
-               (llvm::equal(chain.getInnerIndices(load), axes,
-                            [](Expr index, AxisAttr axis) { return index == axis.getVar(); }) &&
-                llvm::equal(link.inner.getAxes(), axes,
-                            [](AxisAttr a, AxisAttr b) { return a.getRange() == b.getRange(); }));
-      };
-      return llvm::all_of(BlockOp(reader.block).getLoads(), agrees);
-    });
-  }
-
-  Value evaluate(const Link &link, const Substitution &point, Expr round = {}) {
-    Writer::Given given;
-    for (LoadOp load : BlockOp(link.block).getLoads()) {
-      Value held = registers.lookup(load.getBuffer());
-      if (!held || given.contains(load.getBuffer()))
-        continue;
-      Expr place = chain.findWriter(load.getBuffer())->isScalar()
-                       ? writer.number(0)
-                       : round * layout.width + writer.getLane(layout.width);
-      given[load.getBuffer()] = writer.load(held, {writer.thread, place});
-    }
-    return writer.evaluate(link.getYielded(), point, given);
-  }
-
-  /// These two return registers in which each thread of a row has the row's result.
-  Value writeScalar(const Link &link) {
-    if (link.getCombiner())
-      return writeReduction(link);
-    Value result = writer.allocateRegisters({1}, link.getElementType());
-    writer.forThreads([&] {
-      writer.write(link.getName(), 1, result, {writer.thread, writer.number(0)},
-                   [&] { return evaluate(link, chain.locate(link, row)); });
-    });
-    return result;
-  }
-
-  Value writeReduction(const Link &link) {
-    Combiner combiner = *link.getCombiner();
-    TypedAttr identity = getIdentity(combiner, link.getElementType());
-    std::string name = link.getName();
-    Value partial = writer.allocateRegisters({1}, link.getElementType());
-    SmallVector<Expr> own{writer.thread, writer.number(0)};
-    writer.forThreads([&] {
-      writer.write(name + ".init", 1, partial, own, [&] {
-        if (link.startsFromIdentity() || layout.splits > 1)
-          return writer.constant(identity);
-        return writer.choose(
-            -member, [&] { return link.getStart(writer, chain.locate(link, row)); }, identity);
-      });
-    });
-
-    if (link.reducing.getAxes().empty() || (layout.threadsPerRow == 1 && !readsBroadcast(link))) {
-      writer.forThreads([&] {
-        writer.when(-member, [&] {
-          writer.write(
-              name, link.reducing.getAxes(), partial, own,
-              [&] { return evaluate(link, chain.locate(link, row)); }, combiner);
-        });
-      });
-    } else {
-      accumulateShare(link, partial);
-    }
-    return writer.combineAcrossThreads(name + ".row", partial, combiner, layout.threadsPerRow,
-                                       layout.isInterleaved ? rowsPerGroup : 1);
-  }
-
-  bool readsBroadcast(const Link &link) const {
-    return llvm::any_of(BlockOp(link.block).getLoads(), [&](LoadOp load) {
-      return registers.contains(load.getBuffer()) &&
-             !chain.findWriter(load.getBuffer())->isScalar();
-    });
-  }
-
-  void accumulateShare(const Link &link, Value partial) {
-    Combiner combiner = *link.getCombiner();
-    std::string name = link.getName();
-    int64_t width = layout.width;
-    Value lanes = writer.allocateRegisters({width}, link.getElementType());
-    writer.fill(name + ".lanes", lanes, getIdentity(combiner, link.getElementType()));
-    writer.forThreads([&] {
-      forEachRound(link, [&](const Substitution &point, Expr round) {
-        writer.write(
-            name + ".lanes", width, lanes, {writer.thread, writer.getLane(width)},
-            [&] { return evaluate(link, point, round); }, combiner);
-      });
-      writer.unroll("i", width, [&](Expr i) {
-        writer.write(
-            name, 1, partial, {writer.thread, writer.number(0)},
-            [&] { return writer.load(lanes, {writer.thread, i}); }, combiner);
-      });
-    });
-  }
-
-  void writeBroadcast(const Link &link) {
-    int64_t width = layout.width;
-    Value held;
-    if (chain.isLocal(link) && fitsRegisters(link.inner) && isReadWhereWritten(link))
-      held = writer.allocateRegisters({*countRounds(link.inner).getConstant() * width},
-                                      link.getElementType());
-    writer.forThreads([&] {
-      writer.when(held ? writer.number(0) : hasRow, [&] {
-        forEachRound(link, [&](const Substitution &point, Expr round) {
-          SmallVector<Expr> place{writer.thread, round * width + writer.getLane(width)};
-          writer.write(link.getName(), width, held ? held : link.getResult(),
-                       held ? place : link.getIndicesAt(point),
-                       [&] { return evaluate(link, point, round); });
-        });
-      });
-    });
-    if (held)
-      registers[link.getResult()] = held;
-  }
-
-  void store(const Link &link, Value scalar, Value buffer, ArrayRef<Expr> indices) {
-    writer.forThreads([&] {
-      writer.when({hasRow, -member}, [&] {
-        writer.write(link.getName() + ".store", 1, buffer, indices,
-                     [&] { return writer.load(scalar, {writer.thread, writer.number(0)}); });
-      });
-    });
-  }
-
-  const FusedChain &chain;
-  const RowLayout &layout;
-  Writer writer;
-  int64_t rowsPerGroup;
-  Expr split;
-  /// The thread's place among those of its row.
-  Expr member;
-  /// At least 0 unless the thread is idle.
-  Expr hasRow;
-  Substitution row;
-  /// What stands for the results that stay in the threads.
-  DenseMap<Value, Value> registers;
-};
+  if (outer)
+    loops.insert(loops.begin(), outer);
+  bindGroups(schedule, loops);
+}
 
 std::optional<FusedChain> fuseRows(BlockOp block) {
   return FusedChain::find(findChain(block), getSpatialAxesInMemoryOrder(block),
@@ -319,31 +156,62 @@ size_t countLinksWorthJoining(const FusedChain &chain) {
       .size();
 }
 
+/// Fails if the block is no reduction that the rule takes.
+FailureOr<std::pair<FusedChain, RowLayout>> planRows(Schedule &schedule, BlockOp block,
+                                                     const TargetDescription &target) {
+  for (;;) {
+    std::optional<FusedChain> chain = fuseRows(block);
+    if (!chain)
+      return failure();
+    chain->truncate(countLinksWorthJoining(*chain));
+    chain->keepOneResult();
+    RowLayout layout = chooseLayout(*chain, target);
+    if (layout.splits > 1 || !inlineLongRow(schedule, *chain, layout))
+      return std::pair(*chain, layout);
+  }
+}
+
+/// The block of partial results, if the reduction could be split.
+BlockOp split(Schedule &schedule, const Link &link, const RowLayout &layout) {
+  // A part of a length that is not known has so many steps for each thread.
+  static constexpr int64_t kStepsOfPart = 32;
+  int64_t round = layout.threadsPerRow * layout.width;
+  std::optional<int64_t> length = link.reducing.getCount().getConstant();
+  int64_t steps = length ? llvm::divideCeilSigned(*length, round * layout.splits) : kStepsOfPart;
+  Expr axis = mergeSharedAxes(schedule, link, layout);
+  return schedule
+      .splitReduction(link.block, axis, std::min(steps, Schedule::kMaxTileSize / round) * round)
+      .value_or(BlockOp());
+}
+
 } // namespace
+
+void scheduleCombination(Schedule &schedule, BlockOp block, const TargetDescription &target) {
+  if (auto plan = planRows(schedule, block, target); succeeded(plan))
+    scheduleChain(schedule, plan->first, plan->second);
+  else
+    schedulePoints(schedule, block, target);
+}
 
 MatchFailure scheduleRows(Schedule &schedule, BlockOp block, const TargetDescription &target) {
   if (!block.getCombiner() || !fuseRows(block))
     return "it is no reduction that writes one other buffer at exactly its spatial axes";
   inlinePadding(schedule, block);
-
-  std::optional<FusedChain> chain;
-  RowLayout layout;
-  do {
-    chain = fuseRows(block);
-    chain->truncate(countLinksWorthJoining(*chain));
-    layout = chooseLayout(*chain, target);
-  } while (layout.splits == 1 && inlineLongRow(schedule, *chain, layout));
-
+  auto plan = planRows(schedule, block, target);
+  if (failed(plan))
+    return "its sizes are too complex";
+  auto &[chain, layout] = *plan;
   if (layout.splits == 1) {
-    RowsWriter(*chain, layout).writeChain();
-    chain->erase(schedule);
+    scheduleChain(schedule, chain, layout);
     return std::nullopt;
   }
-  chain->truncate(1);
-  return splitK(schedule, block, layout.splits, target,
-                [&](Value partial, GetPartialIndices getIndices) {
-                  RowsWriter(*chain, layout).writePartial(partial, getIndices);
-                });
+  if (BlockOp partial = split(schedule, chain.getLinks().front(), layout)) {
+    auto outer = cast<ForOp>(partial->getParentOp());
+    if (std::optional<FusedChain> own = fuseRows(partial))
+      scheduleChain(schedule, *own, layout, outer);
+  }
+  scheduleCombination(schedule, block, target);
+  return std::nullopt;
 }
 
 } // namespace tir::gpu

@@ -2,8 +2,7 @@
 
 #include "passes/rules/gpu/rules.h"
 
-#include "ir/annotations/survival.h"
-#include "passes/rules/gpu/writer.h"
+#include "support/remarks.h"
 
 namespace tir::gpu {
 using namespace mlir;
@@ -23,37 +22,34 @@ void inlinePadding(Schedule &schedule, BlockOp block) {
     (void)schedule.inlineBlock(padding);
 }
 
-void eraseReplaced(Schedule &schedule, BlockOp block) {
-  warnUnusedAnnotations(block);
-  schedule.erase(block);
+bool mayMerge(BlockOp block, ArrayRef<Expr> axes) {
+  return axes.size() > 1 && llvm::all_of(llvm::seq(block.getNumOperands()), [&](unsigned position) {
+           SmallVector<Expr> found;
+           for (auto [index, bounds] :
+                llvm::zip(block.getIndices(position), getBounds(block.getDestination(position))))
+             if (llvm::any_of(axes, [&](Expr axis) { return index.uses(axis); }))
+               found.push_back(index.isSymbol() && block.getAxis(index).getRange() == bounds &&
+                                       bounds.begin.is(0)
+                                   ? index
+                                   : Expr());
+           return ArrayRef(found) == axes;
+         });
 }
 
-MatchFailure splitK(Schedule &schedule, BlockOp block, int64_t splits,
-                    const TargetDescription &target,
-                    function_ref<void(Value, GetPartialIndices)> write) {
-  SmallVector<Expr> shape{Expr::constant(block.getContext(), splits)};
-  for (Range range : getWrittenBox(block))
-    shape.push_back(getAnalyzerAt(block).simplify(max(range.getExtent(), 0)));
-  auto type = BufferType::get(shape, block.getDestination().getType().getElementType());
-  OpBuilder builder(block);
-  Value partial = AllocOp::create(builder, block.getLoc(), type);
-  auto getIndices = [&](Expr split, const Substitution &point) {
-    SmallVector<Expr> indices{split};
-    for (auto [axis, range] : llvm::zip(block.getIndices(), getWrittenBox(block)))
-      indices.push_back(axis.substitute(point) - range.begin);
-    return indices;
-  };
-  write(partial, getIndices);
+void distribute(Schedule &schedule, BlockOp block, const Distribution &threads) {
+  (void)schedule.distribute(block, llvm::map_to_vector(threads.digits, [&](Digit digit) {
+                              return ThreadDigit{digit.axis == Digit::kIdle
+                                                     ? Expr()
+                                                     : block.getAxes()[digit.axis].getVar(),
+                                                 digit.count, digit.stride};
+                            }));
+}
 
-  Writer writer(block, block.getLoc(), /*threads=*/1);
-  Expr split = writer.newVariable("part");
-  SmallVector<AxisAttr> axes = block.getSpatialAxes();
-  axes.push_back(AxisAttr::get(split, Range::upTo(shape.front()), /*reducing=*/true));
-  BlockOp combining = writer.write(
-      block.getName() + ".parts", axes, block.getDestination(), block.getIndices(),
-      [&] { return writer.load(partial, getIndices(split, Substitution())); }, block.getCombiner());
-  eraseReplaced(schedule, block);
-  return scheduleRows(schedule, combining, target);
+void bindGroups(Schedule &schedule, ArrayRef<ForOp> loops) {
+  for (auto [inner, loop] : llvm::enumerate(llvm::reverse(loops)))
+    if (failed(schedule.bind(loop, inner == 0 ? "block.x" : inner == 1 ? "block.y" : "block.z")))
+      remarkMissed(loop, "threads", "the groups do not share it: {0}",
+                   schedule.getRefusal().reason);
 }
 
 int64_t chooseThreads(int64_t wanted, const GpuDescription &gpu) {

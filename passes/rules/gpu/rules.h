@@ -1,10 +1,10 @@
-// The rules of the GPU family. Each writes one or two launches in place of the blocks that it
-// takes.
+// The rules of the GPU family, and the steps that they have in common.
 
 #ifndef TIR_PASSES_RULES_GPU_RULES_H_
 #define TIR_PASSES_RULES_GPU_RULES_H_
 
 #include "ir/annotations/annotation.h"
+#include "ir/gpu/distribution.h"
 #include "passes/rules/rule.h"
 
 namespace tir {
@@ -34,16 +34,14 @@ MatchFailure schedulePoints(Schedule &schedule, BlockOp block, const TargetDescr
 
 /// Substitutes the blocks that only pad a buffer into the block that alone reads it.
 void inlinePadding(Schedule &schedule, BlockOp block);
-/// Erases a block that a launch has replaced, and warns of the annotations that go with it.
-void eraseReplaced(Schedule &schedule, BlockOp block);
+/// Schedules the block that combines the partial results of a split reduction.
+void scheduleCombination(Schedule &schedule, BlockOp block, const TargetDescription &target);
 
-/// Where the split of this number stores its result for a point of the block.
-using GetPartialIndices = llvm::function_ref<llvm::SmallVector<Expr>(Expr, const Substitution &)>;
-/// Split-K: several groups share a reduction. `write` makes the launch in which each stores into a
-/// buffer of partial results. A second launch combines those, in place of the block.
-MatchFailure splitK(Schedule &schedule, BlockOp block, int64_t splits,
-                    const TargetDescription &target,
-                    llvm::function_ref<void(mlir::Value partial, GetPartialIndices)> write);
+/// Whether `reindex` can merge these spatial axes so that the block's stores can be proved apart.
+bool mayMerge(BlockOp block, llvm::ArrayRef<Expr> axes);
+void distribute(Schedule &schedule, BlockOp block, const Distribution &threads);
+/// Binds a perfect nest of loops to the groups, as far as each is parallel.
+void bindGroups(Schedule &schedule, llvm::ArrayRef<ForOp> loops);
 
 /// How many threads a group should have, if `wanted` in all have something to do.
 int64_t chooseThreads(int64_t wanted, const GpuDescription &gpu);

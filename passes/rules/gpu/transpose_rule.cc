@@ -1,64 +1,71 @@
 // The rule for a block that reads along one axis and writes along another. A group takes a square
 // through shared memory, so that neighbouring threads touch neighbouring elements on both sides.
 
-#include "llvm/ADT/SmallVectorExtras.h"
-
+#include "ir/tir/queries.h"
 #include "passes/rules/gpu/rules.h"
-#include "passes/rules/gpu/writer.h"
+#include "passes/rules/match/matchers.h"
 
 namespace tir::gpu {
 using namespace mlir;
 
 static constexpr int64_t kSide = 32;
 
+/// Whether a tile of the block reads no more than a square of the buffer.
+static bool readsSquare(BlockOp block, LoadOp load, Expr written) {
+  auto isPlain = [&](Expr index) {
+    return llvm::all_of(ArrayRef{written, getInnermostIndex(load)}, [&](Expr axis) {
+      return !index.uses(axis) ||
+             (index.getCoefficient(axis) == axis.withValue(1) &&
+              llvm::count_if(load.getIndices(), [&](Expr x) { return x.uses(axis); }) == 1);
+    });
+  };
+  auto readsSame = [&](LoadOp other) { return other.getBuffer() == load.getBuffer(); };
+  return !load.getChecked() && llvm::all_of(load.getIndices(), isPlain) &&
+         llvm::count_if(block.getLoads(), readsSame) == 1;
+}
+
 MatchFailure scheduleTranspose(Schedule &schedule, BlockOp block, const TargetDescription &target) {
-  if (!target.gpu->hasFastSharedMemory || target.gpu->preferredThreads < kSide ||
-      target.gpu->sharedBytes < kSide * (kSide + 1) * 8)
+  const GpuDescription &gpu = *target.gpu;
+  if (!gpu.hasFastSharedMemory || gpu.preferredThreads < kSide ||
+      gpu.sharedBytes < kSide * (kSide + 1) * 8)
     return "the target gains nothing from shared memory";
   if (!block.getReducingAxes().empty())
     return "it has a reducing axis";
-  auto transposed = Transposition::findAll(block, getInnermostIndex(block), kSide / 2);
+  Expr written = getInnermostIndex(block);
+  auto transposed = Transposition::findAll(block, written, kSide / 2);
+  llvm::erase_if(transposed, [&](Transposition x) { return !readsSquare(block, x.load, written); });
   if (transposed.empty())
     return "it does not read along one long axis and write along another";
 
   auto [load, read] = transposed.front();
-  AxisAttr written = block.getAxis(getInnermostIndex(block));
-  Points others(block, llvm::filter_to_vector(block.getAxes(), [&](AxisAttr axis) {
-                  return axis != read && axis != written;
-                }));
-  if (!others.isSimple())
-    return "its sizes are too complex";
-  Writer writer(block, block.getLoc(), target.gpu->preferredThreads);
-  writer.enterUnlessEmpty(block.getAxes());
-  SmallVector<Expr, 3> group = writer.enterGroups(
-      {others.getCount(), ceilDiv(read.getExtent(), kSide), ceilDiv(written.getExtent(), kSide)});
-  // The odd length puts the elements of a column into different banks.
-  Value square = writer.allocate({kSide, kSide + 1}, load.getType());
+  SmallVector<TileLoop> tiles;
+  for (AxisAttr axis : block.getAxes())
+    if (axis != read && axis.getVar() != written && !axis.getExtent().is(1))
+      tiles.push_back({axis.getVar(), 1});
+  tiles.append({{read.getVar(), kSide}, {written, kSide}});
+  FailureOr<SmallVector<ForOp>> loops = schedule.tile(block, tiles);
+  if (failed(loops))
+    return schedule.getRefusal().reason;
 
-  auto forEachElement = [&](bool isReading, auto visit) {
-    writer.forThreads([&] {
-      writer.unroll("round", kSide * kSide / writer.threads, [&](Expr round) {
-        Expr position = round * writer.threads + writer.thread;
-        Expr fast = mod(position, kSide), slow = floorDiv(position, kSide);
-        Expr i = isReading ? fast : slow, j = isReading ? slow : fast;
-        Substitution point = others.locate(group[0], getFixedAxes(block));
-        Expr atRead = point[read.getVar()] = read.getBegin() + group[1] * kSide + i;
-        Expr atWritten = point[written.getVar()] = written.getBegin() + group[2] * kSide + j;
-        writer.when({read.getEnd() - atRead - 1, written.getEnd() - atWritten - 1},
-                    [&] { visit(point, ArrayRef<Expr>{j, i}); });
-      });
-    });
-  };
-  forEachElement(/*isReading=*/true, [&](const Substitution &point, ArrayRef<Expr> place) {
-    writer.write(block.getName() + ".square", 1, square, place,
-                 [&] { return writer.evaluate(load.getResult(), point); });
-  });
-  forEachElement(/*isReading=*/false, [&](const Substitution &point, ArrayRef<Expr> place) {
-    Value element = writer.load(square, place);
-    Block *body = writer.writeAt(block, point, 1, {{load.getResult(), element}}).getBody();
-    element.getDefiningOp()->moveBefore(body, body->begin());
-  });
-  eraseReplaced(schedule, block);
+  int64_t lines = std::min(gpu.preferredThreads / kSide, kSide);
+  SmallVector<LoadOp, 4> loads = block.getLoads();
+  if (FailureOr<BlockOp> copy =
+          schedule.cacheRead(block, llvm::find(loads, load) - loads.begin(), loops->back());
+      succeeded(copy)) {
+    // The odd length puts the elements of a column into different banks.
+    ArrayRef<Expr> indices = load.getIndices();
+    auto amounts =
+        llvm::map_to_vector(indices, [&](Expr index) -> int64_t { return index == read.getVar(); });
+    Expr along = copy->getIndices()[llvm::find(amounts, 1) - amounts.begin()];
+    Expr across =
+        copy->getIndices()[llvm::find_if(indices, [&](Expr x) { return x.uses(written); }) -
+                           indices.begin()];
+    (void)schedule.pad(*copy, amounts);
+    (void)schedule.setScope(*copy, "shared");
+    (void)schedule.distribute(*copy, {{along, kSide}, {across, lines}});
+  }
+  (void)schedule.distribute(block, {{written, kSide}, {read.getVar(), lines}});
+  bindGroups(schedule, *loops);
   return std::nullopt;
 }
 

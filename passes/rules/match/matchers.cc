@@ -12,6 +12,19 @@
 namespace tir {
 using namespace mlir;
 
+static double countPointsRead(LoadOp load) {
+  auto block = load->getParentOfType<BlockOp>();
+  return countPoints(block, llvm::filter_to_vector(block.getAxes(), [&](AxisAttr axis) {
+                       return llvm::any_of(load.getIndices(),
+                                           [&](Expr index) { return index.uses(axis.getVar()); });
+                     }));
+}
+
+LoadOp findMainLoad(ArrayRef<LoadOp> loads) {
+  auto readsLess = [](LoadOp a, LoadOp b) { return countPointsRead(a) < countPointsRead(b); };
+  return loads.empty() ? LoadOp() : *llvm::max_element(loads, readsLess);
+}
+
 std::optional<Product> Product::match(BlockOp block) {
   auto [left, right] = getMultiplicands(block);
   if (!left)

@@ -4,14 +4,11 @@
 #ifndef TIR_PASSES_RULES_MATCH_MATCHERS_H_
 #define TIR_PASSES_RULES_MATCH_MATCHERS_H_
 
+#include "ir/tir/body_values.h"
 #include "passes/rules/match/extents.h"
 
 namespace tir {
 
-/// The ops of a block's own body that the values need, in order.
-llvm::SmallVector<mlir::Operation *> getNeededOps(mlir::ValueRange values);
-llvm::SmallVector<LoadOp> getLoadsOf(mlir::ValueRange values);
-bool dependsOn(mlir::Value value, Expr variable);
 /// The load that sweeps the most memory, or null if there is none.
 LoadOp findMainLoad(llvm::ArrayRef<LoadOp> loads);
 

@@ -101,8 +101,8 @@ struct TirExtractSchedule : impl::TirExtractScheduleBase<TirExtractSchedule> {
       return signalPassFailure();
     if (!target->has(Capability::ScheduleSteps)) {
       emitError(module.getLoc(),
-                "the rules of a GPU write launches whole, so they have no steps to "
-                "print; --tir-pipeline shows what they write");
+                "the rules of this target have no steps to print; --tir-pipeline shows what "
+                "they write");
       return signalPassFailure();
     }
     std::vector<Schedule> schedules;

@@ -100,6 +100,50 @@ static void printTiles(OpAsmPrinter &printer, Operation *, ExprListAttr axes,
   });
 }
 
+static ParseResult parseAxes(OpAsmParser &parser, ExprListAttr &attribute) {
+  SmallVector<Expr> axes;
+  if (parser.parseCommaSeparatedList(kSquare,
+                                     [&] { return parseSymbol(parser, axes.emplace_back()); }))
+    return failure();
+  attribute = ExprListAttr::get(parser.getContext(), axes);
+  return success();
+}
+
+static void printAxes(OpAsmPrinter &printer, Operation *, ExprListAttr axes) {
+  printer << str(axes.getValue());
+}
+
+static ParseResult parseDigits(OpAsmParser &parser, ExprListAttr &axesAttr,
+                               DenseI64ArrayAttr &numbersAttr, SmallVectorImpl<Operand> &knobs) {
+  SmallVector<Expr> axes;
+  SmallVector<int64_t> numbers;
+  if (parser.parseCommaSeparatedList(kSquare, [&]() -> ParseResult {
+        Expr &axis = axes.emplace_back(Expr::constant(parser.getContext(), 0));
+        bool isIdle = succeeded(parser.parseOptionalStar());
+        if ((!isIdle && parseSymbol(parser, axis)) ||
+            parseNumber(parser, numbers.emplace_back(), knobs))
+          return failure();
+        int64_t &stride = numbers.emplace_back(1);
+        return failure(!isIdle &&
+                       (parser.parseKeyword("by") || parseNumber(parser, stride, knobs)));
+      }))
+    return failure();
+  axesAttr = ExprListAttr::get(parser.getContext(), axes);
+  numbersAttr = parser.getBuilder().getDenseI64ArrayAttr(numbers);
+  return success();
+}
+
+static void printDigits(OpAsmPrinter &printer, Operation *, ExprListAttr axes,
+                        ArrayRef<int64_t> numbers, ValueRange knobs) {
+  printList(printer, llvm::seq(axes.getValue().size()), [&](size_t position) {
+    Expr axis = axes.getValue()[position];
+    printer << (axis.isSymbol() ? axis.str() : "*") << ' ';
+    printNumber(printer, numbers[2 * position], knobs);
+    if (axis.isSymbol())
+      printNumber(printer << " by ", numbers[2 * position + 1], knobs);
+  });
+}
+
 static ParseResult parseNamedResults(OpAsmParser &parser, SmallVectorImpl<Type> &types) {
   for (size_t group : llvm::seq(parser.getNumResults())) {
     if (parser.getResultName(group).first.empty())
@@ -207,6 +251,12 @@ LogicalResult TileOp::verify() {
   return success();
 }
 
+LogicalResult DistributeOp::verify() {
+  if (getNumbers().size() != 2 * getAxes().size())
+    return emitOpError("needs a count and a stride for each axis");
+  return success();
+}
+
 LogicalResult CacheReadOp::verify() {
   if (getArgument().has_value() == getLoad().has_value())
     return emitOpError("needs one of 'of \"ARGUMENT\"' and 'load NUMBER'");
@@ -239,12 +289,15 @@ static std::string getOwnName(Value handle) {
       .Case([](SplitOp) { return "in"; })
       .Case([](CacheReadOp) { return "read"; })
       .Case([](CacheWriteOp) { return "store"; })
-      .Case([](FactorReductionOp) { return "partial"; })
+      .Case([](CacheFactorOp step) { return step.getFactor() == 0 ? "left" : "right"; })
+      .Case([](OnlineSoftmaxOp) { return "tile"; })
+      .Case<FactorReductionOp, SplitReductionOp>([](auto) { return "partial"; })
       .Default([](Operation *) { return ""; });
 }
 
 void nameHandles(Operation *step, OpAsmSetValueNameFn setName) {
-  bool derives = isa<SplitOp, CacheReadOp, CacheWriteOp, FactorReductionOp>(step);
+  bool derives = isa<SplitOp, CacheReadOp, CacheWriteOp, CacheFactorOp, FactorReductionOp,
+                     SplitReductionOp, OnlineSoftmaxOp>(step);
   std::string prefix = derives ? getOwnName(step->getOperand(0)) + "." : "";
   for (Value handle : step->getResults())
     setName(handle, prefix + getOwnName(handle));

@@ -359,6 +359,117 @@ def FactorReductionOp : Step<"factor_reduction"> {
   }];
 }
 
+def SplitReductionOp : Step<"split_reduction"> {
+  let summary = "Splits a reduction into partial results of neighbouring terms, as in split-K";
+  let description = [{
+    Each partial result takes so many values of the axis. Yields the block that computes them, in a
+    new loop with an iteration for each. The given block combines them.
+
+    ```mlir
+    %partial = transform.tir.split_reduction %c along k by 512
+    ```
+  }];
+  let arguments = (ins Handle:$block, Tir_Expr:$axis, I64Attr:$size, Optional<Knob>:$knob);
+  let results = (outs Handle:$partial);
+  let assemblyFormat = [{
+    $block `along` custom<Axis>($axis) `by` custom<Integer>($size, $knob) attr-dict
+  }];
+}
+
+def ReindexOp : Step<"reindex"> {
+  let summary = "Merges axes of a block into one";
+  let description = [{
+    The new axis runs through all their points, the last one fastest, and takes its name. Once all
+    blocks that use an allocation have merged the same of its dimensions, those merge too. This makes
+    a convolution a matrix product.
+
+    ```mlir
+    transform.tir.reindex %conv [n, y, x]
+    ```
+  }];
+  let arguments = (ins Handle:$block, Tir_ExprList:$axes);
+  let assemblyFormat = "$block custom<Axes>($axes) attr-dict";
+}
+
+def CacheFactorOp : Step<"cache_factor"> {
+  let summary = "Makes a product read one of its factors from a matrix";
+  let description = [{
+    The product's own axes index the new buffer, whatever the factor loads and computes. Yields the
+    block that fills it, just before the product.
+
+    ```mlir
+    %a = transform.tir.cache_factor %c, 0
+    ```
+  }];
+  let arguments = (ins Handle:$block, I64Attr:$factor);
+  let results = (outs Handle:$copy);
+  let assemblyFormat = "$block `,` $factor attr-dict";
+}
+
+def SetScopeOp : Step<"set_scope"> {
+  let summary = "Says where a GPU keeps the allocation that a block writes";
+  let description = [{
+    The scope is "shared" or "registers". Without one, a group's buffer is in registers if each thread
+    uses only elements of its own.
+
+    ```mlir
+    transform.tir.set_scope %a to "shared"
+    ```
+  }];
+  let arguments = (ins Handle:$block, StrAttr:$scope);
+  let assemblyFormat = "$block `to` $scope attr-dict";
+}
+
+def DistributeOp : Step<"distribute"> {
+  let summary = "Shares a block's points among the threads of a GPU's group";
+  let description = [{
+    Each entry is a digit of the thread's number, the fastest first: an axis, how many threads share
+    it, and how far apart they start. Threads that differ only in an entry with `*` run the same
+    points. With `using "mma"` or `using "wgmma"`, tensor cores run the block, and the entries are
+    digits of the number of a warp, or of a group of four warps.
+
+    ```mlir
+    transform.tir.distribute %y [j 32 by 4, i 8 by 1]
+    transform.tir.distribute %c [j 4 by 32, i 2 by 64] using "mma"
+    ```
+  }];
+  // An axis that is no symbol stands for `*`. Each has a count and a stride.
+  let arguments = (ins Handle:$block, Tir_ExprList:$axes, DenseI64ArrayAttr:$numbers,
+                       Variadic<Knob>:$knobs, OptionalAttr<StrAttr>:$instruction);
+  let assemblyFormat = [{
+    $block custom<Digits>($axes, $numbers, $knobs) (`using` $instruction^)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def PipelineOp : Step<"pipeline"> {
+  let summary = "Lets a loop's copies to shared memory run ahead of it";
+  let description = [{
+    The buffers that the copies fill get so many stages. tir derives the waits and barriers.
+
+    ```mlir
+    transform.tir.pipeline %k by 3
+    ```
+  }];
+  let arguments = (ins Handle:$loop, I64Attr:$stages, Optional<Knob>:$knob);
+  let assemblyFormat = "$loop `by` custom<Integer>($stages, $knob) attr-dict";
+}
+
+def OnlineSoftmaxOp : Step<"online_softmax"> {
+  let summary = "Takes a softmax, and the sums over its weights, through its axis only once";
+  let description = [{
+    The block is the softmax's maximum. Yields a loop over tiles of its axis. In each, the maximum is
+    brought up to date, and the sums so far are rescaled to it.
+
+    ```mlir
+    %keys = transform.tir.online_softmax %max by 64
+    ```
+  }];
+  let arguments = (ins Handle:$block, I64Attr:$size, Optional<Knob>:$knob);
+  let results = (outs Handle:$loop);
+  let assemblyFormat = "$block `by` custom<Integer>($size, $knob) attr-dict";
+}
+
 def TensorizeOp : Step<"tensorize"> {
   let summary = "Replaces a block by the implementation of an intrinsic that it matches";
   let description = [{

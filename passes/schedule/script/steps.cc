@@ -220,6 +220,44 @@ TIR_STEP(FactorReductionOp) {
                    run.resolve(step.getFactorAttr().getInt()));
 }
 
+TIR_STEP(SplitReductionOp) {
+  return run.apply(&Schedule::splitReduction, run.getBlock(step.getBlock()), step.getAxis(),
+                   run.resolve(step.getSizeAttr().getInt()));
+}
+
+TIR_STEP(ReindexOp) {
+  return run.apply(&Schedule::reindex, run.getBlock(step.getBlock()), step.getAxes());
+}
+
+TIR_STEP(CacheFactorOp) {
+  return run.apply(&Schedule::cacheFactor, run.getBlock(step.getBlock()),
+                   step.getFactorAttr().getInt());
+}
+
+TIR_STEP(SetScopeOp) {
+  return run.apply(&Schedule::setScope, run.getBlock(step.getBlock()), step.getScope());
+}
+
+TIR_STEP(DistributeOp) {
+  SmallVector<int64_t> numbers = run.resolve(step.getNumbers());
+  SmallVector<ThreadDigit> digits;
+  for (auto [position, axis] : llvm::enumerate(step.getAxes()))
+    digits.push_back(
+        {axis.isSymbol() ? axis : Expr(), numbers[2 * position], numbers[2 * position + 1]});
+  return run.apply(&Schedule::distribute, run.getBlock(step.getBlock()), digits,
+                   step.getInstruction().value_or(""));
+}
+
+TIR_STEP(PipelineOp) {
+  return run.staysInNest().apply(&Schedule::pipeline, run.getLoop(step.getLoop()),
+                                 run.resolve(step.getStagesAttr().getInt()));
+}
+
+TIR_STEP(OnlineSoftmaxOp) {
+  return run.apply(&Schedule::onlineSoftmax, run.getBlock(step.getBlock()),
+                   run.resolve(step.getSizeAttr().getInt()));
+}
+
 /// A copy of the function beside the schedule or else beside the kernel, with its bounds checked.
 static OwningOpRef<FuncOp> copyIntrinsic(FlatSymbolRefAttr name, Operation *step, BlockOp block,
                                          StepRunner &run) {

@@ -1,9 +1,10 @@
 // Follows the values of a block's body back to the loads that they come from.
 
+#include "ir/tir/body_values.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "ir/tir/scope.h"
-#include "passes/rules/match/matchers.h"
 
 namespace tir {
 using namespace mlir;
@@ -41,19 +42,6 @@ bool dependsOn(Value value, Expr variable) {
   for (Operation *op : getNeededOps(value))
     collectFreeSymbols(op, symbols);
   return symbols.contains(variable);
-}
-
-static double countPointsRead(LoadOp load) {
-  auto block = load->getParentOfType<BlockOp>();
-  return countPoints(block, llvm::filter_to_vector(block.getAxes(), [&](AxisAttr axis) {
-                       return llvm::any_of(load.getIndices(),
-                                           [&](Expr index) { return index.uses(axis.getVar()); });
-                     }));
-}
-
-LoadOp findMainLoad(ArrayRef<LoadOp> loads) {
-  auto readsLess = [](LoadOp a, LoadOp b) { return countPointsRead(a) < countPointsRead(b); };
-  return loads.empty() ? LoadOp() : *llvm::max_element(loads, readsLess);
 }
 
 } // namespace tir
