@@ -46,6 +46,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--compiling", action="store_true", help="measure the time and memory of compiling instead")
     add("--overhead", action="store_true", help="measure calls, loading and size instead")
     add("--tuning", action="store_true", help="measure the tuner instead")
+    # scripts/bench.sh sends this one to benchmarks.gpu.code_table.
+    add("--gpu-code", action="store_true", help="set CUDA's main loops beside Triton's instead")
     add("--against", type=Path, metavar="PREFIX", help="compare with the tir there instead")
     add("--list-models", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()

@@ -34,7 +34,7 @@ os.environ.setdefault("TRITON_CACHE_DIR", str(CACHE / "tir/triton"))
 def _product(
     a, b, c, m, n, k,
     BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr,
-    TURN_A: tl.constexpr, TURN_B: tl.constexpr, PRECISION: tl.constexpr,
+    TURN_A: tl.constexpr, TURN_B: tl.constexpr, PRECISION: tl.constexpr, MASKED: tl.constexpr,
 ):  # fmt: skip
     rows = (tl.program_id(0) * BM + tl.arange(0, BM))[:, None]
     columns = (tl.program_id(1) * BN + tl.arange(0, BN))[None, :]
@@ -43,8 +43,11 @@ def _product(
     b += columns * k + ks[:, None] if TURN_B else ks[:, None] * n + columns
     sums = tl.zeros((BM, BN), tl.float32)
     for first in range(0, k, BK):
-        x = tl.load(a, (rows < m) & (ks[None, :] < k - first), 0.0)
-        y = tl.load(b, (columns < n) & (ks[:, None] < k - first), 0.0)
+        if MASKED:
+            x = tl.load(a, (rows < m) & (ks[None, :] < k - first), 0.0)
+            y = tl.load(b, (columns < n) & (ks[:, None] < k - first), 0.0)
+        else:
+            x, y = tl.load(a), tl.load(b)
         sums = tl.dot(x, y, sums, input_precision=PRECISION)
         a += BK * m if TURN_A else BK
         b += BK if TURN_B else BK * n
@@ -55,7 +58,7 @@ def _product(
 def _product_by_tma(
     a, b, c, m, n, k,
     BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr,
-    TURN_A: tl.constexpr, TURN_B: tl.constexpr, PRECISION: tl.constexpr,
+    TURN_A: tl.constexpr, TURN_B: tl.constexpr, PRECISION: tl.constexpr, MASKED: tl.constexpr,
 ):  # fmt: skip
     row, column = tl.program_id(0) * BM, tl.program_id(1) * BN
     sums = tl.zeros((BM, BN), tl.float32)
@@ -69,7 +72,7 @@ def _product_by_tma(
 @triton.jit
 def _attention(
     q, k, v, out, queries, keys, scale,
-    BM: tl.constexpr, BN: tl.constexpr, D: tl.constexpr, TMA: tl.constexpr,
+    BM: tl.constexpr, BN: tl.constexpr, D: tl.constexpr, TMA: tl.constexpr, MASKED: tl.constexpr,
 ):  # fmt: skip
     head, row = tl.program_id(1), tl.program_id(0) * BM
     rows, ds = (row + tl.arange(0, BM))[:, None], tl.arange(0, D)[None, :]
@@ -85,13 +88,23 @@ def _attention(
         if TMA:
             y = k.load([head, first, 0]).reshape(BN, D)
             z = v.load([head, first, 0]).reshape(BN, D)
-        else:
+        elif MASKED:
             places = (head * keys + js[:, None]) * D + ds
             y = tl.load(k + places, js[:, None] < keys, 0.0)
             z = tl.load(v + places, js[:, None] < keys, 0.0)
-        scores = tl.where(js[None, :] < keys, tl.dot(x, y.T) * scale, float("-inf"))
-        larger = tl.maximum(largest, tl.max(scores, 1))
-        weights, shrink = tl.exp2(scores - larger[:, None]), tl.exp2(largest - larger)
+        else:
+            places = (head * keys + first) * D
+            within = tl.arange(0, BN)[:, None] * D + ds
+            y, z = tl.load(k + places + within), tl.load(v + places + within)
+        scores = tl.dot(x, y.T)
+        if MASKED:
+            scores = tl.where(js[None, :] < keys, scores * scale, float("-inf"))
+            larger = tl.maximum(largest, tl.max(scores, 1))
+            weights = tl.exp2(scores - larger[:, None])
+        else:
+            larger = tl.maximum(largest, tl.max(scores, 1) * scale)
+            weights = tl.exp2(scores * scale - larger[:, None])
+        shrink = tl.exp2(largest - larger)
         total = total * shrink + tl.sum(weights, 1)
         sums = tl.dot(weights.to(x.dtype), z, sums * shrink[:, None])
         largest = larger
@@ -194,8 +207,12 @@ def make_product(
     tma: bool = False,
     transposed: str = "",
     aligned: bool = True,
+    masked: bool = True,
 ) -> Product:
-    """`tile` is (M, N, K). `transposed` names the operands that are stored so: "a", "b" or "ab"."""
+    """`tile` is (M, N, K). `transposed` names the operands that are stored so: "a", "b" or "ab".
+
+    Unless it is `masked`, the tile must divide the sizes.
+    """
     m, n, k = tile
     turn_a, turn_b = "a" in transposed, "b" in transposed
     boxes = [(k, m) if turn_a else (m, k), (n, k) if turn_b else (k, n), (m, n)]
@@ -203,7 +220,7 @@ def make_product(
     made = compile_kernel(
         _product_by_tma if tma else _product,
         [*[describe(dtype, box, tma) for box in boxes], "i32", "i32", "i32"],
-        constants | {"PRECISION": "ieee" if dtype == "f32" else "tf32"},
+        constants | {"PRECISION": "ieee" if dtype == "f32" else "tf32", "MASKED": masked},
         arch,
         aligned=aligned,
         num_stages=stages,
@@ -228,16 +245,23 @@ class Attention(Compiled):
 
 
 def make_attention(
-    dtype: str, tile: tuple[int, int, int], stages: int, warps: int, arch: int, *, tma: bool = False
+    dtype: str,
+    tile: tuple[int, int, int],
+    stages: int,
+    warps: int,
+    arch: int,
+    *,
+    tma: bool = False,
+    masked: bool = True,
 ) -> Attention:
-    """`tile` is (queries, keys, size of a head)."""
+    """`tile` is (queries, keys, size of a head). Unless it is `masked`, it must divide the keys."""
     m, n, d = tile
     made = compile_kernel(
         _attention,
         [*[describe(dtype, (1, rows, d), tma) for rows in (m, n, n, m)], "i32", "i32", "fp32"],
-        {"BM": m, "BN": n, "D": d, "TMA": tma},
+        {"BM": m, "BN": n, "D": d, "TMA": tma, "MASKED": masked},
         arch,
-        aligned=False,
+        aligned=not masked,
         num_stages=stages,
         num_warps=warps,
     )

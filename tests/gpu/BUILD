@@ -62,6 +62,12 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
     ]
 ]
 
+pytest_test(
+    name = "sass_test",
+    src = "sass_test.py",
+    data = ["//benchmarks:gpu"],
+)
+
 # The end-to-end tests of the CPU, on the simulator.
 [
     pytest_test(
