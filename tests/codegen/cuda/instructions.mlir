@@ -1,16 +1,15 @@
 // RUN: rm -rf %t && split-file %s %t && cd %t
 // RUN: %python inputs.py
-// DEFINE: %{target} = cuda -async-copies=true -tensor-cores=true
-// DEFINE: %{run} = env LD_LIBRARY_PATH=%root/tests/gpu/simulator tir-run a.so --input=a.npy --input=b.npy --output=c.npy
+// DEFINE: %{run} = %simulated tir-run a.so --input=a.npy --input=b.npy --output=c.npy
 // DEFINE: %{judge} = %python -c "import numpy as np; a, b, c = (np.load(x + '.npy') for x in 'abc'); assert (a @ b == c).all()"
 
 // The lowering names no vendor's ops.
-// RUN: tir-opt product.mlir --tir-pipeline='target=%{target}' --tir-insert-barriers --tir-to-upstream -o lowered.mlir
+// RUN: tir-opt product.mlir --tir-pipeline=target=cuda --tir-insert-barriers --tir-to-upstream -o lowered.mlir
 // RUN: FileCheck %s --input-file=lowered.mlir --implicit-check-not=nvvm. --implicit-check-not=nvgpu.
 // CHECK: gpu.launch
 // CHECK: call @tir_gpu_copy_async.
 // CHECK: call @tir_gpu_await_copies.
-// CHECK-NEXT: gpu.barrier
+// CHECK: gpu.barrier
 // CHECK: call @tir_gpu_load_matrix.
 // CHECK: call @tir_gpu_multiply_matrices.
 

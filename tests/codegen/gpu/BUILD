@@ -2,7 +2,10 @@ load("//bazel:lit.bzl", "lit_tests")
 
 lit_tests(
     name = "gpu",
-    data = ["//tests/gpu/simulator:libcuda.so.1"],
+    data = [
+        "scheduled_0.1.0.mlirbc",
+        "//tests/gpu/simulator:libcuda.so.1",
+    ],
     tools = [
         "//tools/compile:tir-compile",
         "//tools/opt:tir-opt",

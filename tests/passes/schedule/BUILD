@@ -29,6 +29,7 @@ mlir_test(
         "//driver:evaluator",
         "//driver:registry",
         "//ir/annotations",
+        "//ir/gpu",
         "//passes/kernel",
         "//passes/rules",
         "//passes/schedule",
@@ -42,6 +43,7 @@ lit_tests(
     data = [
         "kernels.txt",
         "run_steps.py",
+        "//tests/gpu/simulator:libcuda.so.1",
     ],
     tools = [
         "//tools/compile:tir-compile",

@@ -1,8 +1,10 @@
-"""Usage: run_steps.py TEST. Applies each case of a primitive's test, and prints what came of it.
+"""Usage: run_steps.py TEST [TARGET...]. Applies each case of a primitive's test, and prints the IR.
 
 A case starts at `// ----- @KERNEL` and lists steps. Its input is the functions of kernels.txt that
-it names. Steps that are taken must keep the reference result, and a refused step the IR. A
-refusal that is about a block or a loop must show its place too.
+it names. Steps that are taken must keep the reference result, on the host and on each TARGET, and a
+refused step the IR. A refusal that is about a block or a loop must show its place too.
+
+After the names, "`OLD` is `NEW`" changes the kernels' text for that case.
 """
 
 import re
@@ -48,9 +50,9 @@ def compute(text, kernel, folder, *flags):
     run("tir-compile", "-", *flags, "-o", folder / "f.so", text=text)
     random, inputs = np.random.default_rng(0), []
     signature = kernel[kernel.index("tir.func") :].partition("out %")[0]
-    for name, sizes in re.findall(r"%(\w+): buffer<\[(.*?)\]", signature):
+    for name, sizes, bits in re.findall(r"%(\w+): buffer<\[(.*?)\], f(\d+)", signature):
         shape = [int(size) if size.isdigit() else SIZE for size in sizes.split(", ")]
-        np.save(folder / f"{name}.npy", random.integers(-4, 5, shape).astype(np.float32))
+        np.save(folder / f"{name}.npy", random.integers(-4, 5, shape).astype(f"float{bits}"))
         inputs.append(f"--input={folder}/{name}.npy")
     run("tir-run", folder / "f.so", *inputs, f"--output={folder}/result.npy")
     return np.load(folder / "result.npy")
@@ -61,13 +63,19 @@ def check_case(case):
     used = [next(text for text in FUNCTIONS if f" {name}(" in text) for name in named]
     steps = [line for line in case.splitlines()[1:] if line and not line.startswith("//")]
     kernels = "\n".join(used)
+    for old, new in re.findall(r"`(.*?)` is `(.*?)`", case.partition("\n")[0]):
+        assert old in kernels, old
+        kernels = kernels.replace(old, new)
     text = wrap(kernels, "\n".join(steps))
     done = apply(text, check=False)
     print(done.stdout, *re.findall(r"(?:error|note): .*", done.stderr), sep="\n")
     if done.returncode == 0:
         with tempfile.TemporaryDirectory() as name:
             expected = compute(text, used[0], Path(name), "--reference")
-            np.testing.assert_array_equal(compute(text, used[0], Path(name)), expected)
+            for flags in [[], *([f"--target={target}"] for target in sys.argv[2:])]:
+                actual = compute(text, used[0], Path(name), *flags)
+                allowed = 1e-5 if "math.exp" in kernels else 0
+                np.testing.assert_allclose(actual, expected, rtol=0, atol=allowed, strict=True)
     elif "is refused" in done.stderr:
         places = set(re.findall(r"<stdin>:(\d+):\d+: (?:error|note)", done.stderr))
         message = re.search("is refused.*", done.stderr)[0]

@@ -9,8 +9,9 @@
 // RUN: %{with}='key=tir.group_tile value=[32,64]' %{rules} --check-prefix=SIZE
 // SIZE: warning: annotation 'tir.group_tile' {{.*}} is ignored
 
-// RUN: not tir-opt %s --tir-print-schedule=target=opencl 2>&1 | FileCheck %s --check-prefix=STEPS
-// STEPS: error: the rules of a GPU write launches whole
+// RUN: tir-opt %s --tir-print-schedule=target=opencl 2>&1 | FileCheck %s --check-prefix=STEPS
+// STEPS: transform.tir.distribute
+// STEPS: transform.tir.bind
 
 relax.func @product(%x: tensor<[256, 64], f32>, %w: tensor<[64, 256], f32>) -> tensor<[256, 256], f32> {
   %y = relax.matmul %x, %w : tensor<[256, 64], f32>, tensor<[64, 256], f32>

@@ -31,8 +31,7 @@ tir.func @scan(%x: buffer<[n], f32>, out %y: buffer<[n, 8], f32>) {
 // CHECK-LABEL: tir.func @steps
 // CHECK-NEXT: tir.for step < 3 {
 // CHECK: "block.x"
-// CHECK: "thread.x"
-// CHECK: tir.block "y"
+// CHECK-NEXT: tir.block "y" {{.*}}tir.threads
 tir.func @steps(%x: buffer<[3], f32>, out %y: buffer<[1000000], f32>) {
   tir.for step < 3 {
     tir.block "y" spatial(i < 1000000) into %y[i] : buffer<[1000000], f32> {

@@ -749,3 +749,228 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK: tir.block "C.partial"
+// CHECK: transform.tir.split_reduction %C along k by 4
+// EXAMPLE transform.tir.split_reduction
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %partial = transform.tir.split_reduction %c along k by 4
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C" {{.*}} reduce(s < 6)
+// CHECK: transform.tir.reindex %C [r, s]
+// EXAMPLE transform.tir.reindex
+tir.func @windows(%a: buffer<[m, 6, 7], f32>, %b: buffer<[2, 3], f32>, out %c: buffer<[m, 5, 5], f32>) {
+  %t = tir.alloc : buffer<[m, 5, 5], f32>
+  tir.block "C.init" spatial(n < m, y < 5, x < 5) into %t[n, y, x] : buffer<[m, 5, 5], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(n < m, y < 5, x < 5) reduce(r < 2, s < 3) add into %t[n, y, x] : buffer<[m, 5, 5], f32> {
+    %u = tir.load %a[n, y + r, x + s] : buffer<[m, 6, 7], f32>
+    %v = tir.load %b[r, s] : buffer<[2, 3], f32>
+    %p = arith.mulf %u, %v : f32
+    tir.yield %p : f32
+  }
+  tir.block "D" spatial(n < m, y < 5, x < 5) into %c[n, y, x] : buffer<[m, 5, 5], f32> {
+    %u = tir.load %t[n, y, x] : buffer<[m, 5, 5], f32>
+    %v = arith.addf %u, %u : f32
+    tir.yield %v : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    transform.tir.reindex %c [r, s]
+    transform.tir.reindex %c [y, x]
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "C.factor"
+// CHECK: transform.tir.cache_factor %C, 0
+// EXAMPLE transform.tir.cache_factor
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %k = transform.tir.tile %c [k by 4]
+    %a = transform.tir.cache_factor %c, 0
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.scope = "shared"
+// CHECK: transform.tir.set_scope %B to "shared"
+// EXAMPLE transform.tir.set_scope
+tir.func @chain(%a: buffer<[m, 20], f32>, out %c: buffer<[m, 20], f32>) {
+  %t = tir.alloc : buffer<[m, 20], f32>
+  tir.block "B" spatial(i < m, j < 20) into %t[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, j] : buffer<[m, 20], f32>
+    %y = arith.addf %x, %x : f32
+    tir.yield %y : f32
+  }
+  tir.block "C" spatial(i < m, j < 20) into %c[i, j] : buffer<[m, 20], f32> {
+    %x = tir.load %t[i, j] : buffer<[m, 20], f32>
+    %y = arith.mulf %x, %x : f32
+    tir.yield %y : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %b = transform.tir.find_block "B"
+    %c = transform.tir.find_block "C"
+    %i = transform.tir.tile %c [i by 4]
+    transform.tir.compute_at %b, %i
+    transform.tir.set_scope %b to "shared"
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.instruction = "matrix"
+// CHECK: transform.tir.distribute %C.init [j 4 by 2, * 2, i 8 by 1]
+// CHECK: transform.tir.distribute %C [j 2 by 8] using "mma"
+// EXAMPLE transform.tir.distribute
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %init = transform.tir.find_block "C.init"
+    %c = transform.tir.find_block "C"
+    transform.tir.distribute %init [j 4 by 2, * 2, i 8 by 1]
+    transform.tir.distribute %c [j 2 by 8] using "mma"
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.stages = 3
+// CHECK: transform.tir.pipeline %k by 3
+// EXAMPLE transform.tir.pipeline
+tir.func @square(%a: buffer<[8, 8], f32>, %b: buffer<[8, 16], f32>, out %c: buffer<[8, 16], f32>) {
+  tir.block "C.init" spatial(i < 8, j < 16) into %c[i, j] : buffer<[8, 16], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "C" spatial(i < 8, j < 16) reduce(k < 8) add into %c[i, j] : buffer<[8, 16], f32> {
+    %x = tir.load %a[i, k] : buffer<[8, 8], f32>
+    %y = tir.load %b[k, j] : buffer<[8, 16], f32>
+    %p = arith.mulf %x, %y : f32
+    tir.yield %p : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %c = transform.tir.find_block "C"
+    %k = transform.tir.tile %c [k by 2]
+    %b = transform.tir.cache_factor %c, 1
+    transform.tir.pipeline %k by 3
+    transform.yield
+  }
+}
+
+// -----
+
+// CHECK: tir.block "T.scale"
+// CHECK: transform.tir.online_softmax %M by 8
+// EXAMPLE transform.tir.online_softmax
+tir.func @mean(%a: buffer<[m, 20], f32>, %b: buffer<[20], f32>, out %c: buffer<[m], f32>) {
+  %max = tir.alloc : buffer<[m], f32>
+  %w = tir.alloc : buffer<[m, 20], f32>
+  %z = tir.alloc : buffer<[m], f32>
+  %t = tir.alloc : buffer<[m], f32>
+  tir.block "Z.init" spatial(i < m) into %z[i] : buffer<[m], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "T.init" spatial(i < m) into %t[i] : buffer<[m], f32> {
+    %zero = arith.constant 0.0 : f32
+    tir.yield %zero : f32
+  }
+  tir.block "M.init" spatial(i < m) into %max[i] : buffer<[m], f32> {
+    %lowest = arith.constant 0xFF800000 : f32
+    tir.yield %lowest : f32
+  }
+  tir.block "M" spatial(i < m) reduce(k < 20) max into %max[i] : buffer<[m], f32> {
+    %x = tir.load %a[i, k] : buffer<[m, 20], f32>
+    tir.yield %x : f32
+  }
+  tir.block "W" spatial(i < m, k < 20) into %w[i, k] : buffer<[m, 20], f32> {
+    %x = tir.load %a[i, k] : buffer<[m, 20], f32>
+    %top = tir.load %max[i] : buffer<[m], f32>
+    %d = arith.subf %x, %top : f32
+    %e = math.exp %d : f32
+    tir.yield %e : f32
+  }
+  tir.block "Z" spatial(i < m) reduce(k < 20) add into %z[i] : buffer<[m], f32> {
+    %x = tir.load %w[i, k] : buffer<[m, 20], f32>
+    tir.yield %x : f32
+  }
+  tir.block "T" spatial(i < m) reduce(k < 20) add into %t[i] : buffer<[m], f32> {
+    %x = tir.load %w[i, k] : buffer<[m, 20], f32>
+    %v = tir.load %b[k] : buffer<[20], f32>
+    %p = arith.mulf %x, %v : f32
+    tir.yield %p : f32
+  }
+  tir.block "C" spatial(i < m) into %c[i] : buffer<[m], f32> {
+    %total = tir.load %t[i] : buffer<[m], f32>
+    %sum = tir.load %z[i] : buffer<[m], f32>
+    %q = arith.divf %total, %sum : f32
+    tir.yield %q : f32
+  }
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %max = transform.tir.find_block "M"
+    %k = transform.tir.online_softmax %max by 8
+    transform.yield
+  }
+}
