@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchmarks.gpu.program import Program, Size, assert_close, call, make_inputs
+from benchmarks.gpu.program import Launcher, Program, Size, assert_close, call, make_inputs, tool
 
 # NumPy's own types say nothing useful of these functions.
 Judge = Callable[..., Any]
@@ -29,7 +29,7 @@ class Check:
     # The type whose precision the result has, if that is not its own.
     precision: str = ""
 
-    def verify(self, command: Sequence[str | Path], folder: Path) -> None:
+    def verify(self, command: Sequence[str | Path], folder: Path, launch: Launcher = tool) -> None:
         """`command` is tir-run with the program's artifact."""
         shapes = itertools.chain(*(x.shape for x in self.program.inputs))
         symbols = list(dict.fromkeys(size for size in shapes if isinstance(size, str)))
@@ -40,9 +40,8 @@ class Check:
                 expected = self.judge(
                     *(x.astype("f8" if x.dtype.kind == "f" else "i8") for x in inputs)
                 )
-            assert_close(
-                call(command, inputs, folder), expected, self.precision or self.program.last.dtype
-            )
+            actual = call(command, inputs, folder, launch)
+            assert_close(actual, expected, self.precision or self.program.last.dtype)
 
 
 def softmax(x: Any, axis: int = -1) -> Any:

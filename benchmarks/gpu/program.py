@@ -2,7 +2,7 @@
 
 import dataclasses
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,14 @@ import numpy.typing as npt
 
 Array = npt.NDArray[np.generic]
 Size = int | str
+# Runs a command as `tool` does.
+Launcher = Callable[..., str]
 
 # A .npy file has no bf16, so tir-run takes and gives such a tensor as float32.
 DTYPES = {"f64": "f8", "f32": "f4", "f16": "f2", "bf16": "f4", "i64": "i8", "i32": "i4", "i8": "i1"}
 
-# What CUDA has beyond the code that it shares with OpenCL.
-CUDA_EXTRAS = "-shuffles=true -async-copies=true -tensor-cores=true -graphs=true"
+# Leaves CUDA with the code that it shares with OpenCL.
+CUDA_PLAIN = "-shuffles=false -async-copies=false -tensor-cores=false -graphs=false"
 
 
 class ToolError(Exception):
@@ -26,7 +28,8 @@ def tool(*command: str | Path) -> str:
     """Runs a program that must succeed and print no diagnostic, and returns what it prints."""
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode != 0 or done.stderr:
-        raise ToolError(f"{command[0]} ended with {done.returncode}: {done.stderr[:3000].strip()}")
+        printed = (done.stderr[:3000] + done.stdout[:3000]).strip()
+        raise ToolError(f"{command[0]} ended with {done.returncode}: {printed}")
     return done.stdout
 
 
@@ -55,8 +58,8 @@ class Program:
         self.inputs.append(Tensor(f"x{len(self.inputs)}", shape, dtype or self.dtype))
         return self.inputs[-1]
 
-    def parameter(self, *shape: int) -> Tensor:
-        self.parameters.append(Tensor(f"w{len(self.parameters)}", shape, self.dtype))
+    def parameter(self, *shape: int, kind: str = "w") -> Tensor:
+        self.parameters.append(Tensor(f"{kind}{len(self.parameters)}", shape, self.dtype))
         return self.parameters[-1]
 
     def op(
@@ -131,11 +134,13 @@ def save_inputs(inputs: Sequence[Array], folder: Path) -> list[str]:
     return [f"--input={folder}/input{i}.npy" for i in range(len(inputs))]
 
 
-def call(command: Sequence[str | Path], inputs: Sequence[Array], folder: Path) -> Array:
+def call(
+    command: Sequence[str | Path], inputs: Sequence[Array], folder: Path, launch: Launcher = tool
+) -> Array:
     """`command` is tir-run with an artifact of one result."""
     output = folder / "output.npy"
     output.unlink(missing_ok=True)
-    tool(*command, *save_inputs(inputs, folder), f"--output={output}")
+    launch(*command, *save_inputs(inputs, folder), f"--output={output}")
     result: Array = np.load(output)
     return result
 
@@ -144,8 +149,10 @@ def assert_close(actual: Array, expected: Array, dtype: str, roundings: int = 2)
     """Relative to the largest value, allows 1e-4, or so many roundings to a 16-bit type."""
     step = {"f16": 2.0**-11, "bf16": 2.0**-8}.get(dtype, 0)
     allowed = 0 if dtype[0] == "i" else max(roundings * step, 1e-4)
-    wanted = np.asarray(expected, np.float64)
-    largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
-    np.testing.assert_allclose(
-        np.asarray(actual, np.float64), wanted, rtol=0, atol=allowed * largest, strict=True
-    )
+    got, wanted = np.asarray(actual, np.float64), np.asarray(expected, np.float64)
+    allowed *= np.abs(wanted).max(initial=0, where=np.isfinite(wanted))
+    # NumPy's assertion takes seconds for a large array, so it sees only those that may differ.
+    with np.errstate(invalid="ignore"):
+        if got.shape == wanted.shape and np.abs(got - wanted).max(initial=0) <= allowed:
+            return
+    np.testing.assert_allclose(got, wanted, rtol=0, atol=allowed, strict=True)

@@ -1,192 +1,207 @@
-"""Checks every result of a bundle on this machine's GPU, then times it beside PyTorch.
+"""Checks every result of a bundle on this machine's GPU, and times it beside PyTorch.
 
 Both sides keep their tensors on the device, and wait for the end of each call. A ratio is the
-peer's median time over tir's, from turns that alternate. A wrong result gives the status 1.
+peer's median time over tir's, from turns that alternate. The status is 1 after a wrong result, and
+3 if the time ran out first. A missed goal does not change it.
 """
 
 import argparse
+import dataclasses
+import functools
 import json
-import statistics
+import os
+import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from benchmarks.gpu.checks import CHECKS, Check
-from benchmarks.gpu.program import (
-    Array,
-    ToolError,
-    assert_close,
-    call,
-    make_inputs,
-    save_inputs,
-    tool,
-)
+from benchmarks.gpu.program import ToolError, tool
+from benchmarks.gpu.report import Outcome, print_knobs, print_times, print_verdicts
 from benchmarks.gpu.rows import Row, make_rows
+from benchmarks.gpu.timing import Bench, load_torch
 
 ROOT = Path(__file__).parents[2]
 TURNS = 3
-RUNS = 30
+SANITIZERS = ["memcheck", "racecheck", "synccheck"]
+# A process that takes longer than this, and than a tenth of the budget, has hung.
+HANG_SECONDS = 45
+# What tir-run says without a driver or a device, and compute-sanitizer where it cannot work.
+ABSENCES = ["the artifact is for ", "Device not supported"]
 
 
-def get_command(target: str, name: str) -> list[str | Path]:
-    return [ROOT / "tir-run", ROOT / target / f"{name}.so"]
+class OutOfTimeError(Exception):
+    pass
 
 
-def is_packed(target: str, name: str) -> bool:
-    return Path(get_command(target, name)[1]).exists()
+@dataclasses.dataclass(frozen=True)
+class Job:
+    outcome: Outcome
+    work: Callable[[Outcome], None]
+    # It may share the device with others of its kind.
+    is_check: bool
 
 
-def run_check(target: str, check: Check) -> str:
-    """What is wrong, or nothing."""
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            check.verify(get_command(target, check.name), Path(folder))
-    except (AssertionError, ToolError) as error:
-        return " ".join(str(error).split())
-    return ""
+class Runner:
+    def __init__(self, budget: float, runs: int, folder: Path) -> None:
+        self.start = self.deadline = time.monotonic()
+        self.budget, self.runs, self.folder = budget, runs, folder
+        self.benches: dict[str, Bench] = {}
+        # From a part of the run to the reason that this machine cannot do it.
+        self.absent: dict[str, str] = {}
+        self.torch = load_torch()
 
+    def get_seconds_left(self) -> float:
+        left = self.deadline - time.monotonic()
+        if left <= 0.01:
+            raise OutOfTimeError
+        return left
 
-def run_checks(target: str) -> bool | None:
-    """Whether all pass, or None if the machine lacks a driver or a device for the target."""
-    checks = [check for check in CHECKS if is_packed(target, check.name)]
-    with ThreadPoolExecutor(4) as pool:
-        problems = list(pool.map(lambda check: run_check(target, check), checks))
-    if problems and all("error: the artifact is for " in problem for problem in problems):
-        print(f"{target}: not run: {problems[0].partition('error: ')[2]}")
-        return None
-    for check, problem in zip(checks, problems, strict=True):
-        if problem:
-            print(f"{target}: {check.name} FAILED: {problem[:800]}")
-    print(f"{target}: {problems.count('')} of {len(checks)} checks passed", flush=True)
-    return not any(problems)
-
-
-def make_weights(row: Row) -> dict[str, Array]:
-    """Scaled so that each layer keeps the size of its input."""
-    arrays = make_inputs(row.program.parameters, {}, seed=1)
-    weights: dict[str, Array] = {}
-    for tensor, array in zip(row.program.parameters, arrays, strict=True):
-        terms = array.shape[0] if array.ndim == 2 else array.size // array.shape[0]
-        scale = terms**-0.5 if terms > 1 else 0.1
-        weights[tensor.name] = np.multiply(array, scale).astype(array.dtype)
-    return weights
-
-
-def save_safetensors(weights: Mapping[str, Array], path: Path) -> None:
-    header, end = {}, 0
-    for name, array in weights.items():
-        place = [end, end := end + array.nbytes]
-        header[name] = {
-            "dtype": f"F{array.itemsize * 8}",
-            "shape": array.shape,
-            "data_offsets": place,
-        }
-    text = json.dumps(header).encode()
-    parts = [len(text).to_bytes(8, "little"), text, *(x.tobytes() for x in weights.values())]
-    path.write_bytes(b"".join(parts))
-
-
-class TorchPeer:
-    def __init__(self, torch: Any, row: Row, arrays: list[Array]) -> None:
-        self.on_gpu = torch.cuda.is_available()
-        self.torch = torch
-        dtype = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
-        device = "cuda" if self.on_gpu else "cpu"
-        tensors = [torch.from_numpy(x).to(device, dtype[row.program.dtype]) for x in arrays]
-        self.work: Callable[[], Any] = lambda: row.peer(torch, *tensors)
-        self.expected: Array = self.work().float().cpu().numpy()
-        self.tensors = tensors
-        if row.passes:
-            spare = torch.empty_like(tensors[0])
-            self.work = lambda: spare.copy_(tensors[0])
-        elif row.is_graph and self.on_gpu:
-            self.measure()
-            graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph):
-                self.work()
-            self.work = graph.replay
-
-    def measure(self) -> float:
-        """The median of milliseconds, after as many calls to warm up."""
-        times = []
-        for _ in range(2 * RUNS):
-            start = time.perf_counter()
-            self.work()
-            if self.on_gpu:
-                self.torch.cuda.synchronize()
-            times.append(time.perf_counter() - start)
-        return 1000 * statistics.median(times[RUNS:])
-
-
-def run_row(torch: Any, row: Row, targets: list[str], folder: Path) -> bool:
-    inputs, weights = make_inputs(row.program.inputs, {}), make_weights(row)
-    peer = TorchPeer(torch, row, [*inputs, *weights.values()])
-    flags = ["--on-device"]
-    if weights:
-        save_safetensors(weights, folder / "weights.safetensors")
-        flags.append(f"--parameters={folder}/weights.safetensors")
-    timing = ["--benchmark", "--json", f"--runs={RUNS}", f"--warmup={RUNS}"]
-    timing += save_inputs(inputs, folder)
-
-    cells, is_right = [], True
-    for target in targets:
-        command = [*get_command(target, f"timed_{row.name}"), *flags]
+    def launch(self, *command: str | Path) -> str:
+        """`timeout` also ends the children of compute-sanitizer."""
+        limit = min(self.get_seconds_left(), max(HANG_SECONDS, self.budget / 10))
+        end = time.monotonic() + limit
         try:
-            actual = call(command, inputs, folder)
-            assert_close(actual, peer.expected, row.program.dtype, row.roundings)
-            turns = [
-                (json.loads(tool(*command, *timing))["median_ms"], peer.measure())
-                for _ in range(TURNS)
-            ]
-        except (AssertionError, ToolError) as error:
-            cells.append(f"FAILED: {' '.join(str(error).split())[:300]}")
-            is_right = False
-            continue
-        ours, theirs = map(statistics.median, zip(*turns, strict=True))
-        cells.append(f"{theirs * (row.passes or 2) / 2 / ours:.2f} ({ours:.3f} ms)")
-    against = "a copy" if row.passes else "a CUDA graph" if row.is_graph else "PyTorch"
-    print("", row.name, against, row.goal or "", *cells, "", sep=" | ", flush=True)
-    return is_right
+            return tool("timeout", "--signal=KILL", str(limit), *command)
+        except ToolError as error:
+            if time.monotonic() < end:
+                raise ToolError(str(error).removeprefix("timeout ")) from None
+            self.get_seconds_left()
+            raise ToolError(f"it did not end in {limit:.0f} s") from None
+
+    def verify(self, check: Check, command: Sequence[str | Path], outcome: Outcome) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            check.verify(command, Path(folder), self.launch)
+
+    def measure(self, row: Row, artifact: Path, turns: int, outcome: Outcome) -> None:
+        if row.name not in self.benches:
+            self.benches[row.name] = Bench(self.torch, row, self.folder / row.name)
+        bench, command = self.benches[row.name], [ROOT / "tir-run", artifact]
+        for turn in range(len(outcome.ours), turns):
+            outcome.ours.append(bench.measure(self.launch, command, self.runs, turn == 0))
+            if bench.peer and not outcome.knob:
+                outcome.theirs.append(bench.peer.measure(self.runs))
+
+    def attempt(self, job: Job) -> None:
+        outcome = job.outcome
+        target = "cuda" if outcome.knob else outcome.part.split()[0]
+        if reason := self.absent.get(target) or self.absent.get(outcome.part):
+            outcome.status, outcome.problem = "unavailable", reason
+            return
+        try:
+            self.get_seconds_left()
+            job.work(outcome)
+            outcome.status = "passed"
+        except OutOfTimeError:
+            pass
+        # PyTorch's errors are RuntimeErrors. One row's must not cost the others' results.
+        except (AssertionError, RuntimeError, ToolError) as error:
+            problem = " ".join(str(error).split())
+            outcome.status, outcome.problem = "failed", problem
+            if absence := next((x for x in ABSENCES if x in problem), None):
+                reason = problem[problem.index(absence) :][:200]
+                outcome.status, outcome.problem = "unavailable", reason
+                self.absent[outcome.part] = reason
+            else:
+                print(f"{outcome.part}: {outcome.name} FAILED: {problem[:400]}", flush=True)
+
+    def run(self, jobs: Sequence[Job], share: float) -> None:
+        """Does those not yet done, until that share of the budget is spent."""
+        # Work in this process cannot be cut short, so it gets a margin.
+        self.deadline = self.start + self.budget * share * 0.97
+        pending = [job for job in jobs if job.outcome.status == "out of time"]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            list(pool.map(self.attempt, [job for job in pending if job.is_check]))
+        for job in pending:
+            if not job.is_check:
+                self.attempt(job)
+
+    def plan_checks(self, target: str, sanitizer: str = "") -> list[Job]:
+        part = f"{target} under {sanitizer}" if sanitizer else target
+        command: list[str | Path] = [ROOT / "tir-run"]
+        if sanitizer:
+            path = os.pathsep.join([*os.get_exec_path(), "/usr/local/cuda/bin"])
+            if not (program := shutil.which("compute-sanitizer", path=path)):
+                self.absent[part] = "compute-sanitizer is not installed"
+            # The runtime judges the driver's codes itself.
+            flags = [f"--tool={sanitizer}", "--error-exitcode=1", "--report-api-errors=no"]
+            command = [program or "", *flags, *command]
+        return [
+            Job(Outcome(part, x.name), functools.partial(self.verify, x, [*command, file]), True)
+            for x in CHECKS
+            if (file := ROOT / target / f"{x.name}.so").exists()
+        ]
+
+    def plan_time(self, outcome: Outcome, row: Row, file: str, turns: int = 1) -> Job:
+        return Job(outcome, functools.partial(self.measure, row, ROOT / file, turns), False)
 
 
-def run_rows(rows: list[Row], targets: list[str]) -> bool:
-    try:
-        import torch
-    except ImportError:
-        print("PyTorch is not installed, so nothing is timed")
-        return True
-    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
-    torch.backends.cudnn.benchmark = True
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
-    print(f"\nSpeed as a ratio to PyTorch {torch.__version__} on {device}\n")
-    print("", "Row", "Against", "Goal", *targets, "", sep=" | ")
-    print("", *["---"] * (3 + len(targets)), "", sep=" | ")
-    with tempfile.TemporaryDirectory() as folder, torch.no_grad():
-        results = [run_row(torch, row, targets, Path(folder)) for row in rows]
-    return all(results)
+def plan(
+    runner: Runner, targets: Sequence[str], rows: Sequence[Row], knobs: Sequence[dict[str, str]]
+) -> list[tuple[list[Job], float]]:
+    """The phases, the most useful first, each with the share of the budget by which it ends."""
+
+    def plan_times(target: str, turns: int) -> list[Job]:
+        part = f"{target} times"
+        return [
+            runner.plan_time(Outcome(part, x.name), x, f"{target}/timed_{x.name}.so", turns)
+            for x in rows
+        ]
+
+    first, *others = targets
+    phases = [(runner.plan_checks(first), 0.15), (plan_times(first, TURNS), 0.45)]
+    if first == "cuda":
+        by_name = {row.name: row for row in rows}
+        tried = [
+            runner.plan_time(
+                Outcome("knobs", Path(x["file"]).stem, knob=x), by_name[x["row"]], x["file"]
+            )
+            for x in knobs
+        ]
+        sanitized = [job for name in SANITIZERS for job in runner.plan_checks(first, name)]
+        phases += [(tried, 0.7), (sanitized, 0.9)]
+    rest = [job for x in others for job in [*runner.plan_checks(x), *plan_times(x, 1)]]
+    return [*phases, (rest, 1.0)]
 
 
 def main() -> int:
     bundle = json.loads((ROOT / "bundle.json").read_text())
     parser = argparse.ArgumentParser(prog="python3 -m benchmarks.gpu.run", description=__doc__)
-    parser.add_argument("--target", action="append", choices=bundle["targets"], help="repeatable")
+    add = parser.add_argument
+    add("--target", action="append", choices=bundle["targets"], help="repeatable (default: all)")
+    add("--budget", type=float, default=450, metavar="SECONDS", help="(default: %(default)s)")
+    add("--runs", type=int, default=30, metavar="N", help="calls in a turn (default: %(default)s)")
+    add("--json", type=Path, metavar="FILE", help="also write every outcome and time there")
     options = parser.parse_args()
+    if options.budget <= 0 or options.runs < 1:
+        parser.error("--budget and --runs must be positive")
 
-    verdicts = {target: run_checks(target) for target in options.target or bundle["targets"]}
-    targets = [target for target, verdict in verdicts.items() if verdict is not None]
-    if not targets:
+    targets = [x for x in bundle["targets"] if x in (options.target or [x])]
+    rows = [x for x in make_rows(bundle["shrink"]) if (ROOT / f"cuda/timed_{x.name}.so").exists()]
+    with tempfile.TemporaryDirectory() as folder:
+        runner = Runner(options.budget, options.runs, Path(folder))
+        phases = plan(runner, targets, rows, bundle["knobs"])
+        jobs = [job for some, _ in phases for job in some]
+        # Time that is left at the end goes to what the phases had to skip.
+        for some, share in [*phases, (jobs, 1.0)]:
+            runner.run(some, share)
+
+    outcomes = [job.outcome for job in jobs]
+    if options.json:
+        options.json.write_text(json.dumps([dataclasses.asdict(x) for x in outcomes], indent=1))
+    print_knobs(outcomes)
+    if rows:
+        print_times(runner.torch, rows, outcomes)
+    print_verdicts(outcomes)
+    print(f"Took {time.monotonic() - runner.start:.0f} s of {options.budget:g}")
+    statuses = {x.status for x in outcomes}
+    if statuses == {"unavailable"}:
         print("error: this machine can run none of the targets", file=sys.stderr)
         return 1
-    rows = [
-        row for row in make_rows(bundle["shrink"]) if is_packed(targets[0], f"timed_{row.name}")
-    ]
-    return int(not run_rows(rows, targets) or False in verdicts.values())
+    return 1 if "failed" in statuses else 3 if "out of time" in statuses else 0
 
 
 if __name__ == "__main__":

@@ -6,17 +6,19 @@ import os
 import pytest
 
 from benchmarks.gpu.checks import CHECKS, suits
-from benchmarks.gpu.program import CUDA_EXTRAS, tool
+from benchmarks.gpu.program import tool
 
 # Oclgrind reports races, accesses out of bounds and divergent barriers. Any report fails a test.
 OCLGRIND = ["oclgrind", "--data-races", "--check-api", "tir-run", "--kernel-cache=none"]
-# The target, and what runs its artifacts. CUDA's run on the simulator.
+SIMULATOR = ["env", "SIMULATED_STRICT=1", "tir-run"]
+# The target, and what runs its artifacts.
 WAYS = {
     "oclgrind": ("opencl", OCLGRIND),
     "oclgrind_mali": ("opencl -device=mali", OCLGRIND),
-    "cuda": ("cuda", ["tir-run"]),
-    "cuda_extras": (f"cuda -arch=sm_90a {CUDA_EXTRAS}", ["tir-run", "--on-device"]),
-    "cuda_tf32": (f"cuda -tf32=true {CUDA_EXTRAS}", ["tir-run"]),
+    "cuda": ("cuda", SIMULATOR),
+    "cuda_sm_90a": ("cuda -arch=sm_90a", [*SIMULATOR, "--on-device"]),
+    "cuda_sm_70": ("cuda -arch=sm_70 -shuffles=false -graphs=false", SIMULATOR),
+    "cuda_tf32": ("cuda -tf32=true", SIMULATOR),
 }
 CHOSEN = os.environ.get("TIR_TEST_WAYS", ",".join(WAYS)).split(",")
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from benchmarks.gpu.checks import CHECKS
-from benchmarks.gpu.program import CUDA_EXTRAS, tool
+from benchmarks.gpu.program import tool
 
 
 @pytest.fixture(params=CHECKS, ids=lambda check: check.name)
@@ -36,7 +36,7 @@ def test_scheduled_ir_compiles_to_the_same_artifact(check, tmp_path):
 
 
 def test_launches_run_in_order_on_the_host_with_every_access_checked(check, tmp_path):
-    schedule(tmp_path, f"cuda {CUDA_EXTRAS}")
+    schedule(tmp_path, "cuda")
     tool("tir-compile", tmp_path / "scheduled.mlir", "--reference", "-o", tmp_path / "check.so")
     check.verify(["tir-run", tmp_path / "check.so"], tmp_path)
 

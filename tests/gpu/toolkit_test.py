@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.gpu.checks import CHECKS
-from benchmarks.gpu.program import CUDA_EXTRAS, tool
+from benchmarks.gpu.program import CUDA_PLAIN, tool
 from benchmarks.gpu.ptx import read_ptx
 from benchmarks.gpu.rows import make_rows
 from benchmarks.gpu.triton_peer import NVIDIA_TOOLS
@@ -22,8 +22,9 @@ PROGRAMS = {check.name: check.program for check in CHECKS}
 PROGRAMS |= {f"timed_{row.name}": row.program for row in make_rows()}
 TARGETS = {
     "sm_80": ("sm_80", ""),
-    "sm_80_tf32": ("sm_80", f"-tf32=true {CUDA_EXTRAS}"),
-    "sm_90a_extras": ("sm_90a", CUDA_EXTRAS),
+    "sm_80_tf32": ("sm_80", "-tf32=true"),
+    "sm_80_plain": ("sm_80", CUDA_PLAIN),
+    "sm_90a": ("sm_90a", ""),
 }
 CASES = [
     (name, target)
@@ -43,16 +44,23 @@ def test_assembles_without_spills(name, target, tmp_path):
     (tmp_path / "model.ptx").write_text(ptx)
     command = [PTXAS, "-v", f"-arch={arch}", tmp_path / "model.ptx", "-o", tmp_path / "model.cubin"]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}
+    assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}, report
     # An array that is not in registers is as slow as a spill. The sort indexes its own by data.
     assert "argsort" in name or ".local" not in ptx
 
-    is_product = re.search("product|attention|resnet|conv_f16", name)
+    if options == CUDA_PLAIN:
+        assert not re.search(r"mma|shfl\.|cp\.async|ldmatrix", ptx)
+        return
+    is_product = re.search("product|dense|attention|resnet|minilm|conv_f16", name)
     is_narrow = PROGRAMS[name].dtype in ("f16", "bf16", *["f32"] * ("tf32" in options))
-    if options and is_product and is_narrow:
-        assert "mma.sync" in ptx
-    if not options:
-        assert not re.search(r"mma\.|shfl\.|cp\.async|ldmatrix", ptx)
+    if is_product:
+        # A tile of few rows takes mma.sync on any target.
+        assert bool(re.search(r"mma\.sync|wgmma\.mma_async", ptx)) == is_narrow
+    if re.match("timed_(product|dense|attention)", name):
+        assert "cp.async" in ptx
+        assert ("wgmma.mma_async" in ptx) == (is_narrow and arch == "sm_90a")
+    if name in ("timed_softmax", "timed_layer_norm"):
+        assert "shfl.sync" in ptx
 
 
 PREAMBLE = """
