@@ -21,6 +21,17 @@ page_test(
     page = "//:docs/tutorials/pass.md",
 )
 
+page_test(
+    name = "gpu_tutorial_test",
+    data = ["//tests/gpu/simulator:libcuda.so.1"],
+    # The page's folder gets a copy of the simulator at this path.
+    env = {
+        "LD_LIBRARY_PATH": "tests/gpu/simulator",
+        "SIMULATED_STRICT": "1",
+    },
+    page = "//:docs/tutorials/gpu.md",
+)
+
 # It reads the .td files and lit tests from the checkout, so that a new one needs no entry here. Bazel
 # cannot see those inputs, and so must not cache the result.
 python_test(
