@@ -27,7 +27,8 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
     )
     for way in [
         "cuda",
-        "cuda_extras",
+        "cuda_sm_70",
+        "cuda_sm_90a",
         "cuda_tf32",
         "oclgrind",
         "oclgrind_mali",
@@ -79,7 +80,7 @@ pytest_test(
             "//tests/e2e:support",
         ],
         env = SIMULATED | {
-            "TIR_TEST_GPU": "cuda -shuffles=true -async-copies=true -graphs=true",
+            "TIR_TEST_GPU": "cuda",
             "TIR_TEST_SEEDS": "2",
         },
         tools = TOOLS,
