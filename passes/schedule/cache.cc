@@ -96,10 +96,16 @@ static bool overwrites(Operation *statement, Value buffer, const Box &box) {
 
 /// Whether the statement stands outside all loops, and nothing has written the buffer by then.
 static bool isUnwrittenAt(Operation *statement, Value buffer) {
-  return isa<FuncOp>(statement->getParentOp()) && isOnlyUsedByBlocks(buffer) &&
-         llvm::none_of(getWriters(buffer), [&](BlockOp writer) {
-           return statement->getBlock()->findAncestorOpInBlock(*writer)->isBeforeInBlock(statement);
-         });
+  if (!isa<FuncOp>(statement->getParentOp()))
+    return false;
+  if (!isOnlyUsedByBlocks(buffer))
+    return std::none_of(statement->getBlock()->begin(), statement->getIterator(),
+                        [&](Operation &earlier) {
+                          return Effects(&earlier).writes.contains(getUnderlyingBuffer(buffer));
+                        });
+  return llvm::none_of(getWriters(buffer), [&](BlockOp writer) {
+    return statement->getBlock()->findAncestorOpInBlock(*writer)->isBeforeInBlock(statement);
+  });
 }
 
 FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {

@@ -27,5 +27,13 @@ transform.tir.cache_write %c at %i
 
 // ----- @unsafe
 %b = transform.tir.find_block "B"
-transform.tir.cache_write %b
+%i = transform.tir.tile %b [i by 4]
+transform.tir.cache_write %b at %i
 // CHECK: error: {{.*}}may be out of bounds
+
+// ----- @unsafe: `(j * j) mod 16` is `(j * j) mod 13`
+// Without a loop, the buffer's other users do not matter.
+%b = transform.tir.find_block "B"
+transform.tir.cache_write %b
+// CHECK-NOT: tir.block "B.load"
+// CHECK: tir.block "B.store"
