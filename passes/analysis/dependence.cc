@@ -188,6 +188,33 @@ bool spanTiles(const Analyzer &outside, ArrayRef<ForOp> loops, Box &tile) {
   return true;
 }
 
+/// Puts `x` in place of each two indices that tell its quotient and its remainder by one divisor.
+/// Unlike joining, this holds whatever the buffer's shape, and wherever in it the box starts.
+SmallVector<Expr> undoDivisions(BlockOp block, ArrayRef<Expr> all) {
+  auto varies = [&](Expr expr) {
+    return expr.isTooLarge() ||
+           llvm::any_of(block.getAxes(), [&](AxisAttr axis) { return expr.uses(axis.getVar()); });
+  };
+  SmallVector<Expr> indices(all);
+  for (auto [position, index] : llvm::enumerate(all)) {
+    SmallVector<Expr> candidates(index.getOperands());
+    candidates.push_back(index);
+    for (Expr rest : candidates) {
+      if (rest.getKind() != Expr::Kind::Mod || !varies(rest) || varies(index - rest) ||
+          varies(rest.getOperands()[1]))
+        continue;
+      Expr whole = rest.getOperands()[0], quotient = floorDiv(whole, rest.getOperands()[1]);
+      Expr *other = llvm::find_if(indices, [&](Expr x) { return !varies(x - quotient); });
+      if (other == indices.end() || other == &indices[position])
+        continue;
+      *other = whole;
+      indices.erase(indices.begin() + position);
+      return undoDivisions(block, indices);
+    }
+  }
+  return indices;
+}
+
 bool tellsSpatialAxes(BlockOp block, ArrayRef<Expr> indices) {
   Box point = llvm::map_to_vector<4>(indices, [](Expr index) { return Range{index, index + 1}; });
   SmallVector<AxisAttr> open = block.getSpatialAxes();
@@ -237,6 +264,7 @@ bool writesEachElementOnce(BlockOp block, unsigned destination) {
   Access store = getStore(block, destination);
   DimSets sets = findJoinedDims(store);
   return tellsSpatialAxes(block, store.indices) ||
+         tellsSpatialAxes(block, undoDivisions(block, store.indices)) ||
          (sets.size() < store.indices.size() && tellsSpatialAxes(block, joinIndices(store, sets)));
 }
 

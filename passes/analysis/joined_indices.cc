@@ -36,8 +36,14 @@ SmallVector<Expr> joinIndices(const Access &access, const DimSets &sets) {
   SmallVector<Expr> origin = getOrigin(access.buffer);
   return llvm::map_to_vector(sets, [&](ArrayRef<int64_t> dims) {
     Expr joined = access.indices[dims.front()];
-    for (int64_t dim : dims.drop_front())
-      joined = joined * access.buffer.getType().getShape()[dim] + access.indices[dim] - origin[dim];
+    for (int64_t dim : dims.drop_front()) {
+      Expr size = access.buffer.getType().getShape()[dim],
+           digit = access.indices[dim] - origin[dim];
+      // The simplifier would need a proof that the size is not 0, but an element lies within it.
+      bool areDigits = digit.getKind() == Expr::Kind::Mod && digit.getOperands()[1] == size &&
+                       joined == floorDiv(digit.getOperands()[0], size);
+      joined = areDigits ? digit.getOperands()[0] : joined * size + digit;
+    }
     return dims.size() > 1 ? analyzer.simplify(joined) : joined;
   });
 }

@@ -64,3 +64,19 @@ transform.tir.reindex %c [i, j]
 transform.tir.parallel %x
 transform.tir.reindex %c [n, y, x]
 // CHECK: tir.block "C" spatial(x < min(m - n_1 * 3, 3) * min(5 - x_1 * 2, 2) * 5)
+
+// ----- @chain: `[m, 20]` is `[20, m]`, `i < m, j < 20` is `i < 20, j < m`
+// Points stay apart when the buffer's shape is no longer that of the digits.
+%b = transform.tir.find_block "B"
+transform.tir.reindex %b [i, j]
+transform.tir.pad %b by [1, 3]
+%j = transform.tir.tile %b [j by 8]
+// CHECK: tir.block "B" {{.*}}[j floordiv m, j mod m] : buffer<[21, m + 3], f32>
+
+// ----- @chain: `%c: buffer<[m, 20]` is `%c: buffer<[5, max(m - 2, 0)]`, `(i < m, j < 20) into %c[i, j] : buffer<[m, 20]` is `(i < 5, j < max(m - 2, 0)) into %c[i, j] : buffer<[5, max(m - 2, 0)]`, `load %t[i, j]` is `load %t[j, i]`
+// So do tiles, when the divisor may be 0.
+%c = transform.tir.find_block "C"
+transform.tir.reindex %c [i, j]
+%j = transform.tir.tile %c [j by 8]
+transform.tir.parallel %j
+// CHECK: tir.for parallel j_1

@@ -71,9 +71,9 @@ def check_case(case):
     print(done.stdout, *re.findall(r"(?:error|note): .*", done.stderr), sep="\n")
     if done.returncode == 0:
         with tempfile.TemporaryDirectory() as name:
-            expected = compute(text, used[0], Path(name), "--reference")
+            expected = compute(text, kernels, Path(name), "--reference")
             for flags in [[], *([f"--target={target}"] for target in sys.argv[2:])]:
-                actual = compute(text, used[0], Path(name), *flags)
+                actual = compute(text, kernels, Path(name), *flags)
                 allowed = 1e-5 if "math.exp" in kernels else 0
                 np.testing.assert_allclose(actual, expected, rtol=0, atol=allowed, strict=True)
     elif "is refused" in done.stderr:
