@@ -57,6 +57,8 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
         "every_op_test",
         "limits_test",
         "networks_test",
+        "printed_schedule_test",
+        "random_distribution_test",
         "stages_test",
         "toolkit_test",
         "widths_test",

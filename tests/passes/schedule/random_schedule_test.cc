@@ -302,8 +302,8 @@ private:
 
   void mapToGpu() {
     PassManager passes(&context);
-    ASSERT_TRUE(succeeded(
-        parsePassPipeline("tir-set-target{target=cuda},tir-apply-rules,tir-map-to-gpu", passes)));
+    ASSERT_TRUE(succeeded(parsePassPipeline(
+        "tir-set-target{target=cuda},tir-apply-rules,tir-map-to-gpu,tir-distribute", passes)));
     bool works = succeeded(passes.run(*module));
     noteStep("mapping to a GPU");
     ASSERT_TRUE(works) << explain();
@@ -368,7 +368,7 @@ Counts runCases(int64_t usualCount, Options options) {
 }
 
 TEST(RandomSchedule, Interpreted) {
-  constexpr int64_t kCases = 400;
+  constexpr int64_t kCases = 1000;
   Counts counts = runCases(kCases, {});
   if (std::cmp_less(getSeeds(kCases).size(), kCases))
     return;

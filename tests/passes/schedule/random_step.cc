@@ -5,6 +5,8 @@
 #include <functional>
 
 #include "ir/annotations/keys.h"
+#include "ir/gpu/tile_buffers.h"
+#include "ir/tir/products.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/checks.h"
 
@@ -142,6 +144,53 @@ static LogicalResult factorReduction(Choice &c) {
   return c.schedule.factorReduction(c.block, axis, c.random.between(1, 4));
 }
 
+static LogicalResult splitReduction(Choice &c) {
+  pickBlock(c, accumulates);
+  Expr axis = c.random.chance(70) ? c.block.getAxes().back().getVar() : pickAxis(c);
+  return c.schedule.splitReduction(c.block, axis, pickFactor(c));
+}
+
+static LogicalResult reindex(Choice &c) {
+  SmallVector<AxisAttr> axes = c.block.getReducingAxes();
+  if (axes.size() < 2 || c.random.chance(30))
+    axes = c.random.chance(90) ? c.block.getSpatialAxes() : c.block.getAxes();
+  if (axes.size() > 2 && c.random.chance(50))
+    axes.erase(axes.begin() + c.random.below(axes.size()));
+  if (c.random.chance(25))
+    c.random.shuffle(axes);
+  return c.schedule.reindex(c.block,
+                            llvm::map_to_vector(axes, [](AxisAttr x) { return x.getVar(); }));
+}
+
+static bool multiplies(BlockOp block) { return getMultiplicands(block).first != nullptr; }
+
+static LogicalResult cacheFactor(Choice &c) {
+  pickBlock(c, multiplies);
+  return c.schedule.cacheFactor(c.block, c.random.below(2));
+}
+
+static LogicalResult setScope(Choice &c) {
+  pickBlock(c, writesAllocation);
+  return c.schedule.setScope(c.block, "shared");
+}
+
+static LogicalResult distribute(Choice &c) {
+  SmallVector<ThreadDigit> digits;
+  for (int64_t count = c.random.between(1, 3); count > 0; --count)
+    digits.push_back({c.random.chance(15) ? Expr() : pickAxis(c), c.random.between(1, 5),
+                      c.random.oneOf({1, 1, 2, 4, 6})});
+  return c.schedule.distribute(c.block, digits);
+}
+
+static bool fillsInLoop(BlockOp block) {
+  return isInLoop(block) && getOnlyWriter(block.getDestination()) == block;
+}
+
+static LogicalResult pipeline(Choice &c) {
+  auto loop = pickBlock(c, fillsInLoop)->getParentOfType<ForOp>();
+  return c.schedule.pipeline(loop ? loop : c.loop, c.random.between(2, 4));
+}
+
 static LogicalResult inlineBlock(Choice &c) {
   return c.schedule.inlineBlock(pickBlock(c, [](BlockOp block) {
     return writesAllocation(block) && loads(block) && !block.getCombiner() && !isInLoop(block);
@@ -157,7 +206,8 @@ static LogicalResult reverseInline(Choice &c) {
 }
 
 static LogicalResult bind(Choice &c) {
-  return c.schedule.bind(c.loop, c.random.oneOf({"block.x", "block.y", "thread.x", "thread.y"}));
+  return c.schedule.bind(c.loop,
+                         c.random.oneOf({"block.x", "block.y", "block.z", "thread.x", "thread.y"}));
 }
 
 /// The rules act on it, if they come later.
@@ -248,6 +298,12 @@ ArrayRef<Primitive> getPrimitives() {
       {"pad", 1, false, pad},
       {"pad_in_place", 8, false, padInPlace, padsAllocation},
       {"factor_reduction", 2, false, factorReduction},
+      {"split_reduction", 2, false, splitReduction},
+      {"reindex", 2, false, reindex},
+      {"cache_factor", 3, false, cacheFactor, multiplies},
+      {"set_scope", 1, false, setScope},
+      {"distribute", 1, false, distribute},
+      {"pipeline", 3, true, pipeline, fillsInLoop},
       {"bind", 1, true, bind},
       {"tensorize", 2, false, tensorize},
       {"annotate", 1, false, annotate},
