@@ -233,13 +233,15 @@ def tensor_cores(c):
     expected = write_product(c, dtype, 131)
     tile = [c.choice([16, 24, 64, 128]), c.choice([8, 16, 20, 32, 48]), c.choice([8, 16, 32, 40])]
     schedule_product(c, tile, instruction)
+    # A sum of unknown length is emptied into memory, and idle warps then keep it out of registers.
+    idle = [] if "l" in c.sizes else ["* 2"]
     if is_wgmma:
-        digits = c.choice([[], ["i 2 by 64"], ["* 2"]])
+        digits = c.choice([[], ["i 2 by 64"], idle])
     else:
         digits = [
             f"i {c.randint(1, 3)} by {c.choice([16, 32])}",
             f"j {c.randint(1, 3)} by {c.choice([8, 16, 24])}",
-            *c.choice([[], [], ["* 2"]]),
+            *c.choice([[], [], idle]),
         ]
         c.shuffle(digits)
     c.step(f'distribute %Y [{", ".join(digits)}] using "{instruction}"')
