@@ -116,7 +116,7 @@ struct TirCall {
   // those that the functions above take and give, are then the device's. One in the descriptor's
   // weights stands for their copy there.
 
-  /// Queues a kernel of the TirDeviceCode, with a word for each 'p' and 'w' of its arguments.
+  /// Queues a kernel of the TirDeviceCode, with a word for each letter of its arguments but 'f'.
   int64_t (*launch)(TirCall *call, int64_t kernel, int64_t groups, const uint64_t *words);
   /// These wait for the kernels before them.
   int64_t (*read_device)(TirCall *call, void *to, uint64_t from, int64_t bytes);
@@ -174,11 +174,16 @@ typedef struct TirRequirement {
   const void *data;
 } TirRequirement;
 
+#define TIR_TENSOR_MAP_WORDS 12
+
 typedef struct TirKernel {
   const char *name; ///< In the device's code.
   int64_t threads;  ///< Of each group.
   /// A letter for each argument: 'p' is an address, 'w' any other word, and a last 'f' the address
   /// of an int32. A check that fails puts 1 plus the number of its text there, if it holds 0.
+  /// For CUDA, a 'p' and the TIR_TENSOR_MAP_WORDS 'm' after it are one argument, a tensor map: the
+  /// bytes of an element and of a swizzled line, and from the innermost dimension on, five pairs of
+  /// a size and a box. The box of a dimension that the buffer lacks is 0.
   const char *arguments;
 } TirKernel;
 

@@ -51,15 +51,26 @@ void defineFail(Function &function) {
 }
 
 /// Only what is never written is `noalias`: LLVM would move other accesses across barriers.
-void markKernel(Function &function, int64_t threads) {
+void markKernel(Function &function, const DeviceCode::Kernel &kernel) {
+  static constexpr int64_t kMapBytes = 128, kMapAlignment = 64;
+  LLVMContext &context = function.getContext();
   function.setLinkage(Function::ExternalLinkage);
   function.setCallingConv(CallingConv::PTX_Kernel);
-  function.addFnAttr("nvvm.reqntid", itostr(threads));
+  function.addFnAttr("nvvm.reqntid", itostr(kernel.threads));
   function.setConvergent();
+  StringRef letters = kernel.arguments;
   for (Argument &argument : function.args()) {
-    if (!argument.getType()->isPointerTy())
+    bool isTensorMap = (letters = letters.substr(1)).starts_with("m");
+    letters = letters.ltrim('m');
+    if (isTensorMap) {
+      argument.addAttr(Attribute::getWithByValType(
+          context, ArrayType::get(Type::getInt8Ty(context), kMapBytes)));
+      argument.addAttr(Attribute::getWithAlignment(context, Align(kMapAlignment)));
+      argument.addAttr(Attribute::get(context, "nvvm.grid_constant"));
+    }
+    if (isTensorMap || !argument.getType()->isPointerTy())
       continue;
-    argument.addAttr(Attribute::getWithAlignment(function.getContext(), Align(kDeviceAlignment)));
+    argument.addAttr(Attribute::getWithAlignment(context, Align(kDeviceAlignment)));
     if (argument.onlyReadsMemory())
       argument.addAttr(Attribute::NoAlias);
   }
@@ -76,7 +87,7 @@ void markFunctions(Module &module, const DeviceCode &device) {
     if (!global.getName().starts_with("llvm."))
       global.setLinkage(GlobalValue::InternalLinkage);
   for (const DeviceCode::Kernel &kernel : device.kernels)
-    markKernel(*module.getFunction(kernel.name), kernel.threads);
+    markKernel(*module.getFunction(kernel.name), kernel);
 }
 
 mlir::LogicalResult checkSharedMemory(mlir::ModuleOp kernels, const DeviceCode &device,

@@ -124,6 +124,11 @@ void skipRestOnFailure(cf::AssertOp assertion, Value flag, int64_t number) {
   assertion.erase();
 }
 
+func::CallOp getTensorMap(Value value) {
+  auto call = value.getDefiningOp<func::CallOp>();
+  return call && call.getCallee().starts_with(kMapTensorFunction) ? call : nullptr;
+}
+
 class Extractor {
 public:
   Extractor(Location loc, DeviceCode &device)
@@ -140,14 +145,22 @@ public:
     DeviceCode::Kernel &described = device.kernels.emplace_back();
     described.name = makeName(launch);
     described.threads = getConstantIntValue(launch.getBlockSizeX()).value_or(1);
-    for (Value value : captures)
+    SmallVector<Value> values;
+    for (Value value : captures) {
       described.arguments += isa<MemRefType>(value.getType()) ? 'p' : 'w';
+      if (func::CallOp map = getTensorMap(value)) {
+        llvm::append_range(values, map.getOperands());
+        described.arguments.append(map.getNumOperands() - 1, 'm');
+      } else {
+        values.push_back(value);
+      }
+    }
     func::FuncOp kernel = createKernel(launch, described, captures, constants);
     replaceAssertions(kernel, described);
 
     HostBuilder builder(launch);
-    Value words = builder.allocate(std::ssize(captures), builder.getI64Type());
-    for (auto [position, value] : llvm::enumerate(captures))
+    Value words = builder.allocate(std::ssize(values), builder.getI64Type());
+    for (auto [position, value] : llvm::enumerate(values))
       memref::StoreOp::create(builder, builder.toWord(value), words, builder.index(position));
     words = memref::ReinterpretCastOp::create(builder, MemRefType::get({0}, builder.getI64Type()),
                                               words, /*offset=*/0, ArrayRef<int64_t>{0},
@@ -155,6 +168,9 @@ public:
     builder.call(kLaunchFunction,
                  {builder.index(device.kernels.size() - 1), launch.getGridSizeX(), words});
     launch.erase();
+    for (Value value : captures)
+      if (func::CallOp map = getTensorMap(value); map && map->use_empty())
+        map.erase();
   }
 
   OwningOpRef<ModuleOp> kernels;

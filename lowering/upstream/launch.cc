@@ -10,6 +10,7 @@
 
 #include "ir/gpu/launch.h"
 #include "ir/tir/queries.h"
+#include "lowering/upstream/loader.h"
 #include "lowering/upstream/manifest.h"
 
 using namespace mlir;
@@ -57,7 +58,9 @@ bool mayFail(Operation *op) { return isa<LetOp, AssertOp>(op) || isChecked(op); 
 void emitLaunch(Scope &scope, ForOp launch, EmitStatements emitStatements) {
   Emitter &emitter = scope.getEmitter();
   SmallVector<ForOp> groups = getGroupLoops(launch);
-  int64_t threads = countThreads(launch);
+  const GpuDescription &device = *emitter.target.gpu;
+  FailureOr<LoaderLoop> loaderLoop = LoaderLoop::find(launch, device);
+  int64_t threads = countThreads(launch) + (succeeded(loaderLoop) ? device.warpSize : 0);
   Value one = scope.emit(1), groupCount = one, threadCount = scope.emit(threads);
   for (ForOp loop : groups) {
     Expr extent = scope.resolve(max(loop.getExtent(), 0));
@@ -65,6 +68,9 @@ void emitLaunch(Scope &scope, ForOp launch, EmitStatements emitStatements) {
       return;
     groupCount = emitter.createOrFold<arith::MulIOp>(groupCount, scope.emit(extent));
   }
+  std::optional<Loader> loader;
+  if (succeeded(loaderLoop))
+    loader.emplace(scope, std::move(*loaderLoop));
   auto op = gpu::LaunchOp::create(emitter, groupCount, one, one, threadCount, one, one);
 
   OpBuilder::InsertionGuard guard(emitter);
@@ -78,6 +84,9 @@ void emitLaunch(Scope &scope, ForOp launch, EmitStatements emitStatements) {
   llvm::SaveAndRestore current(emitter.kernel, &kernel);
   if (groups.empty())
     emitThreadLoops(inner, launch, emitStatements);
+  else if (loader)
+    loader->emitWarps(inner,
+                      [&](Scope &others) { emitStatements(others, *groups.back().getBody()); });
   else
     emitStatements(inner, *groups.back().getBody());
   gpu::TerminatorOp::create(emitter);
@@ -123,7 +132,11 @@ void emitBarrier(Emitter &emitter) {
     return;
   if (emitter.kernel->hasWgmma && emitter.target.gpu->hasWgmma)
     func::CallOp::create(emitter, kPublishFunction, TypeRange());
-  gpu::BarrierOp::create(emitter);
+  if (emitter.kernel->loader)
+    func::CallOp::create(emitter, kPartialBarrierFunction, TypeRange(),
+                         Value(arith::ConstantIndexOp::create(emitter, emitter.kernel->threads)));
+  else
+    gpu::BarrierOp::create(emitter);
 }
 
 Value allocateShared(Emitter &emitter, int64_t elements, Type storageType) {

@@ -7,6 +7,8 @@
 
 namespace tir::upstream {
 
+class Loader;
+
 /// The state of the launch that is being emitted.
 struct Kernel {
   mlir::Operation *launch;
@@ -18,6 +20,8 @@ struct Kernel {
   int64_t sharedBytes = 0;
   /// Whether the statements are one thread's own, rather than the whole group's.
   bool isInThread = false;
+  /// Null unless the threads are those beside a warp that only loads.
+  Loader *loader = nullptr;
   /// The shared memory through which threads exchange partial results, by its type.
   llvm::DenseMap<mlir::Type, mlir::Value> exchanges = llvm::DenseMap<mlir::Type, mlir::Value>();
 };

@@ -102,6 +102,20 @@ constexpr llvm::StringLiteral kDescribeTileFunction = "tir_gpu_describe_tile";
 constexpr llvm::StringLiteral kWgmmaFunction = "tir_gpu_wgmma";
 /// `()`: lets `wgmma` see, after the next barrier, what the thread has put in shared memory.
 constexpr llvm::StringLiteral kPublishFunction = "tir_gpu_publish";
+/// `(index threads)`: a barrier for only the first so many threads of the group.
+constexpr llvm::StringLiteral kPartialBarrierFunction = "tir_gpu_partial_barrier";
+/// `(memref, index...) -> memref`, on the host: a tensor map for a launch to use. The operands are
+/// the words of one, as in TirKernel.
+constexpr llvm::StringLiteral kMapTensorFunction = "tir_gpu_map_tensor";
+/// These four start with the `(memref<Nxi64>, index)` of an `mbarrier`. The first sets the number
+/// of arrivals in each phase, and the second waits for the end of the phase of a parity. By the
+/// third a warp arrives, or with a number of bytes, a thread that announces them.
+constexpr llvm::StringLiteral kInitBarrierFunction = "tir_gpu_init_barrier";
+constexpr llvm::StringLiteral kAwaitBarrierFunction = "tir_gpu_await_barrier";
+constexpr llvm::StringLiteral kArriveFunction = "tir_gpu_arrive";
+/// Goes on with `(memref to, index, map, index...)`: starts TMA's copy of the box at these indices,
+/// the innermost first.
+constexpr llvm::StringLiteral kCopyTensorFunction = "tir_gpu_copy_tensor";
 
 constexpr int64_t kDeviceAlignment = 16;
 /// That of the workgroup attributions of a launch.

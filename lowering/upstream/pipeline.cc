@@ -14,6 +14,7 @@
 #include "lowering/upstream/distributed.h"
 #include "lowering/upstream/frame_buffers.h"
 #include "lowering/upstream/launch.h"
+#include "lowering/upstream/loader.h"
 #include "lowering/upstream/manifest.h"
 
 using namespace mlir;
@@ -23,6 +24,8 @@ namespace tir::upstream {
 void emitPipeline(Scope &scope, ForOp loop,
                   function_ref<void(Scope &, Operation *)> emitStatement) {
   Emitter &emitter = scope.getEmitter();
+  if (Loader *loader = emitter.kernel->loader; loader && loader->getLoop() == loop)
+    return loader->emitLoop(scope, emitStatement);
   int64_t stages = *kStages.getOr(loop, 2);
   Expr count = scope.resolve(loop.getExtent());
   SmallVector<TileCopy> copies;

@@ -1,6 +1,6 @@
 // Puts a barrier wherever threads of a group might otherwise meet in an element of a buffer.
 
-#include "ir/gpu/tile_buffers.h"
+#include "ir/gpu/tensor_copy.h"
 #include "ir/tir/scope.h"
 #include "passes/kernel/passes.h"
 #include "support/statistics.h"
@@ -90,8 +90,8 @@ Touches protect(Block &statements, Touches pending);
 /// Returns what may have happened since the last barrier, when the loop ends.
 Touches protectLoop(ForOp loop) {
   Touches last = protect(*loop.getBody(), {});
-  // A pipeline starts each iteration with a barrier of its own.
-  if (!getPipelinedCopies(loop).empty())
+  // A pipeline without a loader starts each iteration with a barrier of its own.
+  if (!getPipelinedCopies(loop).empty() && !kLoader.isOn(loop))
     return forgetStages(last);
   // Unless each iteration passes a barrier, all the earlier ones are pending too.
   auto carry = [&] {

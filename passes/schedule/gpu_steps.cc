@@ -2,7 +2,7 @@
 // others only set marks, for each of which the emitter is right.
 
 #include "ir/gpu/matrix_product.h"
-#include "ir/gpu/tile_buffers.h"
+#include "ir/gpu/tensor_copy.h"
 #include "ir/tir/memory_order.h"
 #include "ir/tir/scope.h"
 #include "passes/schedule/edit.h"
@@ -91,7 +91,7 @@ LogicalResult Schedule::distribute(BlockOp block, ArrayRef<ThreadDigit> digits,
   return success();
 }
 
-LogicalResult Schedule::pipeline(ForOp loop, int64_t stages) {
+LogicalResult Schedule::pipeline(ForOp loop, int64_t stages, bool hasLoader) {
   if (stages < 2 || stages > kMaxStages)
     return refuse(loop, "a pipeline has from 2 to " + Twine(kMaxStages) + " stages, not " +
                             Twine(stages));
@@ -103,6 +103,11 @@ LogicalResult Schedule::pipeline(ForOp loop, int64_t stages) {
                             " fills a buffer of its own; add a cache there first");
   (void)kStages.set(loop, stages);
   record("pipeline", {loop}, {{"stages", Builder(loop).getI64IntegerAttr(stages)}});
+  loop->removeDiscardableAttr(kLoader.getName());
+  if (hasLoader) {
+    (void)kLoader.set(loop, true);
+    steps.back().attributes.emplace_back("with_loader", UnitAttr::get(loop.getContext()));
+  }
   return success();
 }
 

@@ -142,8 +142,9 @@ public:
   /// "wgmma", the digits are those of the warps or warp groups that run it.
   mlir::LogicalResult distribute(BlockOp block, llvm::ArrayRef<ThreadDigit> digits,
                                  llvm::StringRef instruction = "");
-  /// Lets the copies to shared memory in the loop's body run `stages - 1` iterations ahead.
-  mlir::LogicalResult pipeline(ForOp loop, int64_t stages);
+  /// Lets the copies to shared memory in the loop's body run `stages - 1` iterations ahead. With
+  /// `hasLoader`, a further warp requests them from TMA.
+  mlir::LogicalResult pipeline(ForOp loop, int64_t stages, bool hasLoader = false);
   /// Says where a GPU keeps the allocation that the block writes: in "shared" memory or
   /// "registers".
   mlir::LogicalResult setScope(BlockOp block, llvm::StringRef scope);

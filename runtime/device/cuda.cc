@@ -83,6 +83,8 @@ Status CudaDevice::findDriver(const std::string &path) {
 #define TIR_FIND(name, ...) library.find(#name, name);
   TIR_CUDA_FUNCTIONS(TIR_FIND)
 #undef TIR_FIND
+  cuTensorMapEncodeTiled = reinterpret_cast<decltype(cuTensorMapEncodeTiled)>(
+      library.findOptional("cuTensorMapEncodeTiled"));
   return library.check();
 }
 

@@ -4,6 +4,7 @@
 #define TIR_RUNTIME_DEVICE_CUDA_API_H_
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tir::runtime::cuda {
 
@@ -78,6 +79,9 @@ struct Api {
 #define TIR_DECLARE(name, ...) Code (*name)(__VA_ARGS__);
   TIR_CUDA_FUNCTIONS(TIR_DECLARE)
 #undef TIR_DECLARE
+  /// Null before CUDA 12.
+  Code (*cuTensorMapEncodeTiled)(void *, int, unsigned, void *, const uint64_t *, const uint64_t *,
+                                 const uint32_t *, const uint32_t *, int, int, int, int);
 };
 
 } // namespace tir::runtime::cuda

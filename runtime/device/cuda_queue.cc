@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/device/cuda_device.h"
+#include "runtime/device/tensor_map.h"
 
 namespace tir::runtime::cuda {
 namespace {
@@ -37,11 +38,24 @@ public:
   }
 
   Status launch(int64_t kernel, int64_t groups, std::span<const uint64_t> words) override {
+    arguments.clear();
+    for (const char *letter = device.code.kernels[kernel].arguments; !words.empty();) {
+      size_t count = 1 + std::strspn(letter + 1, "m");
+      if (count == 1) {
+        arguments.push_back(words.front());
+      } else {
+        TensorMap map;
+        TIR_RETURN_IF_ERROR(map.encode(device, words.first(count)));
+        arguments.insert(arguments.end(), map.words.begin(), map.words.end());
+      }
+      letter += count;
+      words = words.subspan(count);
+    }
     // So that running out of memory leaves no half of a launch.
-    if (size_t needed = pending.size() + 2 + words.size(); needed > pending.capacity())
+    if (size_t needed = pending.size() + 2 + arguments.size(); needed > pending.capacity())
       pending.reserve(2 * needed);
     pending.insert(pending.end(), {uint64_t(kernel), uint64_t(groups)});
-    pending.insert(pending.end(), words.begin(), words.end());
+    pending.insert(pending.end(), arguments.begin(), arguments.end());
     ++numPending;
     return device.code.flags & TIR_DEVICE_REPLAYS ? Status() : submit();
   }
@@ -180,9 +194,11 @@ private:
     for (uint64_t *next = pending.data(); next != pending.data() + pending.size();) {
       uint64_t index = *next++, groups = *next++;
       const TirKernel &kernel = device.code.kernels[index];
-      parameters.resize(std::strlen(kernel.arguments));
-      for (void *&parameter : parameters)
-        parameter = next++;
+      parameters.clear();
+      for (const char *letter = kernel.arguments; *letter; ++letter)
+        if (*letter != 'm')
+          parameters.push_back(
+              std::exchange(next, next + (letter[1] == 'm' ? TensorMap::kWords : 1)));
       if (Code result =
               device.cuLaunchKernel(device.kernels[index], groups, 1, 1, kernel.threads, 1, 1,
                                     device.getSharedBytes(index), into, parameters.data(), nullptr))
@@ -242,6 +258,7 @@ private:
   /// For each launch: the kernel, the groups and the words.
   std::vector<uint64_t> pending;
   int64_t numPending = 0;
+  std::vector<uint64_t> arguments;
   std::vector<void *> parameters;
   /// Null for a series that has come once.
   std::map<std::vector<uint64_t>, Handle> graphs;

@@ -73,7 +73,7 @@ bool hasDeviceCode(const TirRequirement &need, int64_t weightsBytes) {
   auto validKernel = [&](const TirKernel &kernel) {
     return kernel.name && kernel.threads > 0 && kernel.arguments &&
            std::string_view(kernel.arguments)
-                   .find_first_not_of(device.num_failures > 0 ? "pwf" : "pw") ==
+                   .find_first_not_of(device.num_failures > 0 ? "pwmf" : "pwm") ==
                std::string_view::npos;
   };
   int64_t last = 0;

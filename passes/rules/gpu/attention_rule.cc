@@ -161,7 +161,9 @@ MatchFailure scheduleAttention(Schedule &schedule, BlockOp block, const TargetDe
       distributeLink(*chain.findWriter(totals.left.block.getDestination()), ofTotals,
                      /*isProduct=*/true);
       if (tiling->stages > 1 && !keys->getExtent().is(1))
-        (void)schedule.pipeline(*keys, tiling->stages);
+        (void)schedule.pipeline(*keys, tiling->stages,
+                                unit == Unit::Wgmma &&
+                                    schedule.chooseWhether(block, "loader", true));
     } else {
       remarkMissed(block, "fusion", "the scores pass through memory: {0}",
                    schedule.getRefusal().reason);

@@ -191,7 +191,9 @@ void scheduleTiles(Schedule &schedule, BlockOp block, Tiling tiling, ArrayRef<Ex
     int64_t stages =
         step ? std::min(tiling.stages, step.getExtent().getConstant().value_or(INT64_MAX)) : 1;
     if (stages > 1)
-      (void)schedule.pipeline(step, stages);
+      (void)schedule.pipeline(step, stages,
+                              tiling.unit == Unit::Wgmma &&
+                                  schedule.chooseWhether(block, "loader", true));
   }
   if (outer)
     loops.insert(loops.begin(), outer);

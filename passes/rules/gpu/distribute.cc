@@ -1,7 +1,7 @@
 // Completes the launches that have a distributed block. Whatever it adds is a mark in the IR.
 
 #include "ir/gpu/matrix_product.h"
-#include "ir/gpu/tile_buffers.h"
+#include "ir/gpu/tensor_copy.h"
 #include "ir/tir/memory_order.h"
 #include "ir/tir/products.h"
 #include "ir/tir/queries.h"
@@ -156,6 +156,22 @@ LogicalResult chooseInstruction(BlockOp block, const GpuDescription &gpu) {
   return success();
 }
 
+/// Copies that TMA cannot make are left to the threads.
+LogicalResult checkLoader(ForOp launch, const GpuDescription &gpu) {
+  std::string reason;
+  if (succeeded(LoaderLoop::find(launch, gpu, &reason)))
+    return success();
+  for (ForOp loop : collectOps<ForOp>(launch)) {
+    if (!loop->removeDiscardableAttr(kLoader.getName()))
+      continue;
+    if (!gpu.hasWgmma)
+      return loop.emitError() << describe(loop)
+                              << " asks for a loader, but only 'cuda -arch=sm_90a' has TMA";
+    remarkMissed(loop, "caches", "no loader: {0}", reason);
+  }
+  return success();
+}
+
 LogicalResult complete(ForOp launch, const GpuDescription &gpu) {
   auto blocks = llvm::filter_to_vector(collectOps<BlockOp>(launch),
                                        [](BlockOp x) { return !getThreadLoop(x); });
@@ -181,6 +197,8 @@ LogicalResult complete(ForOp launch, const GpuDescription &gpu) {
       remarkMissed(loop, "caches",
                    "no pipeline: no block of the loop fills shared memory from buffers that "
                    "the loop leaves alone, with no check at run time");
+  if (failed(checkLoader(launch, gpu)))
+    return failure();
   return failure(
       llvm::any_of(blocks, [&](BlockOp block) { return failed(chooseInstruction(block, gpu)); }));
 }

@@ -28,6 +28,7 @@ def TirDistribute : Pass<"tir-distribute", "::mlir::ModuleOp"> {
       needs no masks. For tensor cores it also gets a layout and `tir.swizzle`.
     - Copies to shared memory and reductions across threads get the `tir.instruction` that the target
       has for them. A product that asks for tensor cores in vain is an error.
+    - A loop whose copies TMA cannot make loses `tir.loader`, with a remark.
     - Buffers for which shared memory has no room move out of the launch.
   }];
 }

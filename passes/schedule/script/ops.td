@@ -446,13 +446,16 @@ def PipelineOp : Step<"pipeline"> {
   let summary = "Lets a loop's copies to shared memory run ahead of it";
   let description = [{
     The buffers that the copies fill get so many stages. tir derives the waits and barriers.
+    `with_loader` asks for a further warp that only requests the copies, from TMA.
 
     ```mlir
     transform.tir.pipeline %k by 3
     ```
   }];
-  let arguments = (ins Handle:$loop, I64Attr:$stages, Optional<Knob>:$knob);
-  let assemblyFormat = "$loop `by` custom<Integer>($stages, $knob) attr-dict";
+  let arguments = (ins Handle:$loop, I64Attr:$stages, Optional<Knob>:$knob, UnitAttr:$with_loader);
+  let assemblyFormat = [{
+    $loop `by` custom<Integer>($stages, $knob) (`with_loader` $with_loader^)? attr-dict
+  }];
 }
 
 def OnlineSoftmaxOp : Step<"online_softmax"> {

@@ -250,7 +250,7 @@ TIR_STEP(DistributeOp) {
 
 TIR_STEP(PipelineOp) {
   return run.staysInNest().apply(&Schedule::pipeline, run.getLoop(step.getLoop()),
-                                 run.resolve(step.getStagesAttr().getInt()));
+                                 run.resolve(step.getStagesAttr().getInt()), step.getWithLoader());
 }
 
 TIR_STEP(OnlineSoftmaxOp) {
