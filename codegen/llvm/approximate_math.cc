@@ -89,8 +89,8 @@ Value approximateExp(Formula f, Value x) {
 }
 
 /// `2^(x * log2(e))`. What rounding that product lost goes back in as a factor, which keeps the
-/// error within four units in the last place. A result that `isNarrowed` to 16 bits has no use for
-/// that.
+/// error within four units in the last place. A result that `isNarrowed` to 16 bits, now or as
+/// `afn` says later, has no use for that.
 Value approximateExpByPower(Formula f, Value x, PowerOfTwo powerOfTwo, bool flushes,
                             bool isNarrowed) {
   constexpr float kHigh = std::numbers::log2e_v<float>, kLow = std::numbers::log2e - kHigh;
@@ -186,8 +186,11 @@ void approximateMathForGpu(ModuleOp module, PowerOfTwo powerOfTwo) {
       replace(op, approximateErf(f, x));
     else if (isa<math::Exp2Op>(op))
       replace(op, powerOfTwo(f, x, flushes));
-    else if (isa<math::ExpOp>(op))
-      replace(op, approximateExpByPower(f, x, powerOfTwo, flushes, /*isNarrowed=*/!type.isF32()));
+    else if (auto exp = dyn_cast<math::ExpOp>(op))
+      replace(op, approximateExpByPower(
+                      f, x, powerOfTwo, flushes,
+                      !type.isF32() ||
+                          bitEnumContainsAll(exp.getFastmath(), arith::FastMathFlags::afn)));
   });
   approximateTanh(module);
 }

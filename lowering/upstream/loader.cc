@@ -3,6 +3,7 @@
 #include "lowering/upstream/loader.h"
 
 #include "llvm/Support/SaveAndRestore.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -36,29 +37,39 @@ Loader::Loader(Scope &host, LoaderLoop given)
   }
 }
 
-void Loader::call(Scope &scope, StringRef service, Expr iteration, bool isFull,
-                  ArrayRef<Value> rest) {
-  Values operands = {barriers, scope.emit(mod(iteration, stages) + (isFull ? 0 : stages))};
+void Loader::call(Scope &scope, StringRef service, Expr stage, bool isFull, ArrayRef<Value> rest) {
+  Values operands = {barriers, scope.emit(stage + (isFull ? 0 : stages))};
   llvm::append_range(operands, rest);
   func::CallOp::create(emitter, service, TypeRange(), operands);
 }
 
-void Loader::moveTo(Expr iteration) {
-  emitter.define(found.loop.getSymbol(), iteration);
-  for (const TensorCopy &copy : found.copies)
-    emitter.buffers[getTile(copy)].stageOffset =
-        mod(iteration, stages) * getStageSize(getTile(copy));
+void Loader::forEachIteration(Scope &scope, function_ref<void(Scope &, Expr, Expr)> body) {
+  Value zero = scope.emit(0);
+  // Counting stages takes fewer instructions than dividing by their number.
+  scope.loop(scope.resolve(found.loop.getExtent()), /*unroll=*/false, {zero, zero},
+             [&](Scope &around, Expr iteration, Values counts) {
+               Scope inner = around.nest();
+               Expr stage = inner.bindCounter(iteration.withValue(stages), counts[0]),
+                    parity = inner.bindCounter(iteration.withValue(2), counts[1]);
+               emitter.define(found.loop.getSymbol(), iteration);
+               for (const TensorCopy &copy : found.copies)
+                 emitter.buffers[getTile(copy)].stageOffset = stage * getStageSize(getTile(copy));
+               body(inner, stage, parity);
+               Value wraps = inner.emitCondition(stage - (stages - 1)),
+                     next = inner.emit(stage + 1);
+               Value flipped = arith::XOrIOp::create(emitter, counts[1], inner.emit(1));
+               return Values{arith::SelectOp::create(emitter, wraps, zero, next),
+                             arith::SelectOp::create(emitter, wraps, flipped, counts[1])};
+             });
 }
 
-void Loader::emitRequests(Scope &scope, Expr iteration) {
-  moveTo(iteration);
+void Loader::emitRequests(Scope &scope, Expr stage, Expr parity) {
   // A new barrier counts as having finished the phase before its first.
-  call(scope, kAwaitBarrierFunction, iteration, /*isFull=*/false,
-       scope.emit(mod(floorDiv(iteration, stages) + 1, 2)));
+  call(scope, kAwaitBarrierFunction, stage, /*isFull=*/false, scope.emit(-parity + 1));
   int64_t bytes = 0;
   for (const TensorCopy &copy : found.copies)
     bytes += *getTile(copy).getType().getSizeInBytes().getConstant();
-  call(scope, kArriveFunction, iteration, /*isFull=*/true, scope.emit(bytes));
+  call(scope, kArriveFunction, stage, /*isFull=*/true, scope.emit(bytes));
   for (auto [copy, map] : llvm::zip(found.copies, maps)) {
     Buffer tile = emitter.buffers.lookup(getTile(copy));
     for (int64_t panel : llvm::seq(copy.panels)) {
@@ -70,7 +81,7 @@ void Loader::emitRequests(Scope &scope, Expr iteration) {
       for (auto [position, dim] : llvm::enumerate(copy.dims))
         operands.push_back(
             scope.emit(scope.resolve(dim.first + (position == 0 ? panel * dim.box : 0))));
-      call(scope, kCopyTensorFunction, iteration, /*isFull=*/true, operands);
+      call(scope, kCopyTensorFunction, stage, /*isFull=*/true, operands);
     }
   }
 }
@@ -100,11 +111,9 @@ void Loader::emitWarps(Scope &scope, function_ref<void(Scope &)> emitRest) {
   };
   auto emitLoader = [&](Scope &warp) {
     emitIf(warp, -kernel.thread + others, [&](Scope &first) {
-      first.loop(first.resolve(found.loop.getExtent()), /*unroll=*/false, {},
-                 [&](Scope &inner, Expr iteration, const Values &) {
-                   emitRequests(inner, iteration);
-                   return Values();
-                 });
+      forEachIteration(first, [&](Scope &inner, Expr stage, Expr parity) {
+        emitRequests(inner, stage, parity);
+      });
     });
     return Values();
   };
@@ -116,18 +125,13 @@ void Loader::emitLoop(Scope &scope, function_ref<void(Scope &, Operation *)> emi
     return llvm::any_of(found.copies,
                         [&](const TensorCopy &x) { return op == x.block || op == getTile(x); });
   };
-  scope.loop(scope.resolve(found.loop.getExtent()), /*unroll=*/false, {},
-             [&](Scope &around, Expr iteration, const Values &) {
-               Scope inner = around.nest();
-               moveTo(iteration);
-               call(inner, kAwaitBarrierFunction, iteration, /*isFull=*/true,
-                    inner.emit(mod(floorDiv(iteration, stages), 2)));
-               for (Operation &statement : *found.loop.getBody())
-                 if (!isCopy(&statement))
-                   emitStatement(inner, &statement);
-               call(inner, kArriveFunction, iteration, /*isFull=*/false);
-               return Values();
-             });
+  forEachIteration(scope, [&](Scope &inner, Expr stage, Expr parity) {
+    call(inner, kAwaitBarrierFunction, stage, /*isFull=*/true, inner.emit(parity));
+    for (Operation &statement : *found.loop.getBody())
+      if (!isCopy(&statement))
+        emitStatement(inner, &statement);
+    call(inner, kArriveFunction, stage, /*isFull=*/false);
+  });
 }
 
 } // namespace tir::upstream

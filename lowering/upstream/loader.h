@@ -26,10 +26,12 @@ public:
   ForOp getLoop() const { return found.loop; }
 
 private:
-  void emitRequests(Scope &scope, Expr iteration);
-  void moveTo(Expr iteration);
-  /// Calls a service on the full or the empty barrier of an iteration's stage.
-  void call(Scope &scope, llvm::StringRef service, Expr iteration, bool isFull,
+  /// Runs `body` for each iteration, with its stage, and the parity of that stage's uses before it.
+  void forEachIteration(Scope &scope,
+                        llvm::function_ref<void(Scope &, Expr stage, Expr parity)> body);
+  void emitRequests(Scope &scope, Expr stage, Expr parity);
+  /// Calls a service on the full or the empty barrier of a stage.
+  void call(Scope &scope, llvm::StringRef service, Expr stage, bool isFull,
             llvm::ArrayRef<mlir::Value> rest = {});
 
   Emitter &emitter;

@@ -188,17 +188,30 @@ private:
     }
   }
 
+  /// The low bits of a descriptor are an address over 16, so one serves all of a tile.
   Value describe(LoadOp tile, Share::Axis &outer, int64_t square, int64_t firstK) {
-    emitter.define(outer.variable, outer.begin + locate(outer, square, MatrixProduct::kWarpGroup));
-    emitter.define(k.variable, k.begin + firstK);
-    Elements corner(scope, tile.getBuffer(), tile.getIndices(), {});
-    BufferType type = tile.getBuffer().getType();
-    int64_t lineBytes = chooseSwizzle(type),
-            panelBytes = lineBytes * *type.getShape().end()[-2].getConstant();
-    Values operands = {corner.getMemory(), corner.emitUnswizzledOffset(), scope.emit(lineBytes),
-                       scope.emit(panelBytes)};
-    return func::CallOp::create(emitter, kDescribeTileFunction, emitter.getI64Type(), operands)
-        .getResult(0);
+    auto getCorner = [&](int64_t number, int64_t atK) {
+      emitter.define(outer.variable,
+                     outer.begin + locate(outer, number, MatrixProduct::kWarpGroup));
+      emitter.define(k.variable, k.begin + atK);
+      return Elements(scope, tile.getBuffer(), tile.getIndices(), {});
+    };
+    Elements first = getCorner(0, 0);
+    Value &descriptor = descriptors[tile];
+    if (!descriptor) {
+      BufferType type = tile.getBuffer().getType();
+      int64_t lineBytes = chooseSwizzle(type);
+      Values operands = {first.getMemory(), first.emitUnswizzledOffset(), scope.emit(lineBytes),
+                         scope.emit(type.getShape().end()[-2] * lineBytes)};
+      descriptor =
+          func::CallOp::create(emitter, kDescribeTileFunction, emitter.getI64Type(), operands)
+              .getResult(0);
+    }
+    Expr distance = floorDiv((getCorner(square, firstK).getOffset() - first.getOffset()) *
+                                 getElementBytes(product.type),
+                             16);
+    return arith::AddIOp::create(emitter, descriptor,
+                                 emitPerLane(scope, scope.resolve(distance), 0));
   }
 
   void multiplyInWarpGroups() {
@@ -234,6 +247,7 @@ private:
   /// The digits of the lane's number that `ldmatrix` reads.
   SmallVector<Expr> bits;
   DenseMap<int64_t, Expr> firstThreads;
+  DenseMap<LoadOp, Value> descriptors;
 };
 
 } // namespace

@@ -117,7 +117,7 @@ LogicalResult joinFootprints(ForOp nest, const Analyzer &analyzer,
     footprint.box.clear();
     for (Expr index : joinIndices(footprint.access, sets)) {
       std::optional<Range> range = getIndexRange(nest, footprint.access, index, analyzer);
-      if (!range || isChecked(footprint.access.op))
+      if (!range)
         return failure();
       footprint.box.push_back(*range);
     }

@@ -79,7 +79,8 @@ std::optional<FlashAttention> match(BlockOp first) {
 /// rows in the same threads.
 std::optional<Tiling> chooseTiling(const FlashAttention &attention, Unit unit,
                                    const GpuDescription &gpu) {
-  static constexpr int64_t kMaxTotalsPerThread = 128, kThreadsAcross = 8, kThreadsDown = 16;
+  static constexpr int64_t kMaxTotalsPerThread = 128, kThreadsAcross = 8, kThreadsDown = 16,
+                           kAlignmentBytes = 2 << 10;
   bool isMatrix = unit != Unit::SharedFma;
   int64_t depth = llvm::alignTo(attention.scores.left.k.estimate(), isMatrix ? 16 : 1);
   int64_t width =
@@ -104,11 +105,15 @@ std::optional<Tiling> chooseTiling(const FlashAttention &attention, Unit unit,
         rows * width >
             (isMatrix ? kMaxTotalsPerThread : kMaxTotalsPerThread / 2) * tiling.getThreads())
       continue;
-    // Without tensor cores the weights pass through shared memory, as do the rows' partial results.
-    int64_t rest = rows * depth * bytes + (isMatrix ? 0 : rows * keys * 4) +
-                   kExchangedAtOnce * tiling.getThreads() * 8;
+    // Without tensor cores the weights pass through shared memory, and without shuffles the rows'
+    // partial results do.
+    int64_t rest = rows * depth * bytes + (isMatrix ? 0 : rows * keys * 4);
+    if (!gpu.hasShuffles)
+      rest += kExchangedAtOnce * tiling.getThreads() * 4;
     for (; tiling.stages > 0; --tiling.stages)
-      if (rest + tiling.stages * ((keys + 4) * depth + keys * width) * bytes <= gpu.sharedBytes)
+      if (rest + tiling.stages * ((keys + (isMatrix ? 0 : 4)) * depth + keys * width) * bytes +
+              kAlignmentBytes <=
+          gpu.sharedBytes)
         return tiling;
   }
   return std::nullopt;

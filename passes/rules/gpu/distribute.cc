@@ -1,5 +1,7 @@
 // Completes the launches that have a distributed block. Whatever it adds is a mark in the IR.
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 #include "ir/gpu/matrix_product.h"
 #include "ir/gpu/tensor_copy.h"
 #include "ir/tir/memory_order.h"
@@ -148,6 +150,11 @@ LogicalResult chooseInstruction(BlockOp block, const GpuDescription &gpu) {
       reason = product->findObstacle(gpu).value_or("");
     if (!reason.empty())
       return block.emitError("tensor cores cannot run ") << describe(block) << ": " << reason;
+    // Exponentials that the product rounds to 16 bits need not be exact in all 24.
+    if (product->left.getType() != product->type)
+      getOnlyWriter(product->left.getDefiningOp<LoadOp>().getBuffer()).walk([](math::ExpOp exp) {
+        exp.setFastmath(arith::FastMathFlags::afn);
+      });
   } else if (gpu.hasShuffles && reducesAcrossThreads(block)) {
     return kInstruction.set(block, Instruction::Shuffle);
   } else if (gpu.hasAsyncCopies && suitsAsyncCopy(block)) {
