@@ -99,6 +99,12 @@ def products() -> Iterator[Check]:
     yield product("product_bf16_flipped", 40, 72, 56, dtype="bf16", flipped="ab")
     yield product("product_bf16_large_tile", 136, 40, 144, dtype="bf16", tile=[128, 128, 1])
     yield product("product_bf16_dynamic", "m", "k", 24, (1, 7), (35, 66), dtype="bf16")
+    # With TMA: more steps than stages, each order of the factors, and split-K.
+    for flipped in ("", "a", "b"):
+        name = f"product_f16_deep_{flipped or 'plain'}"
+        yield product(name, 72, 328, 88, dtype="f16", flipped=flipped, tile=[64, 128, 1])
+    yield product("product_bf16_deep_parts", 64, 776, 32, dtype="bf16", tile=[64, 32, 2])
+    yield product("product_f16_deep_rows", "m", 136, 64, (0,), (1,), (150,), dtype="f16")
     yield product("vector_times_matrix", 1, 700, 75, rule="rows")
     yield product("matrix_times_vector", 75, "k", 1, (0,), (1,), (701,), rule="rows")
 
@@ -230,6 +236,7 @@ def attentions() -> Iterator[Check]:
     yield attention("attention_ragged", 19, 45, 20)
     yield attention("attention_dynamic", "m", "n", 16, (0, 3), (3, 0), (1, 1), (35, 70))
     yield attention("attention_bf16", 70, 75, 24, dtype="bf16")
+    yield attention("attention_f16_deep", 20, "n", 64, (0,), (200,), dtype="f16")
     yield attention("attention_f16_dynamic", "m", "n", 32, (9, 67), dtype="f16")
 
 
