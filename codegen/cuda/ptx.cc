@@ -9,7 +9,6 @@
 #include "llvm/Support/TargetSelect.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 
-#include "codegen/cuda/launch_bounds.h"
 #include "codegen/cuda/math_library.h"
 #include "codegen/cuda/shared_memory.h"
 #include "codegen/cuda/to_nvvm.h"
@@ -50,7 +49,9 @@ void defineFail(Function &function) {
   builder.CreateRetVoid();
 }
 
-/// Only what is never written is `noalias`: LLVM would move other accesses across barriers.
+/// Only what is never written is `noalias`: LLVM would move other accesses across barriers. No
+/// number of groups is asked for. With 1, ptxas takes registers as if they were free, and with more
+/// it spills.
 void markKernel(Function &function, const DeviceCode::Kernel &kernel) {
   static constexpr int64_t kMapBytes = 128, kMapAlignment = 64;
   LLVMContext &context = function.getContext();
@@ -123,9 +124,6 @@ mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, DeviceCode &de
   if (Error error = linkMathLibrary(*module, options.libclc))
     return mlir::emitError(mlir::UnknownLoc::get(kernels.getContext()), toString(std::move(error)));
   markFunctions(*module, device);
-  auto bufferRegisters = map_to_vector(device.kernels, [&](const DeviceCode::Kernel &kernel) {
-    return countBufferRegisters(*module->getFunction(kernel.name));
-  });
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
   tuning.SLPVectorization = false;
@@ -133,8 +131,6 @@ mlir::FailureOr<std::string> compileToPtx(mlir::ModuleOp kernels, DeviceCode &de
   placeSharedMemory(*module, device);
   if (failed(checkSharedMemory(kernels, device, options.arch)))
     return failure();
-  for (auto [kernel, registers] : zip(device.kernels, bufferRegisters))
-    setLaunchBounds(*module->getFunction(kernel.name), kernel, registers, options.arch);
   SmallVector<char, 0> text = emitCode(*module, *machine, CodeGenFileType::AssemblyFile);
   return std::string(text.begin(), text.end());
 }

@@ -20,17 +20,14 @@ struct Architecture {
   int64_t cores;
   /// The most shared memory that a kernel may ask for.
   int64_t sharedBytes;
-  /// How many threads a core holds at once.
-  int64_t threads;
 };
 
 /// By rising capability.
 constexpr Architecture kArchitectures[] = {
-    {"sm_70", 70, 80, 96 << 10, 2048},     {"sm_75", 75, 72, 64 << 10, 1024},
-    {"sm_80", 80, 108, 163 << 10, 2048},   {"sm_86", 86, 84, 99 << 10, 1536},
-    {"sm_87", 87, 16, 163 << 10, 1536},    {"sm_89", 89, 142, 99 << 10, 1536},
-    {"sm_90", 90, 132, 227 << 10, 2048},   {"sm_90a", 90, 132, 227 << 10, 2048},
-    {"sm_100", 100, 148, 227 << 10, 2048}, {"sm_120", 120, 170, 99 << 10, 1536}};
+    {"sm_70", 70, 80, 96 << 10},   {"sm_75", 75, 72, 64 << 10},    {"sm_80", 80, 108, 163 << 10},
+    {"sm_86", 86, 84, 99 << 10},   {"sm_87", 87, 16, 163 << 10},   {"sm_89", 89, 142, 99 << 10},
+    {"sm_90", 90, 132, 227 << 10}, {"sm_90a", 90, 132, 227 << 10}, {"sm_100", 100, 148, 227 << 10},
+    {"sm_120", 120, 170, 99 << 10}};
 
 /// The one that makes the most of a device, or null if the device is too old.
 constexpr const Architecture *findBestArchitecture(int64_t capability) {

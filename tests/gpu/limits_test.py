@@ -70,12 +70,6 @@ def test_alignment_may_take_more_than_the_architecture_has(tmp_path):
         build(pass_through_shared([260, 260, 24_800]), "cuda -arch=sm_86", tmp_path)
 
 
-@pytest.mark.parametrize(("floats", "groups"), [(64, 16), (10_000, 4), (25_000, 1)])
-def test_launch_bounds_follow_shared_memory(floats, groups, tmp_path):
-    artifact = build(pass_through_shared([floats]), "cuda -arch=sm_80", tmp_path)
-    assert re.findall(r"\.minnctapersm (\d+)", read_code(artifact)) == [str(groups)]
-
-
 @pytest.mark.parametrize("rows", [3, "n"])
 @pytest.mark.parametrize(("count", "gathers"), [(32, True), (60, True), (150, False)])
 def test_a_wide_concatenation_fits_opencls_arguments(count, gathers, rows, tmp_path):
