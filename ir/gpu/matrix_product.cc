@@ -24,14 +24,14 @@ Value getNarrow(Value factor) {
   return widening ? widening.getIn() : factor;
 }
 
-/// The weights of a softmax lie between 0 and 1, so a narrow type holds them.
-static bool loadsExponentials(Value factor) {
+bool loadsWeightsThatFit(Value factor, Type type) {
   auto load = factor.getDefiningOp<LoadOp>();
-  BlockOp writer = load ? getOnlyWriter(load.getBuffer()) : BlockOp();
+  BlockOp writer = load && factor.getType().isF32() ? getOnlyWriter(load.getBuffer()) : BlockOp();
   Operation *weight = writer ? writer.getYielded().front().getDefiningOp() : nullptr;
-  if (isa_and_present<arith::MulFOp>(weight))
+  if (isa_and_present<arith::MulFOp>(weight) && type.isBF16())
     weight = weight->getOperand(0).getDefiningOp();
-  return isa_and_present<math::ExpOp>(weight);
+  return isa_and_present<math::ExpOp>(weight) &&
+         weight->getOperand(0).getDefiningOp<arith::SubFOp>();
 }
 
 Distribution MatrixProduct::getOwnDigits(Instruction instruction, int64_t row, int64_t column) {
@@ -55,7 +55,7 @@ FailureOr<MatrixProduct> MatrixProduct::match(BlockOp block, std::string *reason
   auto [left, right] = getMultiplicands(block);
   if (!left || !left.getType().isF32() || block.getReducingAxes().empty())
     return fail("it is no sum of products in f32");
-  if (findOp(block, [](Operation *op) { return isa<LetOp>(op) || isChecked(op); }))
+  if (mayFail(block))
     return fail("it has a check at run time; cache its factors first");
 
   SmallVector<AxisAttr> axes = block.getAxes();
@@ -92,7 +92,7 @@ FailureOr<MatrixProduct> MatrixProduct::match(BlockOp block, std::string *reason
   product.left = getNarrow(left);
   product.right = getNarrow(right);
   product.type = product.right.getType();
-  if (product.left.getType() != product.type && !loadsExponentials(product.left))
+  if (product.left.getType() != product.type && !loadsWeightsThatFit(product.left, product.type))
     return fail("its factors have different types");
   if (product.type.isF32() && (isWgmma || product.left != left))
     return fail("its factors are not both f16 or both bf16");

@@ -43,6 +43,10 @@ struct MatrixProduct {
 
 /// A factor before it is widened.
 mlir::Value getNarrow(mlir::Value factor);
+
+/// Whether a factor in f32 may be rounded to the other factor's type: it loads the weights of a
+/// softmax, which lie between 0 and 1. With bf16, which has the range of f32, they may be scaled.
+bool loadsWeightsThatFit(mlir::Value factor, mlir::Type type);
 /// The longest lines, of 32, 64 or 128 bytes, that a row of this tile consists of, or 0.
 int64_t chooseSwizzle(BufferType tile);
 /// The layout in which each line follows that of the row before it. Null if that is the plain one.

@@ -29,7 +29,7 @@ static SmallVector<std::pair<Expr, Expr>> getJoinedDims(BlockOp block, LoadOp lo
 }
 
 std::optional<TensorCopy> TensorCopy::match(BlockOp block) {
-  static constexpr int64_t kStrideBytes = 16;
+  static constexpr int64_t kStrideBytes = 16, kMaxElementBytes = 4;
   std::optional<PlainCopy> plain = PlainCopy::match(block);
   std::optional<SmallVector<int64_t>> filled = getZeroFill(block);
   if (!plain || !plain->nonNegative.empty() || !filled)
@@ -43,6 +43,9 @@ std::optional<TensorCopy> TensorCopy::match(BlockOp block) {
       !llvm::all_of(getOrigin(copy.source), [](Expr x) { return x.is(0); }))
     return std::nullopt;
   int64_t bytes = getElementBytes(tile.getElementType()), line = lineBytes / bytes;
+  Operation *view = copy.source.getDefiningOp();
+  if (bytes > kMaxElementBytes || (view && getLaunch(view)))
+    return std::nullopt;
   copy.panels = *tile.getShape().back().getConstant() / line;
 
   Analyzer analyzer = getAnalyzerAt(block);
@@ -64,8 +67,9 @@ std::optional<TensorCopy> TensorCopy::match(BlockOp block) {
       return std::nullopt;
     copy.dims.push_back({size, first, axes.empty() ? extent : line});
   }
-  auto fits = [](Dim dim) {
-    return dim.box <= kMaxBox && dim.size.getConstant().value_or(0) <= INT32_MAX;
+  // TMA cannot describe an empty buffer.
+  auto fits = [&](Dim dim) {
+    return analyzer.proveNonNegative(dim.size - 1) && dim.box <= kMaxBox && dim.size.getConstant().value_or(0) <= INT32_MAX;
   };
   if (!axes.empty() || std::ssize(copy.dims) > kMaxRank || !llvm::all_of(copy.dims, fits) ||
       !mod(copy.dims.front().size * bytes, kStrideBytes).is(0) ||

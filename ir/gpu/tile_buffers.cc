@@ -180,10 +180,20 @@ std::optional<SmallVector<int64_t>> getZeroFill(BlockOp block) {
   return extents;
 }
 
+bool mayFail(BlockOp block) {
+  return bool(findOp(block, [](Operation *op) { return isa<LetOp>(op) || isChecked(op); }));
+}
+
 bool mayReadBeyond(LoadOp load, int64_t axis, int64_t extent, bool needsZeros) {
   AxisAttr own = load->getParentOfType<BlockOp>().getAxes()[axis];
-  if (own.getExtent().is(extent) || !anyUses(load.getIndices(), own.getVar()))
-    return own.getExtent().is(extent) || !needsZeros;
+  if (own.getExtent().is(extent))
+    return true;
+  // The load may be within bounds only because a condition on the axis holds.
+  for (auto guard = load->getParentOfType<IfOp>(); guard; guard = guard->getParentOfType<IfOp>())
+    if (anyUses(guard.getCondition().getNonNegative(), own.getVar()))
+      return false;
+  if (!anyUses(load.getIndices(), own.getVar()))
+    return !needsZeros;
   auto alloc = load.getBuffer().getDefiningOp<AllocOp>();
   int64_t dim = getIndexedDims(getAccess(load))[axis];
   if (!alloc || dim == Digit::kIdle)
@@ -243,7 +253,7 @@ SmallVector<BlockOp> getPipelinedCopies(ForOp loop) {
     };
     auto alloc = block.getDestination().getDefiningOp<AllocOp>();
     return fillsTile(block) && llvm::none_of(used, changes) && !findRegisterLayout(alloc) &&
-           !findOp(block, [](Operation *op) { return isa<LetOp>(op) || isChecked(op); });
+           !mayFail(block);
   });
 }
 

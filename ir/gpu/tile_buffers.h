@@ -70,6 +70,9 @@ BlockOp getOnlyWriter(mlir::Value buffer);
 bool fillsTile(BlockOp block);
 /// What kZeroFill says, for each axis, if the block fills a tile and the sizes fit.
 std::optional<llvm::SmallVector<int64_t>> getZeroFill(BlockOp block);
+/// Whether the block has a check at run time, or reads a size that may need one.
+bool mayFail(BlockOp block);
+
 /// Whether the load stays in its buffer if the axis runs through `extent` values. With
 /// `needsZeros`, it must then read zeros beyond the axis's end.
 bool mayReadBeyond(LoadOp load, int64_t axis, int64_t extent, bool needsZeros);

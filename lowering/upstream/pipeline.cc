@@ -3,10 +3,10 @@
 //     copy tile 0 to stage 0, and tile 1 to stage 1
 //     for each k:
 //       wait for the thread's copies of tile k
-//       barrier                                    Now all have tile k, and are done with tile k
-//       - 1. start to copy tile k + 2                   It takes the stage of tile k - 1. run the
-//       rest of the body on tile k store what the thread holds of tile k + 2  Only if the copy goes
-//       through registers.
+//       barrier, after which all have tile k and are done with tile k - 1
+//       start to copy tile k + 2, to the stage of tile k - 1
+//       run the rest of the body on tile k
+//       if the copy goes through registers, store what the thread holds of tile k + 2
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

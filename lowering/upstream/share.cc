@@ -110,8 +110,7 @@ Share::Share(Scope &scope, BlockOp block)
 /// of a reducing axis, a product of zeros changes nothing.
 bool Share::mayRunBeyond(const Axis &axis) const {
   BlockOp own = block;
-  auto isRisky = [](Operation *op) { return isa<LetOp>(op) || isChecked(op); };
-  if (axis.filled || findOp(own, isRisky) ||
+  if (axis.filled || mayFail(own) ||
       !(axis.isReducing ? bool(getFactors(own).first) : mayWriteBeyond(own, axis.position)))
     return false;
   int64_t covered =

@@ -108,6 +108,12 @@ static bool isUnwrittenAt(Operation *statement, Value buffer) {
   });
 }
 
+/// A cache that took such a fill along would be larger than the block's box.
+static bool fillsMore(BlockOp fill, BlockOp block) {
+  return writesAtItsAxes(fill) && writesAtItsAxes(block) &&
+         getWrittenBox(fill) != getWrittenBox(block);
+}
+
 FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {
   Value buffer = block.getDestination();
   // A block that only writes the buffer needs to know nothing of its other users.
@@ -124,7 +130,7 @@ FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {
   if (loop)
     statements = getStatementsTouching(loop, buffer);
   else if (BlockOp fill = findFill(block);
-           fill && fill->getNextNode() == block && !fill.getChecked())
+           fill && fill->getNextNode() == block && !fill.getChecked() && !fillsMore(fill, block))
     statements = {fill, block};
 
   Analyzer analyzer = getAnalyzerAt(statements.front());

@@ -142,7 +142,9 @@ BlockOp findFill(BlockOp block) {
   if (!block.getCombiner() || own == writers.begin())
     return {};
   BlockOp fill = own[-1];
-  return fill.getCombiner() || !fill.getLoads().empty() ? BlockOp() : fill;
+  bool onlyFills =
+      !fill.getCombiner() && fill.getLoads().empty() && fill.getDestinations().size() == 1;
+  return onlyFills ? fill : BlockOp();
 }
 
 } // namespace tir

@@ -66,6 +66,17 @@ SIMULATED = {"LD_LIBRARY_PATH": "tests/gpu/simulator"}
 ]
 
 pytest_test(
+    name = "odd_kernels_test",
+    src = "odd_kernels_test.py",
+    data = glob(["odd_kernels/*.mlir"]) + [
+        SIMULATOR,
+        "//benchmarks:gpu",
+    ],
+    env = SIMULATED,
+    tools = TOOLS,
+)
+
+pytest_test(
     name = "sass_test",
     src = "sass_test.py",
     data = ["//benchmarks:gpu"],

@@ -38,6 +38,19 @@ bool readsInPlace(const FusedChain &chain, const Link &link) {
          });
 }
 
+/// Whether a link after the second product needs only what its own thread holds: a row's scalars,
+/// and its own element of the totals.
+bool isEpilogue(const Link &link, ArrayRef<BlockOp> chain, BlockOp second, size_t rowRank) {
+  auto isHeld = [&](LoadOp load) {
+    const BlockOp *source =
+        llvm::find_if(chain, [&](BlockOp x) { return x.getDestination() == load.getBuffer(); });
+    return source == chain.end() || BlockOp(*source).getSpatialAxes().size() == rowRank ||
+           (!(*source)->isBeforeInBlock(second) && hasOneAxis(link.inner) &&
+            llvm::is_contained(load.getIndices(), link.inner.getVariables().front()));
+  };
+  return !link.getCombiner() && llvm::all_of(BlockOp(link.block).getLoads(), isHeld);
+}
+
 std::optional<FlashAttention> match(BlockOp first) {
   std::optional<Attention> attention = Attention::match(first);
   std::optional<Gemm> scores = attention ? Gemm::match(first) : std::nullopt;
@@ -51,7 +64,8 @@ std::optional<FlashAttention> match(BlockOp first) {
   });
   auto second = cast<BlockOp>(softmax->sums.back()->getParentOp());
   std::optional<FusedChain> chain = FusedChain::find(attention->chain, rows, [&](const Link &link) {
-    return !link.getCombiner() || !second->isBeforeInBlock(link.block);
+    return !second->isBeforeInBlock(link.block) ||
+           isEpilogue(link, attention->chain, second, rows.size());
   });
   std::optional<Gemm> totals = Gemm::match(second);
   if (!chain || !totals)
@@ -132,8 +146,10 @@ MatchFailure scheduleAttention(Schedule &schedule, BlockOp block, const TargetDe
   if (scores.left.outer.estimate() < MatrixProduct::kColumns)
     return "it has few queries";
 
-  Unit unit =
-      totals.right.getType() == scores.left.getType() ? chooseUnit(scores, gpu) : Unit::SharedFma;
+  Type type = totals.right.getType();
+  bool hasOneType = type == scores.left.getType() &&
+                    (type == totals.left.getType() || loadsWeightsThatFit(totals.left.value, type));
+  Unit unit = hasOneType ? chooseUnit(scores, gpu) : Unit::SharedFma;
   std::optional<Tiling> tiling = chooseTiling(*attention, unit, gpu);
   while (!tiling && unit != Unit::SharedFma)
     tiling = chooseTiling(*attention, unit = Unit(int(unit) - 1), gpu);

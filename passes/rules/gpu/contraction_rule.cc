@@ -208,9 +208,11 @@ MatchFailure scheduleContraction(Schedule &schedule, BlockOp block,
   static constexpr int64_t kMinSize = 4;
   const GpuDescription &gpu = *target.gpu;
   std::optional<Gemm> product = Gemm::match(block);
-  if (!product || !fuseEpilogue(block) ||
-      std::min({product->left.outer.estimate(), product->right.outer.estimate(),
-                product->left.k.estimate()}) < kMinSize)
+  auto isMatrixProduct = [&] {
+    return product && std::min({product->left.outer.estimate(), product->right.outer.estimate(),
+                                product->left.k.estimate()}) >= kMinSize;
+  };
+  if (!isMatrixProduct() || !fuseEpilogue(block))
     return "it is no sum of products with several rows and several columns";
   Unit unit = chooseUnit(*product, gpu);
   if (!makeTiling(*product, unit, 16, 16, gpu))
@@ -220,6 +222,8 @@ MatchFailure scheduleContraction(Schedule &schedule, BlockOp block,
 
   inlinePadding(schedule, block);
   product = Gemm::match(block);
+  if (!isMatrixProduct())
+    return "a padded factor is the same in all its rows";
   std::optional<Tiling> tiling = takeGroupTile(block, *product, unit, gpu);
   if (!tiling)
     tiling = varyTiling(schedule, block, *product, unit, *chooseTiling(*product, unit, gpu), gpu);

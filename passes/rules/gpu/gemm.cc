@@ -27,15 +27,19 @@ std::optional<Gemm> Gemm::match(BlockOp block) {
     return std::nullopt;
   auto &[a, b] = *found;
   SmallVector<AxisAttr> batch, onlyA, onlyB;
+  // The columns are the ones that lie closer in memory.
+  bool hasColumnsOfA = false;
   for (AxisAttr axis : getSpatialAxesInMemoryOrder(block)) {
     bool inA = llvm::is_contained(a.axes, axis), inB = llvm::is_contained(b.axes, axis);
     (inA == inB ? batch : inA ? onlyA : onlyB).push_back(axis);
+    if (inA != inB && !axis.getExtent().is(1))
+      hasColumnsOfA = inA;
   }
   Points k(block, block.getReducingAxes());
   Gemm product{Points(block, batch),
                {block, a.value, 0, Points(block, onlyA), k},
                {block, b.value, 1, Points(block, onlyB), k}};
-  if (usesAny(getInnermostIndex(block), product.left.outer))
+  if (hasColumnsOfA)
     std::swap(product.left, product.right);
   return product;
 }

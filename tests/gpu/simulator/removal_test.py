@@ -48,5 +48,7 @@ def test_every_removal_is_missed(name, arch, tmp_path, monkeypatch):
     source.write_text(check.program.text())
     tool("tir-compile", source, f"--target=cuda -arch={arch}", "-o", artifact)
     assert (MATRIX_INSTRUCTIONS[arch] in read_ptx(artifact)) == (check.program.dtype != "f32")
+    has_loader = arch == "sm_90a" and name not in ("unaligned", "conv_f16")
+    assert ("cp.async.bulk.tensor" in read_ptx(artifact)) == has_loader
     unmissed = find_unmissed_in_artifact(artifact, lambda x: check.verify(["tir-run", x], tmp_path))
     assert Counter(x.opcode for x in unmissed) <= Counter(SPARE.get(name, [])), unmissed

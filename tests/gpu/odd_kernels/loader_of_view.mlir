@@ -1,0 +1,19 @@
+// The loader's source is a view that the launch makes.
+module attributes {tir.version = 1 : i64} {
+  tir.func @f(%x: buffer<[1024], f32>, out %y: buffer<[32, 32], f32>) {
+    tir.for parallel g < 1 attributes {tir.bind = "block.x"} {
+      %0 = tir.view %x : buffer<[1024], f32> to buffer<[32, 32], f32>
+      tir.for k < 4 attributes {tir.loader = true, tir.stages = 2 : i64} {
+        %copy = tir.alloc origin [k * 8, 0] {tir.scope = "shared", tir.swizzle = 128 : i64} : buffer<[8, 32], f32>
+        tir.block "copy" spatial(k * 8 <= i < k * 8 + 8, j < 32) into %copy[i, j] : buffer<[8, 32], f32> attributes {tir.zero_fill = [8, 32]} {
+          %1 = tir.load %0[i, j] : buffer<[32, 32], f32>
+          tir.yield %1 : f32
+        }
+        tir.block "y" spatial(k * 8 <= i < k * 8 + 8, j < 32) into %y[i, j] : buffer<[32, 32], f32> attributes {tir.threads = [[1, 16, 1], [0, 2, 1]]} {
+          %1 = tir.load %copy[i, j] : buffer<[8, 32], f32>
+          tir.yield %1 : f32
+        }
+      }
+    }
+  }
+}
