@@ -69,7 +69,8 @@ std::optional<TensorCopy> TensorCopy::match(BlockOp block) {
   }
   // TMA cannot describe an empty buffer.
   auto fits = [&](Dim dim) {
-    return analyzer.proveNonNegative(dim.size - 1) && dim.box <= kMaxBox && dim.size.getConstant().value_or(0) <= INT32_MAX;
+    return analyzer.proveNonNegative(dim.size - 1) && dim.box <= kMaxBox &&
+           dim.size.getConstant().value_or(0) <= INT32_MAX;
   };
   if (!axes.empty() || std::ssize(copy.dims) > kMaxRank || !llvm::all_of(copy.dims, fits) ||
       !mod(copy.dims.front().size * bytes, kStrideBytes).is(0) ||

@@ -171,7 +171,7 @@ FailureOr<ForOp> Schedule::onlineSoftmax(BlockOp maximum, int64_t size) {
   Value shift = addRow("shift", [&]() -> Value {
     auto least = IfOp::create(builder, TypeRange(type),
                               ConditionAttr::get(builder.getContext(), count - tile - 2));
-    for (auto [side, value] :
+    for (const auto &[side, value] :
          {std::pair(least.getThen(),
                     APFloat::getLargest(type.getFloatSemantics(), /*Negative=*/true)),
           std::pair(least.getElse(),
