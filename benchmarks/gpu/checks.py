@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -283,5 +284,4 @@ CHECKS = [*products(), *convolutions(), *reductions(), *attentions(), *movements
 
 def suits(check: Check, spec: str) -> bool:
     """A Mali has no f64, nor the threads for large tiles."""
-    text = check.program.text()
-    return "mali" not in spec or not ("f64" in text or "group_tile = [128" in text)
+    return "mali" not in spec or not re.search(r"f64|group_tile = \[(64|128)", check.program.text())

@@ -110,8 +110,13 @@ static bool isUnwrittenAt(Operation *statement, Value buffer) {
 
 /// A cache that took such a fill along would be larger than the block's box.
 static bool fillsMore(BlockOp fill, BlockOp block) {
-  return writesAtItsAxes(fill) && writesAtItsAxes(block) &&
-         getWrittenBox(fill) != getWrittenBox(block);
+  if (!writesAtItsAxes(fill) || !writesAtItsAxes(block))
+    return false;
+  Analyzer analyzer = getAnalyzerAt(block);
+  Box filled = getWrittenBox(fill), written = getWrittenBox(block);
+  auto contains = [&](Range outer, Range inner) { return analyzer.proveContains(outer, inner); };
+  return std::ranges::equal(filled, written, contains) &&
+         !std::ranges::equal(written, filled, contains);
 }
 
 FailureOr<BlockOp> Schedule::cacheWrite(BlockOp block, ForOp loop) {

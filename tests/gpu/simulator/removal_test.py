@@ -29,6 +29,11 @@ QUERIES = ["cp.async.commit_group", "cp.async.wait_group", "fence.proxy.async", 
 # What may go, one at a time. A reduction lets earlier readers of its shared memory finish, and the
 # first has none.
 SPARE = {"attention_halves": QUERIES, "attention_floats": QUERIES, "softmax_long": ["bar.sync"]}
+# A loader's barriers are fenced in two ways, of which either is enough. Its first wait for each of
+# up to 3 stages ends at once. A warp is together already when it gives a stage back after wgmma.
+LOADER = Counter(
+    {"fence.mbarrier_init": 6, "fence.proxy.async": 1, "mbarrier.try_wait": 3, "bar.warp.sync": 1}
+)
 
 
 @pytest.mark.parametrize(
@@ -51,4 +56,5 @@ def test_every_removal_is_missed(name, arch, tmp_path, monkeypatch):
     has_loader = arch == "sm_90a" and name not in ("unaligned", "conv_f16")
     assert ("cp.async.bulk.tensor" in read_ptx(artifact)) == has_loader
     unmissed = find_unmissed_in_artifact(artifact, lambda x: check.verify(["tir-run", x], tmp_path))
-    assert Counter(x.opcode for x in unmissed) <= Counter(SPARE.get(name, [])), unmissed
+    spare = LOADER if has_loader else Counter(SPARE.get(name, []))
+    assert Counter(x.opcode for x in unmissed) <= spare, unmissed

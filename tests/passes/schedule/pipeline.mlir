@@ -55,12 +55,3 @@ transform.tir.pipeline %i by 2
 %k = transform.tir.tile %c [k by 2]
 transform.tir.pipeline %k by 2
 // CHECK: error: {{.*}}no block in the body of loop k_1 fills a buffer of its own; add a cache there first
-
-// ----- @matmul
-%c = transform.tir.find_block "C"
-%i, %k = transform.tir.tile %c [i by 4, k by 2]
-%b = transform.tir.cache_read %c of "b" at %k
-transform.tir.pipeline %k by 3 with_loader
-transform.tir.distribute %c [j 10 by 2, i 4 by 1]
-transform.tir.bind %i to "block.x"
-// CHECK: error: {{.*}}loop k_1 asks for a loader, but only 'cuda -arch=sm_90a' has TMA

@@ -27,7 +27,9 @@
 // RUN: sed 's/"mma"/"wgmma"/; /%b = /d; /set_scope/d' %{for}'cuda -arch=sm_90a' %{check}=RIGHT
 // RIGHT: error: tensor cores cannot run block "C": its right factor is no tile in shared memory
 
+// RUN: sed 's|// more|transform.tir.pipeline %k by 2 with_loader|' %{for}cuda %{check}=LOADER
 // RUN: sed 's/"shared"/"registers"/' %{for}cuda %{check}=REGISTERS
+// LOADER: error: loop {{.*}} asks for a loader, but only 'cuda -arch=sm_90a' has TMA
 // REGISTERS: error: {{.*}} cannot be in registers: all blocks must give each of its elements to the same thread
 
 // RUN: sed 's/k by 16/k by 64/' product.mlir | not tir-compile - --target='cuda -shared-bytes=4096' -o a.so %{check}=ROOM
